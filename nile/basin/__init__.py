@@ -1,0 +1,1 @@
+"""The basin document, inflow files and generated futures."""

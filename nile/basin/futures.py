@@ -1,0 +1,133 @@
+"""Futures: the inflows that a policy is run through, recorded or generated."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Self
+
+import numpy as np
+
+from nile.basin.schema import Basin, Inflow
+from nile.documents import digest
+from nile.errors import InputError
+from nile.units import MONTH_SECONDS, Floats
+
+EVALUATION_FUTURES = 100
+MAX_FUTURE_MONTHS = 25_000_000
+
+# Squashing a normal variable this much gives the light tails of the observed yearly volumes.
+_TAIL = 3.5
+_SQUASHED_SD = 0.9311
+_LEAST_YEAR = 0.02
+
+
+class Stream(IntEnum):
+    """Futures of different streams never coincide, whatever their seeds."""
+
+    EVALUATION = 0
+    TRAINING = 1
+    PRUNING = 2
+    ENVIRONMENT = 3
+    EXPLORATION = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Futures:
+    flows_m3s: Floats
+    """By future, month (from a January) and the basin's inflows in their order."""
+    first_year: int
+    label: str
+    """For people, such as "100 generated futures"."""
+    fingerprint: str
+    notes: tuple[str, ...] = ()
+    demand_growth: Floats | None = None
+    """One rate for each future, in place of the basin's."""
+
+    @classmethod
+    def recorded(cls, flows_m3s: Floats, first_year: int, label: str, notes: tuple[str, ...] = ()) -> Self:
+        flows_m3s = np.ascontiguousarray(flows_m3s, dtype=float)
+        return cls(flows_m3s, first_year, label, digest(str(flows_m3s.shape), flows_m3s.tobytes()), notes)
+
+    def __len__(self) -> int:
+        return len(self.flows_m3s)
+
+    @property
+    def months(self) -> int:
+        return self.flows_m3s.shape[1]
+
+    def part(self, start: int, stop: int) -> Self:
+        if start == 0 and stop >= len(self):
+            return self
+        return replace(
+            self,
+            flows_m3s=self.flows_m3s[start:stop],
+            label=f"{min(stop, len(self)) - start} of {self.label}",
+            fingerprint=digest(self.fingerprint, f"{start}:{stop}"),
+            demand_growth=None if self.demand_growth is None else self.demand_growth[start:stop],
+        )
+
+
+def mean_flows(basin: Basin) -> Futures:
+    """One future in which every year is the mean year."""
+    year_m3s = np.array([inflow.mean_m3s for inflow in basin.inflows]).T
+    flows_m3s = year_m3s[np.arange(basin.horizon_months) % 12]
+    return Futures.recorded(flows_m3s[None], basin.first_year, "the monthly mean inflows")
+
+
+def generate(
+    basin: Basin,
+    count: int = EVALUATION_FUTURES,
+    seed: int = 0,
+    stream: Stream = Stream.EVALUATION,
+    variability: Floats | float = 1.0,
+) -> Futures:
+    """Futures with correlated wet and dry years; the monthly means if the basin has no climate.
+
+    `variability` multiplies every coefficient of variation, and may hold one value for each future.
+    The first futures are the same whatever the count.
+    """
+    if basin.climate is None:
+        return mean_flows(basin)
+    if not 1 <= count * basin.horizon_months <= MAX_FUTURE_MONTHS:
+        raise InputError(f"futures times months must be from 1 to {MAX_FUTURE_MONTHS:,}, not {count:,} futures")
+    years = -(-basin.horizon_months // 12)
+    random = np.random.default_rng([stream, seed])
+    climate = random.standard_normal((count, years))
+    persistence = basin.climate.persistence
+    spread = np.reshape(variability, (-1, 1))
+    _persist(climate, persistence)
+    flows_m3s = np.empty((count, years, 12, len(basin.inflows)))
+    for index, (inflow, own_random) in enumerate(zip(basin.inflows, random.spawn(len(basin.inflows)), strict=True)):
+        flows_m3s[..., index] = _catchment_m3s(inflow, climate, persistence, spread, own_random)
+    return Futures(
+        np.ascontiguousarray(flows_m3s.reshape(count, years * 12, -1)[:, : basin.horizon_months]),
+        basin.first_year,
+        f"{count:,} generated futures",
+        digest(basin.fingerprint, f"{count} {seed} {stream.name}", spread.astype(float).tobytes()),
+    )
+
+
+def _persist(noise: Floats, persistence: float) -> None:
+    """Turn white noise by future and year into a first-order autoregression of unit variance, in place."""
+    for year in range(1, noise.shape[1]):
+        noise[:, year] = persistence * noise[:, year - 1] + (1 - persistence**2) ** 0.5 * noise[:, year]
+
+
+def _catchment_m3s(
+    inflow: Inflow, climate: Floats, persistence: float, spread: Floats, random: np.random.Generator
+) -> Floats:
+    mean_m3s = np.array(inflow.mean_m3s)
+    if not mean_m3s.any() or not (inflow.annual_cv or any(inflow.monthly_cv)):
+        return mean_m3s
+    noise = random.standard_normal((*climate.shape, 13))
+    local = noise[..., 12]
+    _persist(local, persistence)
+    wetness = inflow.correlation * climate + (1 - inflow.correlation**2) ** 0.5 * local
+    squashed = _TAIL * np.tanh(wetness / _TAIL) / _SQUASHED_SD
+    year_factor = np.maximum(1 + inflow.annual_cv * spread * squashed, _LEAST_YEAR)
+
+    # What is left of each month's variation moves water between the months of a year, and keeps its volume.
+    log_variance = np.log1p(np.square(inflow.monthly_cv)) - np.log1p(inflow.annual_cv**2)
+    log_sd = np.sqrt(np.maximum(log_variance, 0)) * spread[..., None]
+    season_m3s = mean_m3s * np.exp(log_sd * noise[..., :12] - log_sd**2 / 2)
+    volume_factor = year_factor * (mean_m3s @ MONTH_SECONDS) / (season_m3s * MONTH_SECONDS).sum(axis=-1)
+    return season_m3s * volume_factor[..., None]

@@ -1,0 +1,202 @@
+"""The basin document: an ordered list of inflows, dams, districts and reaches, upstream first."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Annotated, Literal, Self, TypeVar
+
+from pydantic import AfterValidator, Field, model_validator
+
+from nile.documents import Document, digest
+
+FORMAT_VERSION = 1
+MAX_MONTHS = 12_000
+MAX_NODES = 200
+
+
+def _increasing(values: tuple[float, ...]) -> tuple[float, ...]:
+    for earlier, later in pairwise(values):
+        if later <= earlier:
+            raise ValueError(f"values must increase, but {later:g} follows {earlier:g}")
+    return values
+
+
+def _same_length(**columns: Sequence[float]) -> None:
+    if len({len(column) for column in columns.values()}) > 1:
+        lengths = ", ".join(f"{name} has {len(column)}" for name, column in columns.items())
+        raise ValueError(f"these lists need the same number of values: {lengths}")
+
+
+T = TypeVar("T")
+Name = Annotated[str, Field(pattern=r"^\w[\w \-]{0,39}$")]
+Country = Literal["Ethiopia", "Sudan", "Egypt"]
+Amount = Annotated[float, Field(ge=0, le=1e8)]
+Level = Annotated[float, Field(ge=-500, le=9000)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Monthly = Annotated[tuple[T, ...], Field(min_length=12, max_length=12)]
+Axis = Annotated[tuple[T, ...], Field(min_length=2, max_length=1000), AfterValidator(_increasing)]
+
+
+class Inflow(Document):
+    kind: Literal["inflow"] = "inflow"
+    name: Name
+    mean_m3s: Monthly[Amount]
+    annual_cv: float = Field(0, ge=0, le=1, description="Coefficient of variation of the yearly volume")
+    correlation: float = Field(0, ge=-1, le=1, description="Of the yearly volume with the basin's climate")
+    monthly_cv: Monthly[Annotated[float, Field(ge=0, le=10)]] = Field(
+        (0,) * 12, description="Each month's whole variation, the yearly part included"
+    )
+
+
+class ReleaseLimits(Document):
+    """The least and the most that a dam can release, linear in either the level or the storage."""
+
+    level_m: Axis[Level] | None = None
+    storage_mcm: Axis[Amount] | None = None
+    min_m3s: tuple[Amount, ...]
+    max_m3s: tuple[Amount, ...]
+
+    @model_validator(mode="after")
+    def has_one_axis(self) -> Self:
+        if (self.level_m is None) == (self.storage_mcm is None):
+            raise ValueError("give either level_m or storage_mcm")
+        axis = {"level_m": self.level_m} if self.level_m else {"storage_mcm": self.storage_mcm or ()}
+        _same_length(**axis, min_m3s=self.min_m3s, max_m3s=self.max_m3s)
+        return self
+
+
+class Plant(Document):
+    capacity_mw: Amount = 0
+    turbine_flow_m3s: Amount = 0
+    efficiency: Share = 0.9
+    tailwater_m: Level = 0
+
+
+class DefaultRule(Document):
+    """What a dam is asked for when the policy does not know it: the sum of these three."""
+
+    inflow_share: Amount = 1
+    demand_share: Amount = Field(0, description="Of the demand between this dam and the next")
+    fixed_m3s: Amount = 0
+
+
+class Dam(Document):
+    kind: Literal["dam"] = "dam"
+    name: Name
+    country: Country
+    initial_storage_mcm: Amount
+    spills: bool = Field(True, description="Whether water above the top of the level table joins the release")
+    largest_request_m3s: float = Field(gt=0, le=1e8)
+    storage_scale_mcm: float | None = Field(None, gt=0, description="For policies' inputs; the capacity by default")
+    level_m: Axis[Level]
+    storage_mcm: Axis[Amount]
+    area_km2: tuple[Amount, ...]
+    evaporation_cm: Monthly[Annotated[float, Field(ge=-200, le=200)]]
+    limits: ReleaseLimits
+    plant: Plant = Plant()
+    default_rule: DefaultRule = DefaultRule()
+    markers_m: dict[Name, Level] = Field({}, description="Levels to draw on charts, by their meaning")
+
+    @property
+    def capacity_mcm(self) -> float:
+        return self.storage_mcm[-1]
+
+    @model_validator(mode="after")
+    def curve_is_whole(self) -> Self:
+        _same_length(level_m=self.level_m, storage_mcm=self.storage_mcm, area_km2=self.area_km2)
+        if self.storage_mcm[0] != 0:
+            raise ValueError("storage_mcm must start at 0")
+        return self
+
+    @model_validator(mode="after")
+    def start_fits(self) -> Self:
+        if self.spills and self.initial_storage_mcm > self.capacity_mcm:
+            raise ValueError(f"initial_storage_mcm is above the capacity of {self.capacity_mcm:g}")
+        return self
+
+
+class District(Document):
+    kind: Literal["district"] = "district"
+    name: Name
+    country: Country
+    demand_mcm: Monthly[Amount]
+    grows: bool = Field(True, description="Whether the basin's demand growth applies")
+    takes_demand_of: Name | None = Field(None, description="Draw up to that district's demand instead of its own")
+
+
+class Reach(Document):
+    """What enters arrives one month later, less the loss."""
+
+    kind: Literal["reach"] = "reach"
+    name: Name
+    loss_fraction: Share = 0
+    initial_arrival_m3s: Amount = Field(description="What arrives in the first month, net of loss")
+
+
+class Climate(Document):
+    """A basin with a climate generates its futures. One without runs on its monthly means."""
+
+    persistence: float = Field(ge=0, le=0.95, description="Correlation of one year's wetness with the next's")
+
+
+Node = Annotated[Inflow | Dam | District | Reach, Field(discriminator="kind")]
+
+
+class Basin(Document):
+    format_version: Literal[1] = 1
+    name: Name
+    description: str = Field("", max_length=2000)
+    first_year: int = Field(ge=1, le=9000)
+    horizon_months: int = Field(240, ge=12, le=MAX_MONTHS)
+    demand_growth: float = Field(0, ge=-0.2, le=0.2, description="A year, as a fraction")
+    demand_head_start_years: float = Field(0, ge=0, le=100)
+    initial_inflow_m3s: Amount = Field(description="All inflows together in the month before the first")
+    climate: Climate | None = None
+    river: tuple[Node, ...] = Field(max_length=MAX_NODES)
+
+    @property
+    def inflows(self) -> list[Inflow]:
+        return [node for node in self.river if isinstance(node, Inflow)]
+
+    @property
+    def dams(self) -> list[Dam]:
+        return [node for node in self.river if isinstance(node, Dam)]
+
+    @property
+    def districts(self) -> list[District]:
+        return [node for node in self.river if isinstance(node, District)]
+
+    @property
+    def reaches(self) -> list[Reach]:
+        return [node for node in self.river if isinstance(node, Reach)]
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(self.model_dump_json(exclude={"name", "description"}, exclude_defaults=True))
+
+    def with_node(self, name: str, **fields: object) -> Self:
+        """A validated copy in which one inflow, dam, district or reach has other values."""
+        if name not in {node.name for node in self.river}:
+            raise KeyError(name)
+        return self.changed(river=[node.changed(**fields) if node.name == name else node for node in self.river])
+
+    @model_validator(mode="after")
+    def has_water(self) -> Self:
+        if not self.inflows:
+            raise ValueError("the river needs at least one inflow")
+        return self
+
+    @model_validator(mode="after")
+    def names_are_unique(self) -> Self:
+        names = [node.name.casefold() for node in self.river]
+        for node in self.river:
+            if names.count(node.name.casefold()) > 1:
+                raise ValueError(f"river: the name {node.name} is used twice")
+        return self
+
+    @model_validator(mode="after")
+    def borrowed_demands_exist(self) -> Self:
+        known = {None, *(district.name for district in self.districts)}
+        for district in self.districts:
+            if district.takes_demand_of not in known:
+                raise ValueError(f"river > {district.name} > takes_demand_of: no district {district.takes_demand_of}")
+        return self

@@ -1,0 +1,1 @@
+"""Plain functions that help people choose among policies."""

@@ -1,0 +1,61 @@
+"""Validated documents: basins, fronts and settings share one base and one way to word a mistake."""
+
+import hashlib
+import tomllib
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from nile.errors import InputError
+from nile.files import decode
+
+
+class Document(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def checked(cls, content: Any, source: str) -> Self:
+        try:
+            return cls.model_validate(content)
+        except ValidationError as error:
+            raise InputError(f"{source}: {_describe(error, content)}") from error
+
+    def changed(self, **fields: Any) -> Self:
+        """A validated copy with some fields replaced."""
+        return self.checked(dict(self) | fields, getattr(self, "name", type(self).__name__))
+
+
+def parse_toml(content: bytes, source: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(decode(content, source))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{source}: not valid TOML: {error}") from error
+
+
+def check_version(content: Any, source: str, kind: str, newest: int) -> None:
+    version = content.get("format_version") if isinstance(content, dict) else None
+    if not isinstance(version, int):
+        raise InputError(f"{source}: not a {kind} file: it has no format_version")
+    if version > newest:
+        raise InputError(f"{source}: format version {version} needs a newer Nile; this one reads up to {newest}")
+
+
+def digest(*parts: str | bytes) -> str:
+    encoded = (part.encode() if isinstance(part, str) else part for part in parts)
+    return hashlib.sha256(b"\0".join(encoded)).hexdigest()[:16]
+
+
+def _describe(error: ValidationError, content: Any) -> str:
+    # A misspelt field is both unknown and missing, and the unknown spelling is what the user can find.
+    first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+    place = []
+    for key in first["loc"]:
+        if isinstance(key, int) and isinstance(content, list | tuple):
+            content = content[key] if key < len(content) else None
+            name = content.get("name") if isinstance(content, dict) else None
+            place.append(name if isinstance(name, str) else f"entry {key + 1}")
+        elif not (isinstance(content, dict) and content.get("kind") == key):
+            content = content.get(key) if isinstance(content, dict) else None
+            place.append(str(key))
+    cause = "unknown field" if first["type"] == "extra_forbidden" else first["msg"].removeprefix("Value error, ")
+    return f"{' > '.join(place)}: {cause}" if place else cause

@@ -1,0 +1,58 @@
+"""Where files live, and how they are read and written without loss."""
+
+import os
+import uuid
+from importlib import resources
+from pathlib import Path
+
+import platformdirs
+
+from nile.errors import InputError
+
+MEGABYTE = 1_000_000
+
+
+def shipped(folder: str) -> Path:
+    return Path(str(resources.files(f"nile.{folder}")))
+
+
+def home() -> Path:
+    """The folder for all that users make."""
+    return Path(os.environ.get("NILE_HOME") or platformdirs.user_data_dir("nile", appauthor=False))
+
+
+def check_size(size_bytes: int, source: str, limit_mb: int) -> None:
+    if size_bytes > limit_mb * MEGABYTE:
+        raise InputError(f"{source}: the file is larger than the limit of {limit_mb} MB")
+
+
+def read_bytes(path: Path, limit_mb: int) -> bytes:
+    try:
+        check_size(path.stat().st_size, str(path), limit_mb)
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from error
+
+
+def decode(content: bytes, source: str) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{source}: byte {error.start} is not UTF-8 text; save the file as UTF-8") from error
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """A crash or a full disk leaves the old file whole."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from error

@@ -1,0 +1,1 @@
+"""Front files, importers and quality indicators."""

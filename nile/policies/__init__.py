@@ -1,0 +1,1 @@
+"""Policy families: compiled functions from an observation to requested releases."""

@@ -1,0 +1,1 @@
+"""The compiled simulator, its indicators and the Gymnasium environment."""

@@ -1,0 +1,39 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from nile.basin.files import load_basin
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def unavailable(reason):
+    """CI must run everything; elsewhere a missing prerequisite only skips."""
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+@pytest.fixture(autouse=True)
+def nile_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("NILE_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def reference():
+    folder = os.environ.get("NILE_REFERENCE_DATA")
+    if not folder or not Path(folder).is_dir():
+        unavailable(
+            "NILE_REFERENCE_DATA names no folder. The data is published at github.com/ysari97/master-thesis-project, "
+            "github.com/jkontak13/MONES-for-Nile-River-Basin and doi 10.1029/2017WR022149"
+        )
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def basin():
+    return load_basin()
