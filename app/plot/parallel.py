@@ -1,0 +1,145 @@
+"""A parallel-coordinates plot that can be brushed and clicked. Plotly's reports neither to Streamlit."""
+
+import base64
+import hashlib
+import json
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+Limits = dict[str, tuple[float | None, float | None]]
+"""Axis name -> (lowest, highest), inclusive. None leaves that side open."""
+
+_FOLDER = Path(__file__).parent
+# Streamlit takes one module, so the scripts share a scope and import nothing.
+_SCRIPTS = ("scale.js", "lines.js", "drawing.js", "gestures.js", "parallel.js")
+_FALLBACK_COLOUR = "#64748b"
+
+_component = st.components.v2.component(
+    "nile_parallel_plot",
+    css=(_FOLDER / "parallel.css").read_text(encoding="utf-8"),
+    js="\n".join((_FOLDER / name).read_text(encoding="utf-8") for name in _SCRIPTS),
+)
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    title: str
+    country: str
+    unit: str
+    lower_is_better: bool
+
+
+def parallel_plot(
+    table: pd.DataFrame,
+    axes: Sequence[Axis],
+    colours: Mapping[str, str],
+    *,
+    limits: Limits,
+    marked: Mapping[str, str],
+    key: str,
+    on_brush: Callable[[Limits], None] | None,
+    on_pick: Callable[[str], None] | None,
+    height_px: int = 380,
+) -> None:
+    """Draw one line per policy, with better upward on every axis.
+
+    `table` is indexed by policy name, and has a "front" column and one column per axis. `colours` maps fronts to
+    CSS colours, and `marked` maps the policies to emphasise to theirs.
+
+    The caller owns `limits`: `on_brush` is given all of them after a gesture, and the brush springs back unless
+    they are passed in again. Limits on axes that are not drawn are handed back unchanged.
+    """
+    axis_names = [axis.name for axis in axes]
+    lines = _encode_lines(table, axis_names)
+    digest = hashlib.sha256("\n".join(lines.values()).encode()).hexdigest()
+    answered_key, held_key = f"{key}:answered", f"{key}:held"
+
+    def receive(event: str) -> dict[str, Any]:
+        message = st.session_state[key].get(event)
+        if not isinstance(message, dict):
+            return {}
+        st.session_state[held_key] = message.get("digest")
+        return message
+
+    def brushed() -> None:
+        message = receive("brush")
+        st.session_state[answered_key] = message.get("nonce")
+        drawn = parse_limits(message.get("limits"), axis_names)
+        if on_brush is not None and drawn is not None:
+            on_brush({name: bounds for name, bounds in limits.items() if name not in axis_names} | drawn)
+
+    def picked() -> None:
+        policy = receive("pick").get("policy")
+        if on_pick is not None and isinstance(policy, str) and policy in table.index:
+            on_pick(policy)
+
+    # A gesture says which lines the browser holds, so the rerun that answers it need not send them again.
+    browser_holds_lines = st.session_state.pop(held_key, None) == digest
+    _component(
+        key=key,
+        data={
+            "digest": digest,
+            "lines": None if browser_holds_lines else lines,
+            "axes": [asdict(axis) for axis in axes],
+            "colours": [colours.get(front, _FALLBACK_COLOUR) for front in json.loads(lines["fronts"])],
+            "limits": {name: [_finite_or_none(end) for end in limits[name]] for name in axis_names if name in limits},
+            "answered": st.session_state.get(answered_key),
+            "marked": list(marked.items()),
+            "canBrush": on_brush is not None,
+            "canPick": on_pick is not None,
+            "height": height_px,
+        },
+        on_brush_change=brushed,
+        on_pick_change=picked,
+        on_resend_change=lambda: st.session_state.pop(held_key, None),
+    )
+
+
+def parse_limits(sent: object, axis_names: Sequence[str]) -> Limits | None:
+    """The limits in a browser's message, or None if any part of it is malformed."""
+    if not isinstance(sent, dict):
+        return None
+    limits: Limits = {}
+    for name, bounds in sent.items():
+        if name not in axis_names or not isinstance(bounds, list) or len(bounds) != 2:
+            return None
+        if not all(end is None or (type(end) in (int, float) and _is_finite(end)) for end in bounds):
+            return None
+        lowest, highest = (_finite_or_none(end) for end in bounds)
+        if lowest is not None and highest is not None and lowest > highest:
+            return None
+        if lowest is not None or highest is not None:
+            limits[name] = (lowest, highest)
+    return limits
+
+
+def _is_finite(number: float) -> bool:
+    # math.isfinite raises on an integer too large for a float, which JSON allows.
+    return abs(number) <= sys.float_info.max
+
+
+def _finite_or_none(number: float | None) -> float | None:
+    return float(number) if number is not None and _is_finite(number) else None
+
+
+def _encode_lines(table: pd.DataFrame, axis_names: list[str]) -> dict[str, str]:
+    """Plain strings, which Streamlit passes on without walking them. Doubles keep both sides' filters equal."""
+    front_of_line, fronts = pd.factorize(table["front"], use_na_sentinel=False)
+    return {
+        "names": json.dumps(table.index.astype(str).tolist()),
+        "fronts": json.dumps([str(front) for front in fronts]),
+        "frontOfLine": _base64(front_of_line.astype("<u2")),
+        "columns": _base64(table[axis_names].to_numpy(dtype="<f8").T),
+    }
+
+
+def _base64(array: np.ndarray) -> str:
+    return base64.b64encode(array.tobytes()).decode("ascii")

@@ -1,0 +1,174 @@
+"""Run a Streamlit script and drive it in Chromium."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from dataclasses import dataclass, field
+from http.client import HTTPConnection
+from pathlib import Path
+
+import pytest
+from conftest import unavailable
+from playwright.sync_api import Page, sync_playwright
+
+LAPTOP = {"width": 1280, "height": 720}
+PHONE = {"width": 390, "height": 844}
+PLOT = ".parallel-plot[data-axes]"
+
+_running = []
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if program is None:
+        unavailable("Chromium or Chrome is not on the PATH")
+    # Each module that imports this fixture gets its own copy, but a thread can run only one Playwright.
+    if _running:
+        yield _running[0]
+        return
+    with sync_playwright() as playwright:
+        _running.append(playwright.chromium.launch(executable_path=program))
+        yield _running[0]
+        _running.pop().close()
+
+
+class Server:
+    """`streamlit run` on a free loopback port. After `kill`, `start` uses the same port again."""
+
+    def __init__(self, script, home, env=None):
+        self.script = Path(script)
+        self.home = Path(home)
+        self.env = {name: str(value) for name, value in (env or {}).items()}
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = self.home.parent / f"streamlit-{self.port}.log"
+        self.process = None
+
+    def start(self, timeout_s=60):
+        options = {
+            "server.address": "127.0.0.1",
+            "server.port": self.port,
+            "server.headless": "true",
+            "server.fileWatcherType": "none",
+            "browser.gatherUsageStats": "false",
+        }
+        command = [sys.executable, "-m", "streamlit", "run", str(self.script)]
+        command += [f"--{name}={value}" for name, value in options.items()]
+        self.home.mkdir(parents=True, exist_ok=True)
+        with self.log.open("ab") as log:
+            env = os.environ | {"NILE_HOME": str(self.home)} | self.env
+            self.process = subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        deadline = time.monotonic() + timeout_s
+        while not self._answers():
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                self.kill()
+                raise RuntimeError(f"Streamlit did not start:\n{self.log.read_text()}")
+            time.sleep(0.1)
+        return self
+
+    def _answers(self):
+        connection = HTTPConnection("127.0.0.1", self.port, timeout=2)
+        try:
+            connection.request("GET", "/_stcore/health")
+            return connection.getresponse().status == 200
+        except OSError:
+            return False
+        finally:
+            connection.close()
+
+    def kill(self):
+        if self.process is not None:
+            self.process.kill()
+            self.process.wait()
+            self.process = None
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.kill()
+
+
+@dataclass
+class Traffic:
+    urls: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+
+def open_page(chromium, url, viewport=LAPTOP, touch=False, pixel_ratio=1) -> Page:
+    """A new visitor, to close or use in a `with`. `page.traffic` lists every URL asked for and every script error."""
+    page = chromium.new_page(viewport=viewport, has_touch=touch, is_mobile=touch, device_scale_factor=pixel_ratio)
+    page.touch = touch
+    page.traffic = traffic = Traffic()
+    page.context.on("request", lambda request: traffic.urls.append(request.url))
+    page.on("websocket", lambda websocket: traffic.urls.append(websocket.url))
+    page.on("pageerror", lambda error: traffic.errors.append(str(error)))
+    page.goto(url)
+    return page
+
+
+def plot_axes(page):
+    """The first plot's axes by name, as x, top and bottom in the viewport."""
+    plot = page.locator(PLOT).first
+    canvas = plot.locator("canvas.overlay")
+    canvas.scroll_into_view_if_needed()
+    box = canvas.bounding_box()
+    return {
+        axis["name"]: {"x": box["x"] + axis["x"], "top": box["y"] + axis["top"], "bottom": box["y"] + axis["bottom"]}
+        for axis in json.loads(plot.get_attribute("data-axes"))
+    }
+
+
+def axis_point(page, axis_name, fraction):
+    """Fraction 0 is the top of the axis, which is its best end, and 1 the bottom."""
+    axis = plot_axes(page)[axis_name]
+    return axis["x"], axis["top"] + fraction * (axis["bottom"] - axis["top"])
+
+
+def drag(page, start, end, steps=5):
+    if not page.touch:
+        page.mouse.move(*start)
+        page.mouse.down()
+        page.mouse.move(*end, steps=steps)
+        page.mouse.up()
+        return
+    # Playwright's touchscreen can only tap.
+    devtools = page.context.new_cdp_session(page)
+    for step in range(steps + 1):
+        x, y = (a + (b - a) * step / steps for a, b in zip(start, end, strict=True))
+        kind = "touchMove" if step else "touchStart"
+        devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+    devtools.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    devtools.detach()
+
+
+def drag_brush(page, axis_name, from_fraction, to_fraction):
+    """Drag along an axis, with a finger on a touch page. Fraction 0 is the top (best), and 1 the bottom."""
+    drag(page, axis_point(page, axis_name, from_fraction), axis_point(page, axis_name, to_fraction))
+
+
+def click_line(page):
+    """Click or tap a line between the first two axes, unmarked if possible, and return its policy's name."""
+    left, right = list(plot_axes(page).values())[:2]
+    plot = page.locator(PLOT).first
+    marked = json.loads(plot.get_attribute("data-marked"))
+    x = round((left["x"] + right["x"]) / 2)
+    heights = range(round(left["top"]), round(left["bottom"]) + 1, 6)
+    found = None
+    for y in sorted(heights, key=lambda y: abs(2 * y - left["top"] - left["bottom"])):
+        page.mouse.move(x, y)
+        if plot.locator(".tooltip").is_visible():
+            found = y, plot.locator(".tooltip .name").text_content()
+            if found[1] not in marked:
+                break
+    assert found, "no line passes between the first two axes"
+    y, name = found
+    (page.touchscreen.tap if page.touch else page.mouse.click)(x, y)
+    return name
