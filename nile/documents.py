@@ -4,6 +4,7 @@ import hashlib
 import tomllib
 from typing import Any, Self
 
+import pydantic_core
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from nile.errors import InputError
@@ -20,9 +21,21 @@ class Document(BaseModel):
         except ValidationError as error:
             raise InputError(f"{source}: {_describe(error, content)}") from error
 
+    @classmethod
+    def from_json(cls, content: bytes, source: str) -> Self:
+        return cls.checked(parse_json(content, source), source)
+
     def changed(self, **fields: Any) -> Self:
         """A validated copy with some fields replaced."""
         return self.checked(dict(self) | fields, getattr(self, "name", type(self).__name__))
+
+
+def parse_json(content: bytes, source: str) -> Any:
+    text = decode(content, source)
+    try:
+        return pydantic_core.from_json(text)
+    except ValueError as error:
+        raise InputError(f"{source}: damaged, or not one of Nile's JSON files: {error}") from error
 
 
 def parse_toml(content: bytes, source: str) -> dict[str, Any]:

@@ -16,7 +16,7 @@ MAX_FUTURE_MONTHS = 25_000_000
 
 # Squashing a normal variable this much gives the light tails of the observed yearly volumes.
 _TAIL = 3.5
-_SQUASHED_SD = 0.9311
+_SQUASHED_SD = 0.9305
 _LEAST_YEAR = 0.02
 
 
@@ -126,8 +126,15 @@ def _catchment_m3s(
     year_factor = np.maximum(1 + inflow.annual_cv * spread * squashed, _LEAST_YEAR)
 
     # What is left of each month's variation moves water between the months of a year, and keeps its volume.
-    log_variance = np.log1p(np.square(inflow.monthly_cv)) - np.log1p(inflow.annual_cv**2)
-    log_sd = np.sqrt(np.maximum(log_variance, 0)) * spread[..., None]
+    log_sd = _seasonal_log_sd(inflow) * spread[..., None]
     season_m3s = mean_m3s * np.exp(log_sd * noise[..., :12] - log_sd**2 / 2)
     volume_factor = year_factor * (mean_m3s @ MONTH_SECONDS) / (season_m3s * MONTH_SECONDS).sum(axis=-1)
     return season_m3s * volume_factor[..., None]
+
+
+def _seasonal_log_sd(inflow: Inflow) -> Floats:
+    """Keeping the year's volume damps a month's own noise and mixes in the others'; solve for that, to first order."""
+    wanted = np.log1p(np.square(inflow.monthly_cv)) - np.log1p(inflow.annual_cv**2)
+    volumes = inflow.mean_m3s * MONTH_SECONDS
+    mixing = np.square(np.eye(12) - volumes / volumes.sum())
+    return np.sqrt(np.clip(np.linalg.lstsq(mixing, wanted)[0], 0, 2 * np.maximum(wanted, 0)))

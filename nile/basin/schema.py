@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -11,6 +11,7 @@ from nile.documents import Document, digest
 FORMAT_VERSION = 1
 MAX_MONTHS = 12_000
 MAX_NODES = 200
+_WORDS_ONLY: Any = {"name": True, "description": True, "river": {"__all__": {"markers_m"}}}
 
 
 def _increasing(values: tuple[float, ...]) -> tuple[float, ...]:
@@ -40,10 +41,10 @@ class Inflow(Document):
     kind: Literal["inflow"] = "inflow"
     name: Name
     mean_m3s: Monthly[Amount]
-    annual_cv: float = Field(0, ge=0, le=1, description="Coefficient of variation of the yearly volume")
-    correlation: float = Field(0, ge=-1, le=1, description="Of the yearly volume with the basin's climate")
+    annual_cv: float = Field(default=0, ge=0, le=1, description="Coefficient of variation of the yearly volume")
+    correlation: float = Field(default=0, ge=-1, le=1, description="Of the yearly volume with the basin's climate")
     monthly_cv: Monthly[Annotated[float, Field(ge=0, le=10)]] = Field(
-        (0,) * 12, description="Each month's whole variation, the yearly part included"
+        default=(0,) * 12, description="Each month's whole variation, the yearly part included"
     )
 
 
@@ -75,7 +76,7 @@ class DefaultRule(Document):
     """What a dam is asked for when the policy does not know it: the sum of these three."""
 
     inflow_share: Amount = 1
-    demand_share: Amount = Field(0, description="Of the demand between this dam and the next")
+    demand_share: Amount = Field(default=0, description="Of the demand between this dam and the next")
     fixed_m3s: Amount = 0
 
 
@@ -84,9 +85,11 @@ class Dam(Document):
     name: Name
     country: Country
     initial_storage_mcm: Amount
-    spills: bool = Field(True, description="Whether water above the top of the level table joins the release")
+    spills: bool = Field(default=True, description="Whether water above the top of the level table joins the release")
     largest_request_m3s: float = Field(gt=0, le=1e8)
-    storage_scale_mcm: float | None = Field(None, gt=0, description="For policies' inputs; the capacity by default")
+    storage_scale_mcm: float | None = Field(
+        default=None, gt=0, description="For policies' inputs; the capacity by default"
+    )
     level_m: Axis[Level]
     storage_mcm: Axis[Amount]
     area_km2: tuple[Amount, ...]
@@ -94,7 +97,7 @@ class Dam(Document):
     limits: ReleaseLimits
     plant: Plant = Plant()
     default_rule: DefaultRule = DefaultRule()
-    markers_m: dict[Name, Level] = Field({}, description="Levels to draw on charts, by their meaning")
+    markers_m: dict[Name, Level] = Field(default={}, description="Levels to draw on charts, by their meaning")
 
     @property
     def capacity_mcm(self) -> float:
@@ -119,8 +122,10 @@ class District(Document):
     name: Name
     country: Country
     demand_mcm: Monthly[Amount]
-    grows: bool = Field(True, description="Whether the basin's demand growth applies")
-    takes_demand_of: Name | None = Field(None, description="Draw up to that district's demand instead of its own")
+    grows: bool = Field(default=True, description="Whether the basin's demand growth applies")
+    takes_demand_of: Name | None = Field(
+        default=None, description="Draw up to that district's demand instead of its own"
+    )
 
 
 class Reach(Document):
@@ -144,11 +149,11 @@ Node = Annotated[Inflow | Dam | District | Reach, Field(discriminator="kind")]
 class Basin(Document):
     format_version: Literal[1] = 1
     name: Name
-    description: str = Field("", max_length=2000)
+    description: str = Field(default="", max_length=2000)
     first_year: int = Field(ge=1, le=9000)
     horizon_months: int = Field(240, ge=12, le=MAX_MONTHS)
-    demand_growth: float = Field(0, ge=-0.2, le=0.2, description="A year, as a fraction")
-    demand_head_start_years: float = Field(0, ge=0, le=100)
+    demand_growth: float = Field(default=0, ge=-0.2, le=0.2, description="A year, as a fraction")
+    demand_head_start_years: float = Field(default=0, ge=0, le=100)
     initial_inflow_m3s: Amount = Field(description="All inflows together in the month before the first")
     climate: Climate | None = None
     river: tuple[Node, ...] = Field(max_length=MAX_NODES)
@@ -171,7 +176,7 @@ class Basin(Document):
 
     @property
     def fingerprint(self) -> str:
-        return digest(self.model_dump_json(exclude={"name", "description"}, exclude_defaults=True))
+        return digest(self.model_dump_json(exclude=_WORDS_ONLY, exclude_defaults=True))
 
     def with_node(self, name: str, **fields: object) -> Self:
         """A validated copy in which one inflow, dam, district or reach has other values."""

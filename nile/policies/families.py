@@ -1,0 +1,45 @@
+"""The one place that knows every policy family."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nile.compiled import kernel
+from nile.policies import network, rbf
+from nile.policies.form import Form
+from nile.units import Floats
+
+RBF, NETWORK = range(2)
+CODES = {"rbf": RBF, "network": NETWORK}
+
+
+class Brain(NamedTuple):
+    """One policy per lane, with its working memory. Every array is by row and lane."""
+
+    family: int
+    parameters: Floats
+    inputs: Floats
+    hidden: Floats
+    outputs: Floats
+
+
+def bounds(form: Form) -> tuple[Floats, Floats]:
+    return rbf.bounds(form) if form.family == "rbf" else network.bounds(form)
+
+
+def prepare(form: Form, parameters: Floats) -> Floats:
+    """Parameters by policy, as the family's kernel takes them."""
+    parameters = np.require(parameters, float, ["C", "W"])
+    if parameters.ndim != 2 or parameters.shape[1] != form.parameter_count:
+        raise ValueError(f"expected parameters of shape (policies, {form.parameter_count}), not {parameters.shape}")
+    if not (np.abs(parameters) < 1e15).all():
+        raise ValueError("parameters must be finite, and smaller than 1e15")
+    return rbf.prepare(form, parameters) if form.family == "rbf" else parameters
+
+
+@kernel
+def act(brain: Brain) -> None:
+    if brain.family == RBF:
+        rbf.act(brain.parameters, brain.inputs, brain.hidden, brain.outputs)
+    else:
+        network.act(brain.parameters, brain.inputs, brain.hidden, brain.outputs)

@@ -1,0 +1,143 @@
+"""The river as a multi-objective Gymnasium environment."""
+
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.spaces import Box
+from numpy.typing import ArrayLike, NDArray
+
+from nile.basin.files import DEFAULT_BASIN, load_basin
+from nile.basin.futures import Futures, Stream, generate
+from nile.basin.inflows import load_inflows
+from nile.basin.schema import Basin
+from nile.compiled import entry_point
+from nile.objective import signs
+from nile.policies.wirings import rbf_form
+from nile.simulation.episodes import Program, compile_program, forcing, place_requests
+from nile.simulation.indicators import OBJECTIVES, Reduction, select
+from nile.simulation.month import begin_month, run_month, start_episodes
+from nile.simulation.state import State, lane_array, new_state, read_signals, row_of
+from nile.units import MONTH_SECONDS, Floats, Integers
+
+Observation = NDArray[np.float32]
+_LARGEST_OBSERVATION = 10.0
+_RESET = -1
+
+
+@entry_point
+def _advance(
+    program: Program,
+    state: State,
+    scratch: Floats,
+    flows_m3s: Floats,
+    growth: Floats,
+    future: Integers,
+    month: int,
+    action: Floats,
+    observation: Observation,
+    reward: Floats,
+) -> bool:
+    """Run one month in the first lane, or reset. False, with nothing changed, if the action is not finite."""
+    seconds = MONTH_SECONDS[month % 12]
+    if month == _RESET:
+        start_episodes(program.river, state, growth, future)
+    else:
+        for dam in range(len(action)):
+            # Kernels assume finite numbers, so only the bits can tell.
+            if (np.float64(action[dam]).view(np.int64) >> 52) & 0x7FF == 0x7FF:
+                return False
+            scratch[0, dam, 0] = min(max(action[dam], 0.0), 1.0)
+        place_requests(program.controls, scratch[0][: len(action)], state.rows, seconds, scratch[1])
+        run_month(program.river, state, month, flows_m3s, future)
+        read_signals(program.recorded, state.rows, seconds, scratch[1])
+        for objective in range(len(reward)):
+            method, threshold, sign = program.reductions[objective]
+            value = scratch[1, objective, 0]
+            if method == Reduction.SHARE_BELOW.value:
+                value = 1.0 if value < threshold else 0.0
+            reward[objective] = sign * value
+    begin_month(program.river, state, month + 1)
+    read_signals(program.controls.inputs, state.rows, seconds, scratch[1])
+    for index in range(len(observation)):
+        observation[index] = min(max(scratch[1, index, 0], 0.0), _LARGEST_OBSERVATION)
+    return True
+
+
+class NileEnv(gymnasium.Env[Observation, Any]):
+    """One step is a month. See docs/python.md for the observation, the action and the reward."""
+
+    def __init__(
+        self,
+        basin: str | Path | Basin = DEFAULT_BASIN,
+        inflows: str | Path | Futures | None = None,
+        render_mode: None = None,
+    ) -> None:
+        self.basin = load_basin(basin)
+        self._record = load_inflows(inflows, self.basin) if isinstance(inflows, str | Path) else inflows
+        self.months = self.basin.horizon_months if self._record is None else self._record.months
+        indicators = select(self.basin, OBJECTIVES)
+        self.objectives = tuple(indicator.objective for indicator in indicators)
+        self._signs = -signs(self.objectives)
+        self._is_share = np.array([indicator.reduction == Reduction.SHARE_BELOW for indicator in indicators])
+        rewards = np.column_stack([[(each.reduction, each.setting) for each in indicators], self._signs])
+        form = rbf_form(self.basin)
+        self._program = compile_program(self.basin, form, [indicator.signal for indicator in indicators], rewards)
+        self._state = new_state(len(self.basin.river))
+        self._scratch = lane_array(2, max(form.inputs, len(indicators)))
+        self._month = self.months
+        self._action_shape, self._observation_size = (form.outputs,), form.inputs
+
+        bounded = [dam.spills and dam.capacity_mcm <= (dam.storage_scale_mcm or np.inf) for dam in self.basin.dams]
+        highest = np.where([*bounded, True, False], 1, _LARGEST_OBSERVATION).astype(np.float32)
+        self.observation_space = Box(np.zeros_like(highest), highest)
+        self.action_space = Box(0, 1, self._action_shape, np.float32)
+        self.reward_dim = len(indicators)
+        largest = np.where(self._is_share, 1, np.inf) * self._signs
+        self.reward_space = Box(np.minimum(largest, 0), np.maximum(largest, 0), dtype=np.float64)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        if self._record is None:
+            self.future = generate(self.basin, 1, int(self.np_random.integers(2**63)), Stream.ENVIRONMENT)
+        else:
+            trace = int(self.np_random.integers(len(self._record)))
+            self.future = self._record.part(trace, trace + 1)
+        self._forcing = (*forcing(self.basin, self.future), np.zeros(1, np.int64))
+        self._month = _RESET
+        return self._run(np.zeros(self._action_shape))[0], {}
+
+    def step(self, action: ArrayLike) -> tuple[Observation, Floats, bool, bool, dict[str, Any]]:
+        if self._month >= self.months:
+            raise gymnasium.error.ResetNeeded("the episode is over or has not begun: call reset() before step()")
+        action = np.array(action, float)
+        if action.shape != self._action_shape:
+            raise ValueError(f"the action must have shape {self._action_shape}, one per dam, not {action.shape}")
+        observation, reward = self._run(action)
+        return observation, reward, False, self._month == self.months, {}
+
+    def objectives_of(self, episode_return: ArrayLike) -> Floats:
+        """The four objectives, in their own units, from the sum of an episode's rewards."""
+        return np.asarray(episode_return) * self._signs / np.where(self._is_share, self.months, self.months / 12) + 0.0
+
+    def read(self, name: str, quantity: str) -> float:
+        """A quantity of one part of the river after the last step, such as ("GERD", "level_m")."""
+        return float(self._state.rows[row_of(self.basin, name, quantity), 0])
+
+    def _run(self, action: Floats) -> tuple[Observation, Floats]:
+        observation, reward = np.empty(self._observation_size, np.float32), np.empty(self.reward_dim)
+        if not _advance(
+            self._program, self._state, self._scratch, *self._forcing, self._month, action, observation, reward
+        ):
+            raise ValueError(f"the action must be finite, not {action}")
+        self._month += 1
+        return observation, reward
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        # The state's arrays are views of one another, and a plain copy would part them.
+        self.__dict__.update(attributes)
+        self._state = new_state(len(self.basin.river))
+        self._state.rows[:] = attributes["_state"].rows

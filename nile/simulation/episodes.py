@@ -1,0 +1,140 @@
+"""Whole episodes of a block of policies, one per lane."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from nile.basin.arrays import River, compile_river
+from nile.basin.futures import Futures
+from nile.basin.schema import Basin
+from nile.compiled import LANES, entry_point, kernel
+from nile.errors import InputError
+from nile.policies import families
+from nile.policies.families import Brain
+from nile.policies.form import Form, Signal
+from nile.simulation.month import begin_month, run_month, start_episodes
+from nile.simulation.reductions import reduce_series
+from nile.simulation.state import Probes, State, compile_signals, lane_array, new_state, read_signals, row_of
+from nile.units import MONTH_SECONDS, Floats, Integers
+
+
+class Controls(NamedTuple):
+    """A wiring compiled against a basin. The last four go by output."""
+
+    inputs: Probes
+    multipliers: Probes
+    request_rows: Integers
+    biases: Floats
+    largest_m3s: Floats
+
+
+class Program(NamedTuple):
+    """All that a worker needs, other than parameters and futures. It is never written to."""
+
+    river: River
+    controls: Controls
+    recorded: Probes
+    reductions: Floats
+
+
+class Workspace(NamedTuple):
+    """One worker's memory."""
+
+    state: State
+    brain: Brain
+    multipliers: Floats
+    futures: Integers
+    series: Floats
+    scratch: Floats
+
+
+def compile_controls(basin: Basin, form: Form) -> Controls:
+    if form.wiring is None:
+        raise InputError("these policies were not made for a river")
+    outlets = form.wiring.outlets
+    request_rows = np.array([row_of(basin, outlet.dam, "request_m3s") for outlet in outlets], np.int64)
+    largest_m3s = {dam.name: dam.largest_request_m3s for dam in basin.dams}
+    return Controls(
+        compile_signals(basin, form.wiring.inputs),
+        compile_signals(basin, [outlet.times for outlet in outlets]),
+        request_rows,
+        np.array([outlet.bias for outlet in outlets], float),
+        np.array([largest_m3s[outlet.dam] for outlet in outlets], float),
+    )
+
+
+def compile_program(basin: Basin, form: Form, recorded: Sequence[Signal], reductions: Floats) -> Program:
+    return Program(compile_river(basin), compile_controls(basin, form), compile_signals(basin, recorded), reductions)
+
+
+def new_brain(form: Form) -> Brain:
+    sizes = (form.parameter_count, form.inputs, form.hidden, form.outputs)
+    return Brain(families.CODES[form.family], *map(lane_array, sizes))
+
+
+def new_workspace(program: Program, form: Form, months: int) -> Workspace:
+    return Workspace(
+        new_state(len(program.river.nodes)),
+        new_brain(form),
+        lane_array(form.outputs),
+        np.zeros(LANES, np.int64),
+        lane_array(months, len(program.recorded.scales)),
+        lane_array(months + 2),
+    )
+
+
+def forcing(basin: Basin, futures: Futures) -> tuple[Floats, Floats]:
+    """The inflows and each future's demand growth, checked, because kernels do not check their indices."""
+    flows_m3s = np.require(futures.flows_m3s, float, ["C", "W"])
+    if flows_m3s.ndim != 3 or flows_m3s.shape[2] != len(basin.inflows) or futures.months < 12 or not len(futures):
+        raise InputError(f"{futures.label}: expected (futures, 12 or more months, {len(basin.inflows)} inflows)")
+    growth = basin.demand_growth if futures.demand_growth is None else futures.demand_growth
+    return flows_m3s, np.full(len(futures), growth, float)
+
+
+@kernel
+def place_requests(controls: Controls, outputs: Floats, rows: Floats, seconds: float, multipliers: Floats) -> None:
+    lanes = rows.shape[1]
+    read_signals(controls.multipliers, rows, seconds, multipliers)
+    for row in controls.request_rows:
+        for lane in range(lanes):
+            rows[row, lane] = 0.0
+    for output in range(len(outputs)):
+        row, bias = controls.request_rows[output], controls.biases[output]
+        for lane in range(lanes):
+            rows[row, lane] += (bias + outputs[output, lane]) * multipliers[output, lane]
+    for output in range(len(outputs)):
+        row, largest_m3s = controls.request_rows[output], controls.largest_m3s[output]
+        for lane in range(lanes):
+            rows[row, lane] = min(max(rows[row, lane], 0.0), largest_m3s)
+
+
+@entry_point
+def run_episodes(
+    program: Program, space: Workspace, parameters: Floats, flows_m3s: Floats, growth: Floats, results: Floats
+) -> None:
+    """Every policy in every future, a block at a time. The last block's series stay in the workspace."""
+    river, controls, state, brain = program.river, program.controls, space.state, space.brain
+    future_count, months = flows_m3s.shape[:2]
+    episodes = len(parameters) * future_count
+    for first in range(0, episodes, LANES):
+        futures = space.futures[: min(LANES, episodes - first)]
+        for lane in range(len(futures)):
+            policy, futures[lane] = divmod(first + lane, future_count)
+            for parameter in range(parameters.shape[1]):
+                brain.parameters[parameter, lane] = parameters[policy, parameter]
+        start_episodes(river, state, growth, futures)
+        for month in range(months):
+            seconds = MONTH_SECONDS[month % 12]
+            begin_month(river, state, month)
+            read_signals(controls.inputs, state.rows, seconds, brain.inputs)
+            families.act(brain)
+            place_requests(controls, brain.outputs, state.rows, seconds, space.multipliers)
+            run_month(river, state, month, flows_m3s, futures)
+            read_signals(program.recorded, state.rows, seconds, space.series[month])
+        for signal in range(len(program.reductions)):
+            method, setting = program.reductions[signal, 0], program.reductions[signal, 1]
+            reduce_series(int(method), setting, space.series, signal, space.scratch)
+            for lane in range(len(futures)):
+                results[first + lane, signal] = space.scratch[0, lane]

@@ -1,0 +1,48 @@
+import pytest
+
+from nile.basin.files import load_basin, parse_basin, shipped_basins
+from nile.errors import InputError
+from nile.units import yearly_bcm
+
+TEXT = shipped_basins()["eastern-nile"].read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "blue_nile_bcm"), [("eastern-nile", 50.3), ("sari-2022", 50.3), ("kontak-2024", 18.5)]
+)
+def test_shipped_basins_have_their_stated_volumes(name, blue_nile_bcm):
+    basin = load_basin(name)
+    assert yearly_bcm(basin.inflows[0].mean_m3s) == pytest.approx(blue_nile_bcm, abs=0.05)
+    assert sum(sum(district.demand_mcm) for district in basin.districts) == pytest.approx(55_500 + 12_370, abs=5)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("spills = true", "spils = true", "river > GERD > spils: unknown field"),
+        ("[500, 510, 520", "[500, 530, 520", "GERD > level_m: values must increase, but 520 follows 530"),
+        ("[3, 11, 29,", "[3, 29,", "GERD: these lists need the same number of values"),
+        ("[301.6,", "[-301.6,", "BlueNile > mean_m3s > entry 1: .*greater than or equal to 0"),
+        ("[301.6,", "[nan,", "BlueNile > mean_m3s > entry 1"),
+        ("[301.6,", "[", "BlueNile > mean_m3s: .*12"),
+        ("= 65500", "= 75500", "GERD: initial_storage_mcm is above the capacity"),
+        ('"Rahad"', '"Dinder"', "Dinder is used twice"),
+        ('kind = "reach"', 'kind = "canal"', "MainNile: .*canal"),
+        ("format_version = 1", "format_version = 2", "needs a newer Nile"),
+        ("format_version = 1", "", "not a basin file"),
+        ("= 2027", "= ", "not valid TOML.*line"),
+        ("= 240", "= 2400000", "horizon_months: .*12000"),
+    ],
+)
+def test_a_mistake_is_named_with_its_place(old, new, message):
+    with pytest.raises(InputError, match=f"^mine.toml: .*{message}"):
+        parse_basin(TEXT.replace(old, new, 1).encode(), "mine.toml")
+
+
+def test_a_file_from_windows_is_the_same_basin(basin):
+    assert parse_basin(TEXT.replace("\n", "\r\n").encode("utf-8-sig"), "mine.toml") == basin
+
+
+def test_an_unknown_name_lists_the_shipped_basins():
+    with pytest.raises(InputError, match="eastern-nile, kontak-2024, sari-2022"):
+        load_basin("nil")

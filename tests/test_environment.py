@@ -1,0 +1,85 @@
+import copy
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from rivers import random_policies
+
+from nile.basin.scenario import Scenario
+from nile.policies.wirings import rbf_form
+from nile.simulation.replay import replay
+from nile.simulation.rollout import Simulator
+
+
+@pytest.fixture
+def env():
+    return gymnasium.make("nile/EasternNile-v0")
+
+
+@pytest.mark.filterwarnings("ignore:.*reward returned by")
+@pytest.mark.parametrize("name", ["eastern-nile", "sari-2022", "kontak-2024"])
+def test_it_passes_the_checker_and_stays_in_its_spaces(name):
+    env = gymnasium.make("nile/EasternNile-v0", basin=name).unwrapped
+    check_env(env, skip_render_check=True)
+    for share in (0, 0.15, 1):
+        env.reset(seed=1)
+        for _ in range(240):
+            observation, reward, *_ = env.step(np.full(4, share))
+            assert observation in env.observation_space
+            assert reward in env.reward_space
+
+
+def test_stepping_gives_what_the_batch_gives(env, basin):
+    form = rbf_form(basin)
+    parameters = random_policies(form, 1, seed=3)
+    observation, _ = env.reset(seed=5)
+    future = env.unwrapped.future
+    series = replay(form, parameters[0], Scenario(basin, future)).series
+    functions, total, ends = parameters[0, 4:].reshape(10, 16), np.zeros(4), []
+    for month in range(240):
+        action = [series[f"{dam.name}_request_m3s"][0, month] / dam.largest_request_m3s for dam in basin.dams]
+        distances = (observation - functions[:, 0:12:2]) ** 2 / np.maximum(functions[:, 1:12:2] ** 2, 1e-6)
+        by_formula = np.clip(parameters[0, :4] + np.exp(-distances.sum(axis=1)) @ functions[:, 12:], 0, 1)
+        assert action == pytest.approx(by_formula, abs=1e-5)
+        observation, reward, terminated, truncated, _ = env.step(action)
+        total += reward
+        ends.append(terminated or truncated)
+    assert ends == [False] * 239 + [True]
+    expected = Simulator(basin, form).run(parameters, future).means()[0]
+    np.testing.assert_allclose(env.unwrapped.objectives_of(total), expected, rtol=1e-10)
+
+
+def test_each_reset_starts_afresh_on_a_new_future(env):
+    first, _ = env.reset(seed=1)
+    flows = env.unwrapped.future.flows_m3s
+    env.step([0.5] * 4)
+    np.testing.assert_array_equal(env.reset()[0], first)
+    assert not np.array_equal(env.unwrapped.future.flows_m3s, flows)
+    env.reset(seed=1)
+    np.testing.assert_array_equal(env.unwrapped.future.flows_m3s, flows)
+
+
+def test_a_copy_carries_on_like_its_original(env):
+    env.reset(seed=1)
+    env.step([0.3] * 4)
+    twin = copy.deepcopy(env)
+    np.testing.assert_array_equal(twin.step([0.1] * 4)[0], env.step([0.1] * 4)[0])
+
+
+@pytest.mark.parametrize(
+    ("action", "message"),
+    [([0, np.nan, 0, 0], "finite"), ([0, 0, 0, -np.inf], "finite"), ([0, 0, 0], "shape"), ([[0] * 4], "shape")],
+)
+def test_a_bad_action_is_refused(env, action, message):
+    env.reset(seed=0)
+    with pytest.raises(ValueError, match=message):
+        env.step(action)
+
+
+def test_a_step_after_the_end_is_refused(env):
+    env.reset(seed=0)
+    for _ in range(240):
+        env.step([0.1] * 4)
+    with pytest.raises(gymnasium.error.ResetNeeded, match="reset"):
+        env.step([0.1] * 4)
