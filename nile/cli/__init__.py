@@ -1,1 +1,26 @@
-"""The command line."""
+"""The command line. Commands import what they need themselves, so that --help answers at once."""
+
+import sys
+
+import typer
+
+from nile.cli import dashboard, fronts, train
+from nile.errors import InputError
+
+app = typer.Typer(
+    help="Simulate, train and compare operating policies for the Eastern Nile's dams.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (dashboard.dashboard, train.train, fronts.evaluate, fronts.replay, fronts.compare):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="nile")
+    except InputError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(1)

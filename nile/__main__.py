@@ -1,0 +1,5 @@
+"""`python -m nile`."""
+
+from nile.cli import main
+
+main()

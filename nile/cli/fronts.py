@@ -1,0 +1,90 @@
+"""Commands that simulate fronts."""
+
+import json
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from nile.cli import common
+from nile.cli.common import AsJson, BasinName, CsvOut, FrontName, Inflows, InflowUnit, Jobs
+from nile.errors import InputError
+
+
+def evaluate(
+    front: FrontName,
+    basin: BasinName = "eastern-nile",
+    inflows: Inflows = None,
+    unit: InflowUnit = None,
+    every: Annotated[bool, typer.Option("--all", help="Add every further indicator, and the bad tails.")] = False,
+    jobs: Jobs = -1,
+    out: CsvOut = None,
+) -> None:
+    """Write each policy's objectives as CSV: their means over the futures."""
+    from nile.fronts import evaluation
+    from nile.fronts.files import load_front
+    from nile.simulation.indicators import OBJECTIVES
+
+    common.protect(out, [front, basin, inflows])
+    loaded, names = load_front(front), None if every else list(OBJECTIVES)
+    scenario = common.open_scenario(basin, inflows, unit)
+    with common.progress_bar("Simulating") as progress:
+        measured = evaluation.evaluate(loaded, scenario, names, jobs, progress)
+    common.write_csv(measured.table(names).reset_index(), out)
+
+
+def replay(
+    front: FrontName,
+    policy: Annotated[str, typer.Argument(metavar="POLICY", help="The policy's name, or its row counted from 0.")],
+    basin: BasinName = "eastern-nile",
+    inflows: Inflows = None,
+    unit: InflowUnit = None,
+    future: Annotated[int, typer.Option(min=1, help="Which future, counted from 1.")] = 1,
+    all_futures: Annotated[bool, typer.Option("--all-futures", help="Every future.")] = False,
+    out: CsvOut = None,
+) -> None:
+    """Write one policy's levels, flows and energy as CSV, month by month."""
+    from nile.fronts.evaluation import replay_policy
+    from nile.fronts.files import load_front
+
+    common.protect(out, [front, basin, inflows])
+    loaded = load_front(front)
+    scenario = common.open_scenario(basin, inflows, unit)
+    if future > len(scenario.futures):
+        raise InputError(f"--future {future}: there are only {len(scenario.futures)}")
+    common.write_csv(replay_policy(loaded, policy, scenario).table(None if all_futures else future - 1), out)
+
+
+def compare(
+    fronts: Annotated[list[str], typer.Argument(metavar="FRONT...", help="Fronts' names or files.")],
+    basin: BasinName = "eastern-nile",
+    inflows: Inflows = None,
+    unit: InflowUnit = None,
+    as_recorded: Annotated[bool, typer.Option("--as-recorded", help="Take the files' values unverified.")] = False,
+    jobs: Jobs = -1,
+    as_json: AsJson = False,
+) -> None:
+    """Compare fronts by hypervolume, additive ε and IGD+, after simulating them on the same futures."""
+    import pandas as pd
+
+    from nile.fronts import evaluation
+    from nile.fronts.files import load_front
+    from nile.fronts.quality import Yardstick
+    from nile.simulation.indicators import OBJECTIVES
+    from nile.simulation.summary import describe
+
+    loaded = [load_front(front) for front in fronts]
+    if as_recorded:
+        common.note("Unverified: these are the files' own values, which may come from different basins and futures.")
+        objectives = loaded[0].objectives
+    else:
+        scenario = common.open_scenario(basin, inflows, unit)
+        objectives = describe(scenario.basin, OBJECTIVES)
+        loaded = [evaluation.evaluate(front, scenario, OBJECTIVES, jobs) for front in loaded]
+    costs = [front.costs(objectives) for front in loaded]
+    yardstick = Yardstick(costs)
+    rows = [
+        {"front": name, **asdict(yardstick.measure(points)), "verified": not as_recorded}
+        for name, points in zip(fronts, costs, strict=True)
+    ]
+    typer.echo(json.dumps(rows, indent=2) if as_json else pd.DataFrame(rows).to_string(index=False))

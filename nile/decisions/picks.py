@@ -1,0 +1,55 @@
+"""Limits on a table of policies, and the policies that stand out in it."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from nile.objective import Objective, signs
+from nile.search.pareto import scaled
+
+Limits = Mapping[str, tuple[float | None, float | None]]
+"""The lowest and the highest value allowed in a column, both included. None leaves a side open."""
+
+
+def within(table: pd.DataFrame, limits: Limits) -> pd.DataFrame:
+    keep = pd.Series(True, table.index).to_numpy(copy=True)
+    for name, (lowest, highest) in limits.items():
+        if lowest is not None:
+            keep &= table[name].to_numpy() >= lowest
+        if highest is not None:
+            keep &= table[name].to_numpy() <= highest
+    return table[keep]
+
+
+def costs_of(table: pd.DataFrame, objectives: Sequence[Objective]) -> pd.DataFrame:
+    return table[[objective.name for objective in objectives]] * signs(objectives)
+
+
+def scaled_costs(table: pd.DataFrame, objectives: Sequence[Objective]) -> pd.DataFrame:
+    """From 0 for the table's best value to 1 for its worst."""
+    costs = costs_of(table, objectives)
+    return pd.DataFrame(scaled(costs.to_numpy()), costs.index, costs.columns)
+
+
+def _lowest(scores: pd.Series, costs: pd.DataFrame) -> str:
+    # Among equals the best in sum, which no other of them dominates.
+    return str(costs[scores == scores.min()].sum(axis=1).idxmin())
+
+
+def best_for(table: pd.DataFrame, objectives: Sequence[Objective], country: str) -> str:
+    """The policy that is best for a country, whose objectives count equally."""
+    costs = scaled_costs(table, objectives)
+    own = [objective.name for objective in objectives if objective.country == country]
+    return _lowest(costs[own].sum(axis=1), costs)
+
+
+def compromise_by_rank(table: pd.DataFrame, objectives: Sequence[Objective]) -> str:
+    """The policy whose worst percentile rank is best. Equal values share the better rank."""
+    costs = scaled_costs(table, objectives)
+    return _lowest(costs.rank(method="min").max(axis=1), costs)
+
+
+def compromise_by_value(table: pd.DataFrame, objectives: Sequence[Objective]) -> str:
+    """The policy whose worst scaled value is best."""
+    costs = scaled_costs(table, objectives)
+    return _lowest(costs.max(axis=1), costs)

@@ -1,0 +1,47 @@
+"""Several fronts that were simulated on one scenario, as one table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import pandas as pd
+
+from nile.basin.scenario import Scenario
+from nile.fronts.evaluation import evaluate, replay_policy, simulator_for
+from nile.fronts.front import Front
+from nile.objective import Objective
+from nile.simulation.replay import Replay
+from nile.simulation.rollout import Outcomes
+from nile.simulation.summary import describe
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    scenario: Scenario
+    fronts: dict[str, Front]
+
+    @classmethod
+    def of(cls, fronts: Sequence[Front], scenario: Scenario) -> Self:
+        return cls(scenario, {front.name: evaluate(front, scenario) for front in fronts})
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """By policy name: its front, and every indicator's mean and bad tail."""
+        tables = [front.table(list(self.objectives)).assign(front=name) for name, front in self.fronts.items()]
+        return pd.concat(tables)[["front", *self.objectives]]
+
+    @cached_property
+    def objectives(self) -> dict[str, Objective]:
+        return {objective.name: objective for objective in describe(self.scenario.basin)}
+
+    def front_of(self, policy: str) -> Front:
+        return self.fronts[str(self.table.at[policy, "front"])]
+
+    def replay(self, policy: str) -> Replay:
+        return replay_policy(self.front_of(policy), policy, self.scenario)
+
+    def outcomes(self, policy: str, indicators: Sequence[str]) -> Outcomes:
+        front = self.front_of(policy)
+        simulator = simulator_for(front, self.scenario, indicators)
+        return simulator.run(front.parameters[[front.row(policy)]], self.scenario.futures)

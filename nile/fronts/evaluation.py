@@ -1,0 +1,62 @@
+"""Fronts simulated on a scenario."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nile.basin.scenario import Scenario
+from nile.documents import digest
+from nile.errors import InputError
+from nile.fronts.front import Front, Progress
+from nile.parallel import ALL_CORES
+from nile.simulation.month import MODEL_VERSION
+from nile.simulation.replay import Replay, replay
+from nile.simulation.rollout import Simulator
+from nile.simulation.summary import describe, indicators_behind, summarise
+
+_EPISODES_AT_ONCE = 50_000
+
+
+def _fingerprint(scenario: Scenario) -> str:
+    return digest(scenario.fingerprint, str(MODEL_VERSION))
+
+
+def simulator_for(front: Front, scenario: Scenario, indicators: Sequence[str]) -> Simulator:
+    form = front.simulated_form()
+    try:
+        return Simulator(scenario.basin, form, indicators)
+    except InputError as error:
+        raise InputError(f"{front.name}: {error}") from error
+
+
+def is_current(front: Front, scenario: Scenario, names: Sequence[str] | None = None) -> bool:
+    """Whether the front already holds the named values, or all, for this scenario."""
+    wanted = {objective.name for objective in describe(scenario.basin, names)}
+    return wanted <= front.values.keys() and front.holds_values_for(_fingerprint(scenario))
+
+
+def evaluate(
+    front: Front,
+    scenario: Scenario,
+    names: Sequence[str] | None = None,
+    jobs: int = ALL_CORES,
+    progress: Progress = lambda share: None,
+) -> Front:
+    """The front with the named values, or all, on this scenario. It is simulated only if it does not hold them."""
+    if is_current(front, scenario, names):
+        return front
+    objectives = describe(scenario.basin, names)
+    names = [objective.name for objective in objectives]
+    simulator = simulator_for(front, scenario, indicators_behind(names))
+    step, parts = max(1, _EPISODES_AT_ONCE // len(scenario.futures)), []
+    for first in range(0, len(front), step):
+        parts.append(
+            summarise(simulator.run(front.parameters[first : first + step], scenario.futures, jobs), objectives)
+        )
+        progress(min(1.0, (first + step) / len(front)))
+    values = dict(zip(names, np.vstack(parts).T.copy(), strict=True))
+    return front.with_values(values, scenario.label, _fingerprint(scenario))
+
+
+def replay_policy(front: Front, policy: str | int, scenario: Scenario) -> Replay:
+    return replay(front.simulated_form(), front.parameters[front.row(policy)], scenario)

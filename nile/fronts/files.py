@@ -1,0 +1,134 @@
+"""Front files: our own JSON, and CSV from EMA Workbench."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from nile.basin.files import load_basin
+from nile.documents import Document, check_version, parse_json
+from nile.errors import InputError
+from nile.files import check_size, home, read_bytes, shipped, write_atomically
+from nile.fronts.front import Front, Origin, Stamp
+from nile.objective import Objective
+from nile.policies.form import Factor, Form
+from nile.policies.wirings import rbf_form
+from nile.simulation.indicators import OBJECTIVES
+from nile.simulation.summary import describe
+from nile.tables import normalise, read_table
+
+FORMAT_VERSION = 1
+LIMIT_MB = 200
+MAX_POLICIES = 100_000
+_PUBLISHED_COLUMNS = ("egypt_irr", "egypt_low_had", "sudan_irr", "ethiopia_hydro")
+_OBJECTIVE_OF = {
+    normalise(column): name
+    for columns in (OBJECTIVES, _PUBLISHED_COLUMNS)
+    for column, name in zip(columns, OBJECTIVES, strict=True)
+}
+
+
+class FrontFile(Document):
+    format_version: Literal[1] = 1
+    form: Form
+    objectives: tuple[Objective, ...] = Field(min_length=1)
+    origin: Origin | None = None
+    stamp: Stamp | None = None
+    values: dict[str, list[float]]
+    parameters: list[Annotated[list[Factor], Field(fail_fast=True)]] = Field(
+        min_length=1, max_length=MAX_POLICIES, fail_fast=True
+    )
+
+    @model_validator(mode="after")
+    def sizes_agree(self) -> Self:
+        for row, parameters in enumerate(self.parameters):
+            if len(parameters) != self.form.parameter_count:
+                raise ValueError(f"policy {row} has {len(parameters)} parameters, not {self.form.parameter_count}")
+        for name, column in self.values.items():
+            if len(column) != len(self.parameters):
+                raise ValueError(f"values > {name}: {len(column)} values for {len(self.parameters)} policies")
+        return self
+
+    @classmethod
+    def of(cls, front: Front) -> Self:
+        return cls(
+            form=front.simulated_form(),
+            objectives=front.objectives,
+            origin=front.origin,
+            stamp=front.stamp,
+            values={name: column.tolist() for name, column in front.values.items()},
+            parameters=front.parameters.tolist(),
+        )
+
+    def front(self, name: str) -> Front:
+        values = {column: np.array(numbers) for column, numbers in self.values.items()}
+        return Front(name, self.objectives, values, self.form, np.array(self.parameters), self.stamp, self.origin)
+
+
+def front_bytes(front: Front) -> bytes:
+    return FrontFile.of(front).model_dump_json(exclude_none=True).encode() + b"\n"
+
+
+def save_front(front: Front, path: str | Path) -> None:
+    write_atomically(Path(path), front_bytes(front))
+
+
+def parse_front(content: bytes, source: str) -> Front:
+    """The front takes its name from the file's."""
+    check_size(len(content), source, LIMIT_MB)
+    name = Path(Path(source).name.removesuffix(".gz")).stem
+    if source.lower().endswith((".csv", ".csv.gz", ".tsv", ".xlsx")):
+        return _parse_table(content, source, name)
+    document = parse_json(content, source)
+    check_version(document, source, "front", FORMAT_VERSION)
+    return FrontFile.checked(document, source).front(name)
+
+
+def _parse_table(content: bytes, source: str, name: str) -> Front:
+    table = read_table(content, source, lambda heading: heading == "v0" or heading in _OBJECTIVE_OF)
+    if not 1 <= len(table) <= MAX_POLICIES:
+        raise InputError(f"{source}: has {len(table):,} policies, but a front holds from 1 to {MAX_POLICIES:,}")
+    headings = {normalise(heading): heading for heading in table.headings}
+    recorded = {_OBJECTIVE_OF[key]: heading for key, heading in headings.items() if key in _OBJECTIVE_OF}
+    values = dict(zip(recorded, table.numbers(list(recorded.values())).T.copy(), strict=True)) if recorded else {}
+    basin = load_basin("sari-2022")
+    objectives, form = describe(basin, OBJECTIVES), rbf_form(basin)
+    found = [key for key in headings if re.fullmatch(r"v\d+", key)]
+    if not found:
+        return Front(name, objectives, values)
+    levers = [f"v{index}" for index in range(form.parameter_count)]
+    if odd := next((key for key in (*levers, *found) if (key in levers) != (key in found)), None):
+        raise InputError(f"{source}: column {odd} is {'missing' if odd in levers else 'unknown'}; expected v0 to v163")
+    parameters = table.numbers([headings[lever] for lever in levers])
+    if len(outside := np.argwhere(np.abs(parameters) > 1 + 1e-9)):
+        row, column = outside[0]
+        raise InputError(f"{source}: policy {row}, column v{column}: {parameters[row, column]:g} is outside -1 to 1")
+    return Front(name, objectives, values, form, np.ascontiguousarray(parameters), origin=Origin(algorithm="imported"))
+
+
+def shipped_fronts() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(shipped("trained_policies").glob("*.json"))}
+
+
+def user_fronts() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((home() / "fronts").glob("*.json"))}
+
+
+def new_front_path(name: str) -> Path:
+    """Where a new front of the user's goes. The name must be free, and safe as a file's on any system."""
+    if not re.fullmatch(r"\w[\w\-]{0,39}", name) or re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", name):
+        raise InputError("A front's name is 1 to 40 letters, digits, hyphens or underscores")
+    if name.casefold() in {taken.casefold() for taken in shipped_fronts() | user_fronts()}:
+        raise InputError(f"There is a front named {name} already; choose another name")
+    return home() / "fronts" / f"{name}.json"
+
+
+def load_front(front: str | Path) -> Front:
+    """A shipped front or one of the user's by its name, or a file."""
+    known = user_fronts() | shipped_fronts()
+    path = Path(front) if Path(front).is_file() else known.get(str(front))
+    if path is None:
+        raise InputError(f"{front}: no such file, and the known fronts are {', '.join(known)}")
+    return parse_front(read_bytes(path, LIMIT_MB), str(path))

@@ -1,0 +1,88 @@
+"""The one training loop."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol, Self
+
+import numpy as np
+
+from nile.objective import signs
+from nile.search.archive import Archive
+from nile.search.pareto import hypervolume, scaled
+from nile.search.problem import Problem
+from nile.units import Floats
+
+_CURVE_GROWTH = 1.08
+
+
+@dataclass(eq=False)
+class Search:
+    """The whole state of a search. Its random numbers follow from the seed and the round."""
+
+    seed: int
+    archive: Archive
+    memory: dict[str, Floats] = field(default_factory=dict)
+    """The optimiser's own state."""
+    rounds: int = 0
+    evaluations: int = 0
+    seconds: float = 0.0
+    scale: Floats | None = None
+    """The best and the worst costs, for the convergence curve."""
+    curve: list[tuple[int, float, float]] = field(default_factory=list)
+    """Evaluations, seconds and the archive's hypervolume."""
+
+    @classmethod
+    def start(cls, problem: Problem, seed: int = 0) -> Self:
+        empty = Archive(np.empty((0, problem.form.parameter_count)), np.empty((0, len(problem.objectives))))
+        scale = None if problem.best is None else np.array([problem.best, problem.worst]) * signs(problem.objectives)
+        return cls(seed, empty, scale=scale)
+
+    def latest_point(self) -> tuple[int, float, float]:
+        assert self.scale is not None
+        return self.evaluations, self.seconds, hypervolume(scaled(self.archive.costs, *self.scale))
+
+    def whole_curve(self) -> list[tuple[int, float, float]]:
+        return self.curve if self.curve[-1][0] == self.evaluations else [*self.curve, self.latest_point()]
+
+
+class Optimiser(Protocol):
+    """Keeps all that changes in `search.memory`, so that a checkpoint holds it."""
+
+    def ask(self, problem: Problem, search: Search, random: np.random.Generator) -> Floats:
+        """Parameters by policy, to be scored."""
+
+    def tell(self, problem: Problem, search: Search, parameters: Floats, costs: Floats) -> None:
+        """What they cost. `search.archive` already includes them."""
+
+
+def optimise(
+    problem: Problem,
+    optimiser: Optimiser,
+    search: Search,
+    evaluations: int | None = None,
+    seconds: float | None = None,
+    watch: Callable[[Search], bool | None] = lambda search: False,
+) -> Search:
+    """Carry a search on until its budget is spent, or until `watch`, called after each round, returns true."""
+    if evaluations is None and seconds is None:
+        raise ValueError("give a budget of evaluations or of seconds")
+    began = time.perf_counter() - search.seconds
+    while search.evaluations < (evaluations or np.inf) and search.seconds < (seconds or np.inf):
+        proposed = optimiser.ask(problem, search, np.random.default_rng([search.seed, search.rounds]))
+        parameters = proposed[: evaluations - search.evaluations] if evaluations else proposed
+        costs = problem.costs(parameters)
+        search.archive = search.archive.joined(parameters, costs)
+        search.evaluations += len(parameters)
+        if len(parameters) == len(proposed):
+            optimiser.tell(problem, search, parameters, costs)
+        search.rounds += 1
+        search.seconds = time.perf_counter() - began
+        if search.scale is None:
+            best, worst = costs.min(axis=0), costs.max(axis=0)
+            search.scale = np.array([best, np.where(worst > best, worst, best + 1)])
+        if not search.curve or search.evaluations >= search.curve[-1][0] * _CURVE_GROWTH:
+            search.curve.append(search.latest_point())
+        if watch(search):
+            break
+    return search

@@ -1,0 +1,1 @@
+"""From a request to a saved front, in this process or in the background."""

@@ -1,0 +1,42 @@
+"""The algorithms by name: each is a policy form and an optimiser."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from nile.basin.schema import Basin
+from nile.errors import InputError
+from nile.policies import wirings
+from nile.policies.form import Form
+from nile.search.loop import Optimiser
+from nile.search.mones import Mones
+from nile.search.problem import Problem
+from nile.simulation.indicators import OBJECTIVES
+
+_PUBLISHED_EPSILONS = (0.1, 0.01, 0.1, 0.1)
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    title: str
+    form: Callable[[Basin], Form]
+    optimiser: Callable[[Problem], Optimiser]
+
+
+def _emodps(problem: Problem) -> Optimiser:
+    from nile.search.emodps import EpsilonNsga2  # pymoo is slow to import
+
+    published = tuple(objective.name for objective in problem.objectives) == OBJECTIVES
+    return EpsilonNsga2(epsilons=_PUBLISHED_EPSILONS if published else None)
+
+
+ALGORITHMS = {
+    "mones": Algorithm("MONES", wirings.network_form, lambda problem: Mones()),
+    "emodps": Algorithm("EMODPS", wirings.rbf_form, _emodps),
+}
+DEFAULT_ALGORITHM = "mones"
+
+
+def algorithm_named(name: str) -> Algorithm:
+    if name not in ALGORITHMS:
+        raise InputError(f"no algorithm {name}; choose from {', '.join(ALGORITHMS)}")
+    return ALGORITHMS[name]

@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+
+from nile.basin.futures import Stream, generate
+from nile.basin.scenario import Scenario, load_scenario
+from nile.errors import InputError
+from nile.fronts.evaluation import is_current
+from nile.objective import Objective
+from nile.policies.form import Form
+from nile.search.archive import CAPACITY, Archive
+from nile.search.emodps import EpsilonNsga2, epsilon_archive
+from nile.search.loop import Search, optimise
+from nile.search.mones import utilities
+from nile.search.pareto import non_dominated, spread_subset
+from nile.search.problem import Problem
+from nile.simulation.rollout import Simulator
+from nile.training.algorithms import ALGORITHMS
+from nile.training.request import Request
+from nile.training.river import RiverTraining, train
+
+every_algorithm = pytest.mark.parametrize("algorithm", ALGORITHMS)
+
+
+def two_wells():
+    """The best policies lie between two points. The second objective is maximised."""
+
+    def score(parameters):
+        return np.column_stack([((parameters - 0.4) ** 2).sum(axis=1), -((parameters + 0.4) ** 2).sum(axis=1)])
+
+    objectives = (Objective(name="near", title="Near"), Objective(name="far", title="Far", lower_is_better=False))
+    form = Form(family="network", inputs=1, hidden=1, outputs=1)
+    return Problem(objectives, form, score, np.zeros(2), np.array([2.56, -2.56]))
+
+
+@every_algorithm
+def test_it_finds_a_known_front_and_leaves_the_global_random_state_alone(algorithm):
+    problem, before = two_wells(), np.random.get_state()[1].copy()  # noqa: NPY002
+    search = optimise(problem, ALGORITHMS[algorithm].optimiser(problem), Search.start(problem), 20_001)
+    assert search.evaluations == search.whole_curve()[-1][0] == 20_001
+    assert np.median(np.sqrt(search.archive.costs).sum(axis=1)) == pytest.approx(1.6, abs=0.01)  # on the front
+    assert 0.95**2 + 0.2 < search.whole_curve()[-1][2] <= 1.44 - 1 / 6  # between its best point and all of it
+    np.testing.assert_array_equal(np.random.get_state()[1], before)  # noqa: NPY002
+
+
+@every_algorithm
+def test_the_seed_decides_the_front_and_the_jobs_do_not(algorithm, basin):
+    scenario = Scenario.of(basin, count=4)
+    one, two, other = (
+        train(scenario, Request(algorithm=algorithm, evaluations=600, seed=seed), jobs=jobs)
+        for seed, jobs in ((1, 1), (1, 2), (2, 2))
+    )
+    assert one.identity == two.identity != other.identity
+    assert one.origin.curve[-1][2] > one.origin.curve[0][2]
+
+
+def test_reported_values_come_from_futures_that_training_never_saw():
+    scenario, request = load_scenario(), Request(evaluations=200)
+    front = train(scenario, request)
+    assert is_current(front, scenario)
+    assert len(scenario.futures) >= 100
+    for seen in (RiverTraining(scenario, request).futures, generate(scenario.basin, 64, 0, Stream.PRUNING)):
+        assert not np.isin(seen.flows_m3s[..., 0], scenario.futures.flows_m3s[..., 0]).any()
+    expected = Simulator(scenario.basin, front.form).run(front.parameters, scenario.futures).means()
+    np.testing.assert_allclose(front.table().iloc[:, :4], expected)
+
+
+def test_mones_ranks_by_layer_and_then_by_contribution():
+    costs = np.array([[0, 10], [2, 2], [10, 0.5], [3, 3], [9, 9], [9, 9.5], [9.5, 9.9], [10, 10]])
+    weights = utilities(costs)
+    assert list(np.argsort(-weights)[:4]) == [1, 0, 2, 3]
+    assert weights.sum() == pytest.approx(0)
+
+
+def test_an_epsilon_box_keeps_the_point_nearest_its_corner():
+    costs = np.array([[0.9, 1.9], [0.2, 1.1], [1.5, 0.5], [1.0, 1.0]])
+    assert sorted(epsilon_archive(costs, np.ones(2))) == [1, 2]
+
+
+def test_a_wrong_number_of_epsilons_is_refused():
+    problem = two_wells()
+    with pytest.raises(InputError, match="3 ε values were given for 2 objectives"):
+        optimise(problem, EpsilonNsga2(epsilons=(1, 1, 1)), Search.start(problem), 100)
+
+
+def test_thinning_keeps_the_extremes_and_spreads_out():
+    x = np.linspace(0, 1, 5001)
+    costs = np.column_stack([x, 1 - x])
+    assert x[spread_subset(costs, 5)] == pytest.approx([0, 0.25, 0.5, 0.75, 1])
+    archive = Archive(np.empty((0, 1)), np.empty((0, 2))).joined(x[:, None], costs)
+    assert len(non_dominated(archive.costs)) == len(archive) <= CAPACITY
+    np.testing.assert_array_equal(archive.parameters[:, 0], archive.costs[:, 0])
