@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -11,30 +10,11 @@ from dataclasses import dataclass, field
 from http.client import HTTPConnection
 from pathlib import Path
 
-import pytest
-from conftest import unavailable
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 
 LAPTOP = {"width": 1280, "height": 720}
 PHONE = {"width": 390, "height": 844}
 PLOT = ".parallel-plot[data-axes]"
-
-_running = []
-
-
-@pytest.fixture(scope="session")
-def chromium():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if program is None:
-        unavailable("Chromium or Chrome is not on the PATH")
-    # Each module that imports this fixture gets its own copy, but a thread can run only one Playwright.
-    if _running:
-        yield _running[0]
-        return
-    with sync_playwright() as playwright:
-        _running.append(playwright.chromium.launch(executable_path=program))
-        yield _running[0]
-        _running.pop().close()
 
 
 class Server:

@@ -1,8 +1,10 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import expect, sync_playwright
 
 from nile.basin.files import load_basin
 
@@ -37,3 +39,13 @@ def reference():
 @pytest.fixture(scope="session")
 def basin():
     return load_basin()
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if program is None:
+        unavailable("Chromium or Chrome is not on the PATH")
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+        yield browser

@@ -9,7 +9,6 @@ from browser import (
     PLOT,
     Server,
     axis_point,
-    chromium,  # noqa: F401
     click_line,
     drag,
     drag_brush,
@@ -28,7 +27,7 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def visit(chromium, server):  # noqa: F811
+def visit(chromium, server):
     pages = []
     with ExitStack() as stack:
 

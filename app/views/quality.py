@@ -1,0 +1,66 @@
+"""How the fronts compare, within the brush."""
+
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from nile.charts.series import convergence_chart
+from nile.decisions.picks import costs_of, within
+from nile.fronts.collection import Collection
+from nile.fronts.quality import Yardstick, coverage
+from nile.objective import Objective
+from nile.search.pareto import REFERENCE
+
+from .. import library
+from ..view import View
+from ..widgets import chart, csv_button
+
+_MOST_AXES = 6
+
+
+@st.cache_resource(max_entries=8, hash_funcs={Collection: id, Objective: lambda each: each.name}, show_spinner=False)
+def _yardstick(policies: Collection, axes: list[Objective]) -> tuple[Yardstick, Collection]:
+    # Returning the collection keeps it alive, so that its id is not used again.
+    return Yardstick([front.costs(tuple(axes)) for front in policies.fronts.values()]), policies
+
+
+def panel(view: View, policies: Collection, axes: list[Objective]) -> None:
+    if len(axes) > _MOST_AXES:
+        st.info(f"Fronts are compared on at most {_MOST_AXES} axes.")
+        return
+    yardstick, _ = _yardstick(policies, axes)
+    kept = within(policies.table[["front", *view.axes]], view.limits)
+    every = costs_of(kept, axes).to_numpy()
+    costs = {name: every[kept["front"] == name] for name in policies.fronts}
+    table = pd.DataFrame(
+        {"front": name, **asdict(yardstick.measure(points))}
+        | {f"covers {other}": None if other == name else coverage(points, costs[other]) for other in costs}
+        for name, points in costs.items()
+    )
+    number = st.column_config.NumberColumn
+    columns: dict[str, Any] = {
+        "front": "Front",
+        "size": "Unbeaten policies",
+        "hypervolume": number("Hypervolume ↑", format="%.3f"),
+        "epsilon": number("ε ↓", format="%.3f"),
+        "igd_plus": number("IGD+ ↓", format="%.3f"),
+    } | {f"covers {name}": number(format="percent") for name in costs}
+    st.dataframe(table, hide_index=True, column_config=columns, placeholder="–", key="quality")
+    st.caption(
+        "A front is the set of policies that one search found. These measures follow your limits, on a scale "
+        "that is set by the whole fronts and holds still.  \n"
+        f"**Hypervolume**: how much of the space of outcomes it beats; at most {REFERENCE ** len(axes):.2f}.  \n"
+        "**ε**: the front's largest gap to the best policies of all fronts; 0 is best.  \n"
+        "**IGD+**: its mean gap to them; 0 is best.  \n"
+        "**Covers**: the share of the other front's unbeaten policies that this one equals or beats on every axis."
+    )
+    csv_button("Download this table", lambda: table, "fronts")
+    curves = {
+        name: front.origin.curve for name, front in policies.fronts.items() if front.origin and front.origin.curve
+    }
+    if curves:
+        st.subheader("How each search converged")
+        st.caption("Measured on each search's own training futures and scale, so these are not the values above.")
+        chart(convergence_chart(curves, library.front_colours()), "convergence")

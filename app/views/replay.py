@@ -1,0 +1,107 @@
+"""The picked and the pinned policies, month by month."""
+
+from concurrent.futures import wait
+
+import pandas as pd
+import streamlit as st
+
+from nile.charts import series
+from nile.charts.schematic import river_schematic
+from nile.fronts.collection import Collection
+from nile.simulation.indicators import OBJECTIVES
+from nile.simulation.replay import Replay
+from nile.units import MONTH_NAMES
+
+from .. import library
+from ..view import MAX_PINNED, View
+from ..widgets import by_objective, chart, chart_grid, csv_button, plain
+
+_SUBJECTS = ("Levels", "Releases", "Shortages", "Energy", "River map", "Water balance")
+
+
+def shown_policies(view: View) -> list[str]:
+    return list(dict.fromkeys([*([view.picked] if view.picked else []), *view.pinned]))
+
+
+@st.fragment(run_every=0.5)
+def _waiting() -> None:
+    if library.simulator_start().done():
+        st.rerun()
+    st.status("Preparing the simulator. After an install this takes about ten seconds, once.")
+
+
+def _toggle_pin(view: View, policy: str) -> None:
+    view.pinned = [name for name in view.pinned if name != policy] if policy in view.pinned else [*view.pinned, policy]
+    st.rerun(["plot", "details"])
+
+
+def panel(view: View, policies: Collection) -> None:
+    if not wait([library.simulator_start()], timeout=0.3).done:
+        _waiting()
+        return
+    names, futures = shown_policies(view), policies.scenario.futures
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(plain(f"Policy {names[0]}"), anchor=False, width="content")
+        if names[0] not in view.pinned:
+            full = len(view.pinned) >= MAX_PINNED
+            hint = f"Keep it on the charts while you pick others; up to {MAX_PINNED}."
+            st.button("Pin", help=hint, disabled=full, on_click=_toggle_pin, args=(view, names[0]))
+        for name in view.pinned:
+            st.button(plain(f"Unpin {name}"), on_click=_toggle_pin, args=(view, name))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        subject = st.segmented_control("Show", _SUBJECTS, default="Levels", required=True, key="subject")
+        future = st.number_input("Future", 1, len(futures), key=f"future-{len(futures)}", width=130) - 1
+    replays = {name: library.replay(policies, name) for name in names}
+    if subject == "River map":
+        _river_map(replays[names[0]], future)
+    elif subject == "Water balance":
+        _water_balance(replays[names[0]], future)
+    else:
+        _charts(str(subject), replays, future)
+    _numbers(policies, names, future)
+    csv_button("Download this future, month by month", lambda: replays[names[0]].table(future), "replay")
+
+
+def _charts(subject: str, replays: dict[str, Replay], future: int) -> None:
+    first, replay = next(iter(replays.items()))
+    basin, others = replay.scenario.basin, len(replay.scenario.futures) - 1
+    band = f" The grey band spans the other {others} futures of {first}." if others else ""
+    st.caption(plain(f"Lines show future {future + 1}, one possible run of wet and dry years.{band}"))
+    if subject == "Shortages":
+        countries = dict.fromkeys(district.country for district in basin.districts)
+        figures = [series.shortage_chart(replays, future, country) for country in countries]
+    else:
+        draw = {"Levels": series.level_chart, "Releases": series.release_chart, "Energy": series.energy_chart}[subject]
+        largest_first = sorted(basin.dams, key=lambda dam: dam.capacity_mcm < 50_000)
+        figures = [draw(replays, future, dam) for dam in largest_first]
+    chart_grid(figures, "replay")
+
+
+def _river_map(replay: Replay, future: int) -> None:
+    futures = replay.scenario.futures
+    month = st.select_slider(
+        "Month",
+        range(futures.months),
+        format_func=lambda month: f"{MONTH_NAMES[month % 12]} {futures.first_year + month // 12}",
+    )
+    st.caption(f"Future {future + 1}. The river runs up the page, and flows are in m³/s.")
+    with st.container(width=620):
+        chart(river_schematic(replay, future, month), "schematic")
+
+
+def _water_balance(replay: Replay, future: int) -> None:
+    balance = replay.water_balance()
+    table = pd.DataFrame({f"Future {future + 1}": balance.iloc[future], f"Mean of all {len(balance)}": balance.mean()})
+    st.caption("BCM a year. The inflow equals the sum of the rows below it.")
+    st.dataframe(table, column_config={str(name): st.column_config.NumberColumn(format="%.2f") for name in table})
+
+
+def _numbers(policies: Collection, names: list[str], future: int) -> None:
+    objectives = [policies.objectives[name] for name in OBJECTIVES if name in policies.objectives]
+    columns, count = [objective.name for objective in objectives], len(policies.scenario.futures)
+    table = {}
+    for name in names:
+        table[f"{name}, future {future + 1}"] = policies.outcomes(name, columns).values[0, future]
+        if count > 1:
+            table[f"{name}, mean of {count}"] = policies.table.loc[name, columns].to_numpy()
+    st.dataframe(by_objective(table, objectives), key="numbers")

@@ -1,0 +1,59 @@
+"""Small pieces that pages share."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from nile.errors import InputError
+from nile.objective import Objective
+from nile.tables import to_csv
+
+
+def plain(text: str) -> str:
+    """Users' text, for a place that renders Markdown."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text).replace("\\:", "\\:\u2060").replace("\\/\\/", "\\/\u2060\\/")
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        st.error(plain(str(error)))
+
+
+def chart(figure: go.Figure, key: str) -> None:
+    config = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
+    st.plotly_chart(figure, key=key, theme=None, config=config, height=figure.layout.height)
+
+
+def chart_grid(figures: Sequence[go.Figure], key: str) -> None:
+    for first in range(0, len(figures), 2):
+        for offset, (column, figure) in enumerate(zip(st.columns(2), figures[first:], strict=False)):
+            with column:
+                chart(figure, f"{key}-{first + offset}")
+
+
+def value_columns(objectives: Sequence[Objective]) -> dict[str, Any]:
+    return {
+        objective.name: st.column_config.NumberColumn(objective.label, format=f"%.{objective.decimals}f")
+        for objective in objectives
+    }
+
+
+def by_objective(columns: Mapping[str, Iterable[float]], objectives: Sequence[Objective]) -> pd.DataFrame:
+    """One row per objective, each written to its own precision."""
+    cells = {
+        name: [objective.written(value) for objective, value in zip(objectives, values, strict=True)]
+        for name, values in columns.items()
+    }
+    return pd.DataFrame(cells, [objective.label for objective in objectives])
+
+
+def csv_button(label: str, table: Callable[[], pd.DataFrame], name: str) -> None:
+    st.download_button(label, lambda: to_csv(table()), f"{name}.csv", "text/csv", on_click="ignore", key=f"csv-{name}")
