@@ -27,6 +27,21 @@ def reporting_errors() -> Iterator[None]:
         st.error(plain(str(error)))
 
 
+@contextmanager
+def errors_after_rerun() -> Iterator[None]:
+    """For callbacks, which cannot draw. `show_pending_error` does, in the full rerun that follows."""
+    try:
+        yield
+    except InputError as error:
+        st.session_state.pending_error = str(error)
+
+
+def show_pending_error() -> None:
+    slot = st.empty()
+    if message := st.session_state.pop("pending_error", None):
+        slot.error(plain(message))
+
+
 def chart(figure: go.Figure, key: str) -> None:
     config = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
     st.plotly_chart(figure, key=key, theme=None, config=config, height=figure.layout.height)

@@ -1,6 +1,7 @@
 """Tasks spread over cores, or over a cluster, by joblib."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import joblib
@@ -27,7 +28,7 @@ def _backend() -> Any:
 def worker_count(jobs: int) -> int:
     if jobs == 0:
         raise InputError("jobs must be 1 or more, or -1 for every core")
-    return int(_backend().effective_n_jobs(jobs))
+    return max(1, int(_backend().effective_n_jobs(jobs)))
 
 
 def run_tasks(function: Callable[..., Result], tasks: Sequence[tuple[Any, ...]], jobs: int) -> list[Result]:
@@ -35,4 +36,30 @@ def run_tasks(function: Callable[..., Result], tasks: Sequence[tuple[Any, ...]],
     if len(tasks) == 1:
         return [function(*tasks[0])]
     parallel = joblib.Parallel(n_jobs=jobs, backend=_backend(), pre_dispatch="all", batch_size=1)
-    return list(parallel(joblib.delayed(function)(*task) for task in tasks))
+    return list(parallel(joblib.delayed(_call)(function, task) for task in tasks))
+
+
+def _call(function: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
+    # Dask's backend moves loose arrays to one worker, and they die with it. Inside a tuple they stay with the
+    # scheduler, which can then run the task again elsewhere.
+    return function(*arguments)
+
+
+@contextmanager
+def cluster(scheduler: str | None) -> Iterator[None]:
+    """Within this, rollouts run on the Dask cluster at that address. None changes nothing."""
+    if scheduler is None:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError('a cluster needs Dask. In the project\'s folder, run: pip install ".[cluster]"') from error
+    try:
+        client = Client(scheduler, timeout=10)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{scheduler}: no Dask scheduler answers: {error}") from error
+    with client, joblib.parallel_config(backend="dask"):
+        if not client.nthreads():
+            raise InputError(f"{scheduler}: the cluster has no workers")
+        yield

@@ -9,11 +9,12 @@ from nile.decisions.picks import Limits, best_for, compromise_by_rank, compromis
 from nile.fronts.collection import Collection
 from nile.objective import Objective
 from nile.simulation.indicators import OBJECTIVES
+from nile.training.request import AIMED_EVALUATIONS, Request
 
 from .. import library
 from ..plot.parallel import Axis, parallel_plot
 from ..view import View, current_view
-from ..widgets import csv_button, plain, value_columns
+from ..widgets import csv_button, errors_after_rerun, plain, value_columns
 from . import quality, replay, sidebar
 
 _REPLAY, _TABLE, _QUALITY = "Replay", "Table", "Compare fronts"
@@ -27,7 +28,7 @@ def page() -> None:
         "Drag along an axis to keep what you could accept, and click a line to see what it does to the river."
     )
     fronts = sidebar.fronts_panel(view, scenario)
-    sidebar.training_panel(scenario)
+    sidebar.training_panel(scenario, view.axes)
     policies = library.collection(fronts, scenario)
     _fit(view, policies)
     _plot(view, policies)
@@ -59,6 +60,13 @@ def _pick(view: View, policy: str) -> None:
     st.rerun(["plot", "details"])
 
 
+def _aim(view: View, policies: Collection) -> None:
+    with errors_after_rerun():
+        aims = {"objectives": view.axes, "limits": view.limits, "evaluations": AIMED_EVALUATIONS}
+        sidebar.launch_aimed(policies, Request.checked(aims, "The search"))
+    st.rerun()
+
+
 @st.fragment(key="plot")
 def _plot(view: View, policies: Collection) -> None:
     axes, table = _axes(view, policies), policies.table
@@ -78,6 +86,13 @@ def _plot(view: View, policies: Collection) -> None:
         st.markdown(f"**{len(kept):,} of {len(table):,} policies**", width="content")
         st.caption(plain(f"Values are means over {policies.scenario.futures.label}."), width="stretch")
         _typed_limits(view, axes)
+        st.button(
+            "Find more here",
+            help="Searches in the background, from the fronts shown, for policies within your limits.",
+            disabled=not view.limits,
+            on_click=_aim,
+            args=(view, policies),
+        )
         st.button("Clear limits", disabled=not view.limits, on_click=_brush, args=(view, {}))
     finders = {
         f"Best for {country}": partial(best_for, country=country)

@@ -57,9 +57,7 @@ def panel(view: View, policies: Collection, axes: list[Objective]) -> None:
         "**Covers**: the share of the other front's unbeaten policies that this one equals or beats on every axis."
     )
     csv_button("Download this table", lambda: table, "fronts")
-    curves = {
-        name: front.origin.curve for name, front in policies.fronts.items() if front.origin and front.origin.curve
-    }
+    curves = {name: front.curve for name, front in policies.fronts.items() if front.curve}
     if curves:
         st.subheader("How each search converged")
         st.caption("Measured on each search's own training futures and scale, so these are not the values above.")

@@ -8,9 +8,11 @@ import streamlit as st
 from nile.basin.scenario import Scenario
 from nile.charts.series import convergence_chart
 from nile.charts.style import COLOURS
+from nile.fronts.collection import Collection
 from nile.fronts.evaluation import evaluate
 from nile.fronts.files import front_bytes, new_front_path, parse_front, save_front
 from nile.fronts.front import Front
+from nile.training.aim import starting_front
 from nile.training.algorithms import ALGORITHMS, DEFAULT_ALGORITHM
 from nile.training.request import DEFAULT_EVALUATIONS, Request
 from nile.training.runs import Run, Status, free_name
@@ -58,9 +60,9 @@ def _upload(scenario: Scenario) -> None:
         st.rerun()
 
 
-def training_panel(scenario: Scenario) -> None:
+def training_panel(scenario: Scenario, objectives: list[str]) -> None:
     with st.sidebar:
-        st.header("Train a new front")
+        st.header("Train a new front", help="It optimises the plot's axes, under the current assumptions.")
         with st.form("training", border=False):
             names = list(ALGORITHMS)
             title = {name: algorithm.title for name, algorithm in ALGORITHMS.items()}
@@ -71,9 +73,16 @@ def training_panel(scenario: Scenario) -> None:
             name = st.text_input("Name", placeholder="Optional", max_chars=40).strip()
             if st.form_submit_button("Train", type="primary"):
                 with reporting_errors():
-                    request = Request(algorithm=algorithm, evaluations=evaluations, seed=seed)
+                    settings = {"algorithm": algorithm, "evaluations": evaluations, "seed": seed}
+                    request = Request.checked(settings | {"objectives": objectives}, "The training")
                     Run.create(name or free_name(algorithm), scenario, request).launch()
         runs_panel()
+
+
+def launch_aimed(policies: Collection, request: Request) -> None:
+    start = starting_front(list(policies.fronts.values()), policies.scenario, request)
+    seed = len(library.stored_fronts()[0])  # a second click does not repeat the first search
+    Run.create(free_name("aimed"), policies.scenario, request.changed(seed=seed), start=start).launch()
 
 
 def runs_panel() -> None:

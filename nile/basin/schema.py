@@ -178,6 +178,11 @@ class Basin(Document):
     def fingerprint(self) -> str:
         return digest(self.model_dump_json(exclude=_WORDS_ONLY, exclude_defaults=True))
 
+    def districts_served_by(self, dam: Dam) -> tuple[str, ...]:
+        """The districts of the dam's own country that lie below it."""
+        below = self.river[self.river.index(dam) :]
+        return tuple(node.name for node in below if node.kind == "district" and node.country == dam.country)
+
     def with_node(self, name: str, **fields: object) -> Self:
         """A validated copy in which one inflow, dam, district or reach has other values."""
         if name not in {node.name for node in self.river}:

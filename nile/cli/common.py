@@ -1,8 +1,9 @@
 """Options and output that commands share."""
 
+import math
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -25,6 +26,11 @@ InflowUnit = Annotated[
     Literal["m3s", "mcm", "bcm"] | None, typer.Option("--unit", help="The inflow file's unit, if its header has none.")
 ]
 Jobs = Annotated[int, typer.Option("--jobs", help="Parallel jobs; -1 uses every core.")]
+Scheduler = Annotated[str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Simulate on this Dask cluster.")]
+AtMost = Annotated[list[str] | None, typer.Option("--at-most", metavar="NAME=VALUE", help="An upper limit; repeat it.")]
+AtLeast = Annotated[
+    list[str] | None, typer.Option("--at-least", metavar="NAME=VALUE", help="A lower limit; repeat it.")
+]
 CsvOut = Annotated[Path | None, typer.Option("--out", help="A CSV file to write, in place of standard output.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -42,6 +48,19 @@ def open_scenario(basin: str, inflows: Path | None, unit: Literal["m3s", "mcm", 
     for text in (f"On {scenario.label}.", *scenario.futures.notes):
         note(text)
     return scenario
+
+
+def parse_limits(at_least: list[str] | None, at_most: list[str] | None) -> dict[str, tuple[float | None, float | None]]:
+    lowest, highest = (dict(map(name_and_number, texts or [])) for texts in (at_least, at_most))
+    return {name: (lowest.get(name), highest.get(name)) for name in highest | lowest}
+
+
+def name_and_number(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    with suppress(ValueError):
+        if math.isfinite(number := float(value)):
+            return name.strip(), number
+    raise InputError(f"{text}: expected a name and a number, such as egypt_deficit_bcm=0.5")
 
 
 @contextmanager

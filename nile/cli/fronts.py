@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from nile.cli import common
-from nile.cli.common import AsJson, BasinName, CsvOut, FrontName, Inflows, InflowUnit, Jobs
+from nile.cli.common import AsJson, BasinName, CsvOut, FrontName, Inflows, InflowUnit, Jobs, Scheduler
 from nile.errors import InputError
 
 
@@ -18,17 +18,19 @@ def evaluate(
     unit: InflowUnit = None,
     every: Annotated[bool, typer.Option("--all", help="Add every further indicator, and the bad tails.")] = False,
     jobs: Jobs = -1,
+    scheduler: Scheduler = None,
     out: CsvOut = None,
 ) -> None:
     """Write each policy's objectives as CSV: their means over the futures."""
     from nile.fronts import evaluation
     from nile.fronts.files import load_front
+    from nile.parallel import cluster
     from nile.simulation.indicators import OBJECTIVES
 
     common.protect(out, [front, basin, inflows])
     loaded, names = load_front(front), None if every else list(OBJECTIVES)
     scenario = common.open_scenario(basin, inflows, unit)
-    with common.progress_bar("Simulating") as progress:
+    with cluster(scheduler), common.progress_bar("Simulating") as progress:
         measured = evaluation.evaluate(loaded, scenario, names, jobs, progress)
     common.write_csv(measured.table(names).reset_index(), out)
 
@@ -62,6 +64,7 @@ def compare(
     unit: InflowUnit = None,
     as_recorded: Annotated[bool, typer.Option("--as-recorded", help="Take the files' values unverified.")] = False,
     jobs: Jobs = -1,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Compare fronts by hypervolume, additive ε and IGD+, after simulating them on the same futures."""
@@ -70,6 +73,7 @@ def compare(
     from nile.fronts import evaluation
     from nile.fronts.files import load_front
     from nile.fronts.quality import Yardstick
+    from nile.parallel import cluster
     from nile.simulation.indicators import OBJECTIVES
     from nile.simulation.summary import describe
 
@@ -80,7 +84,8 @@ def compare(
     else:
         scenario = common.open_scenario(basin, inflows, unit)
         objectives = describe(scenario.basin, OBJECTIVES)
-        loaded = [evaluation.evaluate(front, scenario, OBJECTIVES, jobs) for front in loaded]
+        with cluster(scheduler):
+            loaded = [evaluation.evaluate(front, scenario, OBJECTIVES, jobs) for front in loaded]
     costs = [front.costs(objectives) for front in loaded]
     yardstick = Yardstick(costs)
     rows = [

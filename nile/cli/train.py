@@ -1,5 +1,6 @@
 """The train command."""
 
+import re
 import shlex
 import signal
 import sys
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from nile.cli import common
-from nile.cli.common import BasinName, Inflows, InflowUnit, Jobs
+from nile.cli.common import AtLeast, AtMost, BasinName, Inflows, InflowUnit, Jobs, Scheduler
 from nile.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,34 +18,50 @@ if TYPE_CHECKING:
 
 
 def train(
-    algorithm: Annotated[str, typer.Option(metavar="NAME", help="mones or emodps.")] = "mones",
+    algorithm: Annotated[str, typer.Option(metavar="NAME", help="compass, mones or emodps.")] = "compass",
     basin: BasinName = "eastern-nile",
     inflows: Inflows = None,
     unit: InflowUnit = None,
     evaluations: Annotated[int | None, typer.Option(help="The budget. 50,000 by default.")] = None,
     seconds: Annotated[float | None, typer.Option(help="A budget of search time instead.")] = None,
     seed: int = 0,
-    futures: Annotated[int, typer.Option(help="Training futures in one evaluation.")] = 8,
+    futures: Annotated[int | None, typer.Option(help="Futures in one evaluation: 8, or 32 with limits.")] = None,
     size: Annotated[int, typer.Option(help="The most policies to keep.")] = 200,
     objective: Annotated[list[str] | None, typer.Option(help="An indicator to optimise; repeat it.")] = None,
+    at_most: AtMost = None,
+    at_least: AtLeast = None,
+    start: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FRONT", help="Start from it. With limits, the shipped fronts by default."),
+    ] = None,
     jobs: Jobs = -1,
+    scheduler: Scheduler = None,
     out: Annotated[Path | None, typer.Option(help="The front file. By default it joins the dashboard's.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file at --out.")] = False,
     resume: Annotated[str | None, typer.Option(metavar="NAME", help="Carry on an unfinished training.")] = None,
 ) -> None:
     """Train a front. Ctrl+C saves what it has found."""
+    from nile.fronts.files import load_front, shipped_fronts
+    from nile.parallel import cluster
+    from nile.simulation.indicators import OBJECTIVES
+    from nile.training.aim import starting_front
     from nile.training.request import Request
     from nile.training.runs import Run, free_name
 
-    if resume:
-        return _execute(Run.named(resume), jobs)
-    _check_target(out, overwrite)
-    common.protect(out, [basin, inflows])
-    settings = {"algorithm": algorithm, "evaluations": evaluations, "seconds": seconds, "seed": seed}
-    settings |= {"futures": futures, "size": size, "command": _command()}
-    request = Request.checked(settings | ({"objectives": objective} if objective else {}), "train")
-    scenario = common.open_scenario(basin, inflows, unit)
-    return _execute(Run.create(free_name(out.stem if out else algorithm), scenario, request, out), jobs)
+    with cluster(scheduler):
+        if resume:
+            return _execute(Run.named(resume), jobs)
+        _check_target(out, overwrite)
+        common.protect(out, [basin, inflows])
+        limits = common.parse_limits(at_least, at_most)
+        settings = {"algorithm": algorithm, "evaluations": evaluations, "seconds": seconds, "seed": seed}
+        objectives = list(dict.fromkeys([*(objective or OBJECTIVES), *limits]))
+        aims = {"objectives": objectives, "limits": limits, "futures": futures, "size": size, "command": _command()}
+        request = Request.checked(settings | aims, "train")
+        scenario = common.open_scenario(basin, inflows, unit)
+        fronts = [load_front(name) for name in start or (shipped_fronts() if limits else [])]
+        first = starting_front(fronts, scenario, request) if fronts else None
+        return _execute(Run.create(free_name(out.stem if out else algorithm), scenario, request, out, first), jobs)
 
 
 def _check_target(out: Path | None, overwrite: bool) -> None:
@@ -57,8 +74,9 @@ def _check_target(out: Path | None, overwrite: bool) -> None:
 
 
 def _command() -> str:
-    """Front files are passed around, so they name files but not the folders on this machine."""
-    return shlex.join(["nile", *(Path(word).name if "/" in word or "\\" in word else word for word in sys.argv[1:])])
+    """Front files are passed around, so they keep neither this machine's folders and addresses nor anyone's limits."""
+    command = shlex.join(["nile", *(re.sub(r"^(--[\w-]+=)?.*[/\\]", r"\1", word) for word in sys.argv[1:])])
+    return re.sub(r" --(at-most|at-least|scheduler)[ =]('[^']*'|\S+)", r" --\1 …", command)
 
 
 def _execute(run: "Run", jobs: int) -> None:
@@ -70,7 +88,6 @@ def _execute(run: "Run", jobs: int) -> None:
             front = run.execute(jobs, lambda status: progress(status.share))
     finally:
         signal.signal(signal.SIGINT, interrupt)
-    assert front.origin is not None
-    evaluations, seconds, hypervolume = front.origin.curve[-1]
+    evaluations, seconds, hypervolume = front.curve[-1]
     common.note(f"{evaluations:,} evaluations in {seconds:.1f} s; hypervolume {hypervolume:.4f} in training.")
     common.note(f"Wrote {len(front)} policies to {out}")

@@ -59,6 +59,10 @@ class Front:
     def identity(self) -> str:
         return digest(self.simulated_form().model_dump_json(exclude_defaults=True), self.parameters.tobytes())
 
+    @property
+    def curve(self) -> tuple[tuple[int, float, float], ...]:
+        return self.origin.curve if self.origin else ()
+
     def simulated_form(self) -> Form:
         if self.form is None:
             raise InputError(

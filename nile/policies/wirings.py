@@ -2,9 +2,10 @@
 
 from nile.basin.schema import Basin
 from nile.policies.form import Form, Outlet, Signal
-from nile.units import MCM
+from nile.units import MCM, YEAR_SECONDS
 
 _INFLOW_SCALE_M3S = 10_000
+_DEMAND_GAIN = 0.3
 _LAST_INFLOW = Signal(quantity="total_inflow_m3s", scale=1 / _INFLOW_SCALE_M3S)
 _SEASON = [Signal(quantity="month_sine"), Signal(quantity="month_cosine")]
 
@@ -43,3 +44,27 @@ def thesis_form(basin: Basin) -> Form:
     """As in Kontak (2024): storages in m³, the month's number, and outputs times 100."""
     inputs = [*(Signal(quantity="storage_m3", of=(dam.name,)) for dam in basin.dams), Signal(quantity="month")]
     return Form.wired("network", 50, inputs, [Outlet(dam=dam.name, times=Signal(offset=100)) for dam in basin.dams])
+
+
+def demand_form(basin: Basin) -> Form:
+    """A small network that asks for multiples of what matters, so that outputs of zero are already a fair policy.
+
+    A dam with districts of its own country below it releases a multiple of their demand. Any other releases a
+    multiple of its mean natural inflow, plus a multiple of last month's inflow.
+    """
+    inputs = [*map(_centred, _storages(basin)), *_SEASON, _centred(_LAST_INFLOW)]
+    mean_demand_m3s = sum(sum(district.demand_mcm) for district in basin.districts) * MCM / YEAR_SECONDS
+    if mean_demand_m3s:
+        everyone = tuple(district.name for district in basin.districts)
+        inputs.append(Signal(quantity="demand_m3s", of=everyone, scale=2 / mean_demand_m3s, offset=-2.3))
+    outlets, natural_m3s = [], 0.0
+    for node in basin.river:
+        if node.kind == "inflow":
+            natural_m3s += sum(node.mean_m3s) / 12
+        elif node.kind == "dam" and (served := basin.districts_served_by(node)):
+            demand = Signal(quantity="demand_m3s", of=served, scale=_DEMAND_GAIN)
+            outlets.append(Outlet(dam=node.name, times=demand, bias=1 / _DEMAND_GAIN))
+        elif node.kind == "dam":
+            outlets.append(Outlet(dam=node.name, times=Signal(offset=natural_m3s), bias=1))
+            outlets.append(Outlet(dam=node.name, times=Signal(quantity="inflow_m3s", of=(node.name,))))
+    return Form.wired("network", 6, inputs, outlets)

@@ -13,7 +13,7 @@ from nile.search.pareto import hypervolume, scaled
 from nile.search.problem import Problem
 from nile.units import Floats
 
-_CURVE_GROWTH = 1.08
+_CURVE_GROWTH = 1.12
 
 
 @dataclass(eq=False)
@@ -72,7 +72,7 @@ def optimise(
         proposed = optimiser.ask(problem, search, np.random.default_rng([search.seed, search.rounds]))
         parameters = proposed[: evaluations - search.evaluations] if evaluations else proposed
         costs = problem.costs(parameters)
-        search.archive = search.archive.joined(parameters, costs)
+        search.archive = search.archive.joined(parameters, costs, problem.target)
         search.evaluations += len(parameters)
         if len(parameters) == len(proposed):
             optimiser.tell(problem, search, parameters, costs)

@@ -3,10 +3,26 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from nile.objective import Objective, signs
 from nile.policies import families
 from nile.policies.form import Form
 from nile.units import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A box of costs that a search works towards."""
+
+    lowest: Floats
+    highest: Floats
+    spans: Floats
+    """What counts as a distance of 1 in each objective."""
+
+    def violations(self, costs: Floats) -> Floats:
+        """How far each point lies outside; 0 inside."""
+        return (np.abs(costs - np.clip(costs, self.lowest, self.highest)) / self.spans).sum(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +34,7 @@ class Problem:
     best: Floats | None = None
     worst: Floats | None = None
     """The scale of the convergence curve. Without one, the range of the first batch is used."""
+    target: Target | None = None
 
     @property
     def bounds(self) -> tuple[Floats, Floats]:

@@ -7,6 +7,7 @@ from nile.basin.schema import Basin
 from nile.errors import InputError
 from nile.policies import wirings
 from nile.policies.form import Form
+from nile.search.compass import Compass
 from nile.search.loop import Optimiser
 from nile.search.mones import Mones
 from nile.search.problem import Problem
@@ -30,10 +31,14 @@ def _emodps(problem: Problem) -> Optimiser:
 
 
 ALGORITHMS = {
+    "compass": Algorithm("Compass (recommended)", wirings.demand_form, lambda problem: Compass()),
     "mones": Algorithm("MONES", wirings.network_form, lambda problem: Mones()),
     "emodps": Algorithm("EMODPS", wirings.rbf_form, _emodps),
+    "mones-thesis": Algorithm("MONES, unscaled", wirings.thesis_form, lambda problem: Mones(initial_sd=1)),
 }
-DEFAULT_ALGORITHM = "mones"
+DEFAULT_ALGORITHM = "compass"
+AIMABLE = ("compass",)
+"""These can start from fronts of any form, and work towards limits."""
 
 
 def algorithm_named(name: str) -> Algorithm:

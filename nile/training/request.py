@@ -6,9 +6,10 @@ from pydantic import Field, model_validator
 
 from nile.documents import Document
 from nile.simulation.indicators import OBJECTIVES
-from nile.training.algorithms import DEFAULT_ALGORITHM, algorithm_named
+from nile.training.algorithms import AIMABLE, DEFAULT_ALGORITHM, algorithm_named
 
 DEFAULT_EVALUATIONS = 50_000
+AIMED_EVALUATIONS = 20_000
 
 
 class Request(Document):
@@ -16,10 +17,18 @@ class Request(Document):
     evaluations: int | None = Field(default=None, ge=1, le=10**10)
     seconds: float | None = Field(default=None, gt=0)
     seed: int = Field(default=0, ge=0, lt=2**63)
-    futures: int = Field(default=8, ge=1, le=1000, description="How many futures one evaluation covers")
+    futures: int | None = Field(default=None, ge=1, le=1000, description="How many futures one evaluation covers")
     size: int = Field(default=200, ge=1, le=1000, description="The most policies that the front keeps")
     objectives: tuple[str, ...] = Field(default=OBJECTIVES, min_length=2, max_length=6)
+    limits: dict[str, tuple[float | None, float | None]] = Field(
+        default={}, description="The lowest and highest values to aim for. They are never written into the front"
+    )
     command: str = ""
+
+    @property
+    def future_count(self) -> int:
+        # Limits are often near zero, which a handful of futures without a drought would meet too easily.
+        return self.futures or (32 if self.limits else 8)
 
     @property
     def budget(self) -> tuple[int | None, float | None]:
@@ -36,4 +45,11 @@ class Request(Document):
             raise ValueError("give either evaluations or seconds, not both")
         if len(set(self.objectives)) < len(self.objectives):
             raise ValueError("an objective is named twice")
+        for name, (lowest, highest) in self.limits.items():
+            if name not in self.objectives:
+                raise ValueError(f"{name} has a limit, so it must be one of the objectives")
+            if lowest is not None and highest is not None and lowest > highest:
+                raise ValueError(f"{name} cannot be at least {lowest:g} and at most {highest:g}")
+        if self.limits and self.algorithm not in AIMABLE:
+            raise ValueError(f"only {' and '.join(AIMABLE)} can be aimed at limits")
         return self

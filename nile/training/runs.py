@@ -16,13 +16,13 @@ from nile.basin.scenario import Scenario, StoredScenario
 from nile.documents import Document
 from nile.errors import InputError
 from nile.files import home, read_bytes, write_atomically
-from nile.fronts.files import new_front_path, save_front
+from nile.fronts.files import FrontFile, new_front_path, save_front
 from nile.fronts.front import Front
 from nile.parallel import ALL_CORES
 from nile.search.checkpoint import load_checkpoint, save_checkpoint
 from nile.search.loop import Search, optimise
 from nile.training.request import Request
-from nile.training.river import RiverTraining
+from nile.training.river import RiverTraining, check_request
 
 _REPORT_EVERY_S = 0.5
 _CHECKPOINT_EVERY_S = 3.0
@@ -34,6 +34,7 @@ class Order(Document):
     request: Request
     scenario: StoredScenario
     out: Path
+    start: FrontFile | None = None
 
 
 class Status(Document):
@@ -55,10 +56,15 @@ class Run:
     folder: Path
 
     @classmethod
-    def create(cls, name: str, scenario: Scenario, request: Request, out: Path | None = None) -> Self:
-        RiverTraining(scenario, request)  # refuses a bad request before anything is written
+    def create(
+        cls, name: str, scenario: Scenario, request: Request, out: Path | None = None, start: Front | None = None
+    ) -> Self:
+        check_request(scenario, request, start)
         order = Order(
-            request=request, scenario=StoredScenario.of(scenario), out=(out or new_front_path(name)).resolve()
+            request=request,
+            scenario=StoredScenario.of(scenario),
+            out=(out or new_front_path(name)).resolve(),
+            start=None if start is None else FrontFile.of(start),
         )
         run = cls(home() / "runs" / name)
         try:
@@ -141,7 +147,9 @@ class Run:
 
     def _train(self, jobs: int, watch: Callable[[Status], object]) -> Front:
         order, checkpoint, cancel = self.order(), self.folder / "checkpoint.npz", self.folder / "cancel"
-        training = RiverTraining(order.scenario.scenario(), order.request, jobs)
+        training = RiverTraining(
+            order.scenario.scenario(), order.request, order.start.front("start") if order.start else None, jobs
+        )
         search = load_checkpoint(checkpoint) if checkpoint.exists() else training.start()
         reported_s = saved_s = -_CHECKPOINT_EVERY_S
 

@@ -1,0 +1,170 @@
+"""The default optimiser against the published front, pymoo, and the other two algorithms.
+
+python benchmarks/search.py [published] [minute] [pymoo] [lead] [scaling]
+"""
+
+import statistics
+import sys
+import time
+import tracemalloc
+from dataclasses import replace
+
+import numpy as np
+import pymoo.core.problem
+from measure import median_s, reference
+from pymoo.algorithms.moo.nsga2 import NSGA2
+from pymoo.algorithms.moo.nsga3 import NSGA3
+from pymoo.algorithms.moo.sms import SMSEMOA
+from pymoo.core.population import Population
+from pymoo.util.ref_dirs import get_reference_directions
+
+from nile.basin.scenario import Scenario, load_scenario
+from nile.fronts.evaluation import evaluate
+from nile.fronts.files import load_front
+from nile.fronts.front import Front
+from nile.fronts.quality import Yardstick, coverage
+from nile.search.compass import first_policies
+from nile.search.loop import Optimiser, Search, optimise
+from nile.search.pareto import hypervolume, scaled
+from nile.search.problem import Problem
+from nile.simulation.indicators import FIXED_BEST, FIXED_WORST, OBJECTIVES
+from nile.training.request import Request
+from nile.training.river import RiverTraining, train
+from nile.units import Floats
+
+SEEDS = range(5)
+SARI = load_scenario("sari-2022", reference("sari-2022/inflows.csv"))
+PUBLISHED = load_front(reference("sari-2022/baseline_results.csv"))
+
+
+def report(title: str, values: list[float], worst=min) -> None:
+    print(f"{title}: median {statistics.median(values):,.4g}, worst {worst(values):,.4g}", flush=True)
+
+
+def fixed_hypervolume(front: Front) -> float:
+    return hypervolume(scaled(front.costs(front.objectives), *np.array([FIXED_BEST, FIXED_WORST]) * [1, 1, 1, -1]))
+
+
+def reached_at(curve: list[tuple[int, float, float]], volume: float) -> float:
+    return next((evaluations for evaluations, _, reached in curve if reached >= volume), np.inf)
+
+
+def against_published(title: str, fronts: list[Front]) -> None:
+    published = PUBLISHED.costs(PUBLISHED.objectives)
+    report(f"{title}, hypervolume", [fixed_hypervolume(front) for front in fronts])
+    report(f"{title}, share dominated", [coverage(front.costs(front.objectives), published) for front in fronts])
+
+
+def published() -> None:
+    fronts = [train(SARI, Request(evaluations=50_000, seed=seed)) for seed in SEEDS]
+    against_published("50,000 evaluations", fronts)
+    report("Evaluations to 2.029", [reached_at(front.origin.curve, 2.029) for front in fronts], max)
+    report("Seconds of search", [front.origin.curve[-1][1] for front in fronts], max)
+
+
+def minute() -> None:
+    fronts, times = [], []
+    for seed in SEEDS:
+        began = time.perf_counter()
+        fronts.append(train(SARI, Request(seconds=59, seed=seed)))
+        times.append(time.perf_counter() - began)
+    against_published("Within 60 s", fronts)
+    report("Seconds in all", times, max)
+
+
+class Pymoo:
+    """A pymoo algorithm in our loop, so that it has the same simulator, archive and first policies as Compass."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def ask(self, problem: Problem, search: Search, random: np.random.Generator) -> Floats:
+        if not search.rounds:
+            first = Population.new(X=first_policies(problem, 128, random))
+            directions = get_reference_directions("das-dennis", 4, n_partitions=7)
+            make = {"NSGA-II": NSGA2, "SMS-EMOA": SMSEMOA, "NSGA-III": lambda **more: NSGA3(directions, **more)}
+            lower, upper = problem.bounds
+            space = pymoo.core.problem.Problem(n_var=len(lower), n_obj=4, xl=lower, xu=upper)
+            self.algorithm = make[self.name](pop_size=128, sampling=first)
+            self.algorithm.setup(space, seed=search.seed, termination=("n_eval", 10**9))
+        self.asked = self.algorithm.ask()
+        return self.asked.get("X")
+
+    def tell(self, problem: Problem, search: Search, parameters: Floats, costs: Floats) -> None:
+        self.algorithm.tell(infills=self.asked.set("F", costs))
+
+
+def curve(seed: int, optimiser: Optimiser | None = None) -> list[tuple[int, float, float]]:
+    training = RiverTraining(SARI, Request(seed=seed), optimiser=optimiser)
+    return optimise(training.problem, training.optimiser, training.start(), 50_000).whole_curve()
+
+
+def against_pymoo() -> None:
+    ours, finals = [curve(seed) for seed in SEEDS], []
+    for name in ("NSGA-II", "NSGA-III", "SMS-EMOA"):
+        ends = [curve(seed, Pymoo(name))[-1] for seed in SEEDS]
+        report(f"{name}, hypervolume", [end[2] for end in ends])
+        report(f"{name}, seconds", [end[1] for end in ends], max)
+        finals.append(statistics.median(end[2] for end in ends))
+    report("Compass, hypervolume", [each[-1][2] for each in ours])
+    report(f"Compass, evaluations to {max(finals):.4f}", [reached_at(each, max(finals)) for each in ours], max)
+
+
+def volumes(fronts: list[Front], scenario: Scenario) -> list[float]:
+    costs = [evaluate(front, scenario, OBJECTIVES).costs(front.objectives) for front in fronts]
+    return [round(Yardstick(costs).measure(each).hypervolume, 3) for each in costs]
+
+
+def lead() -> None:
+    names, eastern = ("compass", "mones", "emodps"), load_scenario()
+    traces = {
+        name: load_scenario(inflows=reference(f"wheeler-2018/{name}.csv.gz")) for name in ("baseline", "persistent")
+    }
+    shipped = [load_front(name) for name in names]
+    retrained = [[train(eastern, Request(algorithm=name, seed=seed)) for name in names] for seed in SEEDS[1:]]
+    for title, scenario in ({"generated": eastern} | traces).items():
+        rows = [volumes(fronts, scenario) for fronts in (shipped, *retrained)]
+        print(f"{title}, shipped: {dict(zip(names, rows[0], strict=True))}")
+        report(f"{title}, lead over the better of the others", [row[0] - max(row[1:]) for row in rows])
+    spilling = SARI.basin
+    for dam in spilling.dams:
+        spilling = spilling.with_node(dam.name, spills=True)
+    spilling = Scenario.of(spilling, SARI.record)
+    for title, scenario in (("trained without", SARI), ("trained with", spilling)):
+        for name in ("compass", "emodps"):
+            fronts = [evaluate(train(scenario, Request(algorithm=name, seed=seed)), spilling) for seed in SEEDS]
+            report(f"sari-2022 spilling, {name} {title} it", [fixed_hypervolume(front) for front in fronts])
+    print(f"sari-2022 spilling, published: {fixed_hypervolume(evaluate(PUBLISHED, spilling)):.4g}")
+
+
+def timed_search(seed: int, jobs: int, evaluations: int = 50_000) -> tuple[float, float]:
+    """Seconds in all, and seconds spent simulating."""
+    training, simulating = RiverTraining(load_scenario(), Request(seed=seed), jobs=jobs), []
+
+    def score(parameters: Floats) -> Floats:
+        began = time.perf_counter()
+        values = training.problem.score(parameters)
+        simulating.append(time.perf_counter() - began)
+        return values
+
+    search = optimise(replace(training.problem, score=score), training.optimiser, training.start(), evaluations)
+    return search.seconds, sum(simulating)
+
+
+def scaling() -> None:
+    median_s(lambda: timed_search(0, 2, 500), 1)
+    one, two = ([timed_search(seed, jobs) for seed in SEEDS] for jobs in (1, 2))
+    report("Own share of the one-job time", [1 - simulating / whole for whole, simulating in one], max)
+    report("Speed-up of two jobs", [alone[0] / paired[0] for alone, paired in zip(one, two, strict=True)])
+    report("Seconds with two jobs", [whole for whole, _ in two], max)
+    for evaluations in (50_000, 500_000):
+        tracemalloc.start()
+        timed_search(0, 2, evaluations)
+        print(f"Peak allocated at {evaluations:,} evaluations: {tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB")
+        tracemalloc.stop()
+
+
+PARTS = {"published": published, "minute": minute, "pymoo": against_pymoo, "lead": lead, "scaling": scaling}
+if __name__ == "__main__":
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

@@ -1,0 +1,52 @@
+"""Aiming a search at limits."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nile.basin.scenario import Scenario
+from nile.decisions.picks import Limits
+from nile.fronts.evaluation import evaluate
+from nile.fronts.front import Front
+from nile.objective import Objective, signs
+from nile.search.archive import CAPACITY, thin
+from nile.search.problem import Problem, Target
+from nile.simulation.summary import describe
+from nile.training.request import Request
+from nile.units import Floats
+
+
+def target_of(limits: Limits, objectives: Sequence[Objective], costs: Floats) -> Target:
+    """Limits as a box of costs, on the scale of these costs."""
+    ends = np.array([limits.get(objective.name, (None, None)) for objective in objectives], float)
+    ends = np.where(np.isnan(ends), [-np.inf, np.inf], ends) * signs(objectives)[:, None]
+    spans = np.ptp(costs, axis=0)
+    return Target(ends.min(axis=1), ends.max(axis=1), np.where(spans > 0, spans, 1))
+
+
+def starting_front(fronts: Sequence[Front], scenario: Scenario, request: Request) -> Front:
+    """The policies of the one form that comes nearest to the limits. A search can vary only one form."""
+    objectives = describe(scenario.basin, request.objectives)
+    costs = [evaluate(front, scenario, request.objectives).costs(objectives) for front in fronts]
+    target = target_of(request.limits, objectives, np.vstack(costs))
+    violations = [target.violations(each) for each in costs]
+    nearest = min(range(len(fronts)), key=lambda index: (violations[index].min(), -(violations[index] == 0).sum()))
+    alike = [index for index, front in enumerate(fronts) if front.form == fronts[nearest].form]
+    rows = thin(np.vstack([costs[index] for index in alike]), CAPACITY, target)
+    parameters = np.vstack([fronts[index].parameters for index in alike])[rows]
+    return Front("start", objectives, {}, fronts[nearest].form, parameters)
+
+
+def translated_target(limits: Limits, start: Front, problem: Problem) -> Target:
+    """Limits were set on the futures that people see, and a search has wetter or drier ones.
+
+    So each limit moves to the value that as many of the starting policies meet on the search's futures.
+    """
+    shown = np.sort(start.costs(problem.objectives), axis=0)
+    own = np.sort(problem.costs(start.parameters), axis=0)
+    target = target_of(limits, problem.objectives, shown)
+
+    def moved(ends: Floats) -> Floats:
+        return ends + [np.interp(end, old, new - old) for end, old, new in zip(ends, shown.T, own.T, strict=True)]
+
+    return Target(moved(target.lowest), moved(target.highest), target.spans)
