@@ -1,6 +1,9 @@
 """The fronts on disk and their simulations, cached for all browsers."""
 
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,19 +12,21 @@ import streamlit as st
 
 from nile.basin.files import load_basin
 from nile.basin.futures import mean_flows
-from nile.basin.scenario import Scenario, load_scenario
+from nile.basin.scenario import Scenario
 from nile.charts.style import COLOURS
 from nile.errors import InputError
 from nile.fronts.collection import Collection
-from nile.fronts.evaluation import evaluate, is_current
+from nile.fronts.evaluation import evaluate, is_current, runs_on
 from nile.fronts.files import load_front, shipped_fronts, user_fronts
 from nile.fronts.front import Front
 from nile.policies.wirings import rbf_form
 from nile.simulation.replay import Replay
-from nile.simulation.rollout import Simulator
+from nile.simulation.rollout import Outcomes, Simulator
 
 from .widgets import plain
 
+_PROVISIONAL_MONTHS = 3_000_000
+_LEAST_PROVISIONAL_FUTURES = 4
 _KEYS: dict[Any, Any] = {
     Front: lambda front: (front.name, front.identity),
     Scenario: lambda scenario: (scenario.fingerprint, scenario.label),
@@ -30,11 +35,6 @@ _KEYS: dict[Any, Any] = {
         [(name, front.identity) for name, front in each.fronts.items()],
     ),
 }
-
-
-@st.cache_resource(show_spinner=False)
-def default_scenario() -> Scenario:
-    return load_scenario()
 
 
 @st.cache_resource(max_entries=100, show_spinner=False)
@@ -60,13 +60,22 @@ def stored_fronts() -> tuple[dict[str, Front], list[str]]:
     return fronts, problems
 
 
-def front_colours() -> dict[str, str]:
-    return {name: COLOURS[index % len(COLOURS)] for index, name in enumerate(stored_fronts()[0])}
+def front_colours(names: Iterable[str]) -> dict[str, str]:
+    """A front keeps its colour when others are hidden."""
+    order = list(dict.fromkeys([*stored_fronts()[0], *(names := list(names))]))
+    return {name: COLOURS[order.index(name) % len(COLOURS)] for name in names}
 
 
-@st.cache_resource(max_entries=60, hash_funcs=_KEYS, show_spinner=False)
+@st.cache_resource(max_entries=100, hash_funcs=_KEYS, show_spinner=False)
+def _slot(front: Front, scenario: Scenario) -> list[Front]:
+    """Holds the simulated front once there is one, so that a page can tell without waiting."""
+    return [front] if is_current(front, scenario) else []
+
+
 def _simulated(front: Front, scenario: Scenario) -> Front:
-    return evaluate(front, scenario)
+    if not (slot := _slot(front, scenario)):
+        slot.append(evaluate(front, scenario))
+    return slot[0]
 
 
 @st.cache_resource(max_entries=12, hash_funcs=_KEYS, show_spinner=False)
@@ -74,20 +83,48 @@ def _collected(fronts: list[Front], scenario: Scenario) -> Collection:
     return Collection.of(fronts, scenario)
 
 
-def collection(fronts: list[Front], scenario: Scenario) -> Collection:
+def collection(fronts: list[Front], scenario: Scenario, waiting: str = "Simulating") -> Collection:
     """Fronts that cannot run on this scenario are left out, with a warning."""
-    ready, slot = [], st.empty()
+    ready, slot, warnings = [], st.empty(), []
     for index, front in enumerate(fronts):
-        if not is_current(front, scenario):
-            slot.progress(index / len(fronts), plain(f"Simulating {front.name}"))
+        if not _slot(front, scenario):
+            slot.progress(index / len(fronts), plain(f"{waiting}: {front.name}"))
         try:
             ready.append(_simulated(front, scenario))
         except InputError as error:
-            st.warning(plain(f"Left out: {error}"))
-    slot.empty()
+            warnings.append(plain(f"Left out: {error}"))
+    if warnings:
+        slot.warning("  \n".join(warnings))
+    else:
+        slot.empty()
     if not ready:
         raise InputError("No front is shown. Choose one in the sidebar.")
     return _collected(ready, scenario)
+
+
+@contextmanager
+def provisionally(fronts: list[Front], scenario: Scenario) -> Iterator[Collection]:
+    """If simulating would take long, the page is first drawn from fewer futures, and again when all are done."""
+    waiting = [front for front in fronts if not _slot(front, scenario) and runs_on(front, scenario)]
+    months = sum(map(len, waiting)) * scenario.futures.months
+    count = max(_LEAST_PROVISIONAL_FUTURES, _PROVISIONAL_MONTHS // max(months, 1))
+    notice = st.container(key="notice-progress")
+    if not waiting or 2 * count > len(scenario.futures):
+        with notice:
+            policies = collection(fronts, scenario)
+        yield policies
+        return
+    with notice:
+        policies = collection(fronts, replace(scenario, futures=scenario.futures.part(0, count)))
+    yield policies
+    with notice:
+        collection(fronts, scenario, f"Provisional values, from {policies.scenario.futures.label}. Finishing")
+    st.rerun()
+
+
+@st.cache_resource(max_entries=4, hash_funcs=_KEYS, show_spinner="Simulating every future")
+def outcomes(policies: Collection, indicators: list[str]) -> Outcomes:
+    return policies.all_outcomes(indicators)
 
 
 @st.cache_resource(max_entries=8, hash_funcs=_KEYS, show_spinner=False)

@@ -2,19 +2,27 @@
 
 import streamlit as st
 
-from .views import explore
+from .views import assumptions, explore, stress
 from .widgets import reporting_errors, show_pending_error
 
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding: 3.6rem min(2.5rem, 4vw) 3rem; max-width: 90rem; }
 h1 { padding: 0.4rem 0 0.2rem !important; }
+table.nile { border-collapse: collapse; display: block; overflow-x: auto; font-variant-numeric: tabular-nums; }
+table.nile :is(th, td) { padding: 0.3rem 0.8rem; border-bottom: 1px solid #e5e7eb; text-align: end; }
+table.nile tbody th { padding-left: 0; text-align: start; font-weight: normal; }
+div:has(> [class*="st-key-notice"]):not(:has(.stAlert, .stProgress)) { display: none; }
 </style>"""
 
 
 def run() -> None:
     st.set_page_config("Nile", layout="wide")
     st.html(_STYLE)
-    pages = [st.Page(explore.page, title="Explore", url_path="explore", default=True)]
+    pages = [
+        st.Page(explore.page, title="Explore", url_path="explore", default=True),
+        st.Page(assumptions.page, title="Assumptions", url_path="assumptions"),
+        st.Page(stress.page, title="Stress tests", url_path="stress"),
+    ]
     show_pending_error()
     with reporting_errors():
         st.navigation(pages, position="top").run()

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
+from nile.basin.stresses import NO_STRESS
 from nile.simulation.indicators import OBJECTIVES
 
 MAX_PINNED = 4
-_LIMIT = "limit."
+_LIMIT, _RISK = "limit.", "risk."
 
 
 @dataclass
@@ -19,6 +20,13 @@ class View:
     """Fronts left out, so that a new one joins the plot by itself."""
     picked: str | None = None
     pinned: list[str] = field(default_factory=list)
+    risk_limits: dict[str, tuple[float | None, float | None]] = field(default_factory=dict)
+    assumptions: str | None = None
+    stress: str = NO_STRESS
+
+    @property
+    def marked(self) -> list[str]:
+        return list(dict.fromkeys([*([self.picked] if self.picked else []), *self.pinned]))
 
     def publish(self) -> None:
         wanted = {
@@ -26,9 +34,12 @@ class View:
             "hide": self.hidden,
             "pick": [self.picked] if self.picked else [],
             "pin": self.pinned,
+            "assumptions": [self.assumptions] if self.assumptions else [],
+            "stress": [] if self.stress == NO_STRESS else [self.stress],
         }
-        for name, ends in self.limits.items():
-            wanted[_LIMIT + name] = ["~".join("" if end is None else repr(end) for end in ends)]
+        for prefix, limits in ((_LIMIT, self.limits), (_RISK, self.risk_limits)):
+            for name, ends in limits.items():
+                wanted[prefix + name] = ["~".join("" if end is None else repr(end) for end in ends)]
         wanted = {key: values for key, values in wanted.items() if values}
         if wanted != {key: st.query_params.get_all(key) for key in st.query_params}:
             st.query_params.from_dict(wanted)
@@ -41,15 +52,23 @@ def _bound(text: str) -> float | None:
         return None
 
 
+def _limits_in_url(prefix: str) -> dict[str, tuple[float | None, float | None]]:
+    url = st.query_params
+    texts = {key.removeprefix(prefix): url[key].partition("~") for key in url if key.startswith(prefix)}
+    return {name: (_bound(lowest), _bound(highest)) for name, (lowest, _, highest) in texts.items()}
+
+
 def current_view() -> View:
     if "view" not in st.session_state:
         url = st.query_params
-        limits = {key.removeprefix(_LIMIT): url[key].partition("~") for key in url if key.startswith(_LIMIT)}
         st.session_state.view = View(
             list(dict.fromkeys(url.get_all("axis"))) or list(OBJECTIVES),
-            {name: (_bound(lowest), _bound(highest)) for name, (lowest, _, highest) in limits.items()},
+            _limits_in_url(_LIMIT),
             url.get_all("hide"),
             url.get("pick"),
             list(dict.fromkeys(url.get_all("pin")))[:MAX_PINNED],
+            _limits_in_url(_RISK),
+            url.get("assumptions"),
+            url.get("stress", NO_STRESS),
         )
     return st.session_state.view

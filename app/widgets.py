@@ -1,7 +1,7 @@
 """Small pieces that pages share."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -61,13 +61,10 @@ def value_columns(objectives: Sequence[Objective]) -> dict[str, Any]:
     }
 
 
-def by_objective(columns: Mapping[str, Iterable[float]], objectives: Sequence[Objective]) -> pd.DataFrame:
-    """One row per objective, each written to its own precision."""
-    cells = {
-        name: [objective.written(value) for objective, value in zip(objectives, values, strict=True)]
-        for name, values in columns.items()
-    }
-    return pd.DataFrame(cells, [objective.label for objective in objectives])
+def text_table(table: pd.DataFrame, key: str) -> None:
+    """A small table that wraps, prints and reads well on a projector, unlike a data grid."""
+    with st.container(key=key):
+        st.html(table.rename_axis(None).to_html(border=0, classes="nile", escape=True))
 
 
 def csv_button(label: str, table: Callable[[], pd.DataFrame], name: str) -> None:

@@ -1,8 +1,9 @@
 """What search, fronts and plots know of an objective."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 
 from nile.documents import Document
 from nile.units import Floats
@@ -30,3 +31,14 @@ class Objective(Document):
 def signs(objectives: Sequence[Objective]) -> Floats:
     """Values times these are costs: lower is better in every column."""
     return np.array([1.0 if objective.lower_is_better else -1.0 for objective in objectives])
+
+
+def by_objective(
+    columns: Mapping[str, Iterable[float]], objectives: Sequence[Objective], sign: str = ""
+) -> pd.DataFrame:
+    """One row per objective, each written to its own precision."""
+    cells = {
+        name: [objective.written(value, sign) for objective, value in zip(objectives, values, strict=True)]
+        for name, values in columns.items()
+    }
+    return pd.DataFrame(cells, [objective.label for objective in objectives])

@@ -94,9 +94,9 @@ def open_page(chromium, url, viewport=LAPTOP, touch=False, pixel_ratio=1) -> Pag
     return page
 
 
-def plot_axes(page):
-    """The first plot's axes by name, as x, top and bottom in the viewport."""
-    plot = page.locator(PLOT).first
+def plot_axes(page, index=0):
+    """A plot's axes by name, as x, top and bottom in the viewport."""
+    plot = page.locator(PLOT).nth(index)
     canvas = plot.locator("canvas.overlay")
     canvas.scroll_into_view_if_needed()
     box = canvas.bounding_box()
@@ -106,9 +106,9 @@ def plot_axes(page):
     }
 
 
-def axis_point(page, axis_name, fraction):
+def axis_point(page, axis_name, fraction, plot=0):
     """Fraction 0 is the top of the axis, which is its best end, and 1 the bottom."""
-    axis = plot_axes(page)[axis_name]
+    axis = plot_axes(page, plot)[axis_name]
     return axis["x"], axis["top"] + fraction * (axis["bottom"] - axis["top"])
 
 
@@ -129,9 +129,9 @@ def drag(page, start, end, steps=5):
     devtools.detach()
 
 
-def drag_brush(page, axis_name, from_fraction, to_fraction):
+def drag_brush(page, axis_name, from_fraction, to_fraction, plot=0):
     """Drag along an axis, with a finger on a touch page. Fraction 0 is the top (best), and 1 the bottom."""
-    drag(page, axis_point(page, axis_name, from_fraction), axis_point(page, axis_name, to_fraction))
+    drag(page, axis_point(page, axis_name, from_fraction, plot), axis_point(page, axis_name, to_fraction, plot))
 
 
 def click_line(page):
@@ -152,3 +152,16 @@ def click_line(page):
     y, name = found
     (page.touchscreen.tap if page.touch else page.mouse.click)(x, y)
     return name
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button, exact=True).click()
+    return download.value.path()
+
+
+def table_rows(page, key):
+    """The cells of the table in the container with this key."""
+    rows = page.locator(f".st-key-{key} table tbody tr")
+    rows.first.wait_for(state="attached")
+    return [row.locator("th, td").all_text_contents() for row in rows.all()]

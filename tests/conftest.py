@@ -3,10 +3,12 @@ import shutil
 from pathlib import Path
 
 import pytest
+from browser import Server
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 
 from nile.basin.files import load_basin
+from nile.files import shipped
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -49,3 +51,10 @@ def chromium():
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
         yield browser
+
+
+@pytest.fixture
+def server(nile_home):
+    with Server(shipped("app") / "main.py", nile_home) as running:
+        yield running
+    assert "Traceback" not in running.log.read_text()

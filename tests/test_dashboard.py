@@ -6,12 +6,11 @@ from urllib.parse import parse_qs, urlparse
 
 import pandas as pd
 import pytest
-from browser import PHONE, PLOT, Server, click_line, drag_brush, open_page
+from browser import PHONE, PLOT, click_line, downloaded, drag_brush, open_page
 from playwright.sync_api import expect
 
 from nile.basin.scenario import load_scenario
 from nile.decisions.picks import best_for, within
-from nile.files import shipped
 from nile.fronts.collection import Collection
 from nile.fronts.files import load_front, shipped_fronts
 from nile.fronts.quality import Yardstick
@@ -23,13 +22,6 @@ def policies():
     return Collection.of([load_front(name) for name in shipped_fronts()], load_scenario())
 
 
-@pytest.fixture
-def server(nile_home):
-    with Server(shipped("app") / "main.py", nile_home) as running:
-        yield running
-    assert "Traceback" not in running.log.read_text()
-
-
 def drawn_levels(page):
     """The first chart's line for the picked policy."""
     return page.locator(".js-plotly-plot").first.evaluate("chart => Array.from(chart._fullData[2].y)")
@@ -37,12 +29,6 @@ def drawn_levels(page):
 
 def wait_for_levels(page, policy):
     page.wait_for_function("name => document.querySelector('.js-plotly-plot')?.data?.[2]?.name === name", arg=policy)
-
-
-def downloaded(page, button):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=button, exact=True).click()
-    return download.value.path()
 
 
 def test_brush_pick_replay_and_train(chromium, server, policies):

@@ -10,10 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nile.basin.futures import mean_flows
-from nile.basin.inflows import load_inflows, parse_inflows, summarise, template_csv
+from nile.basin.inflows import load_inflows, parse_inflows, template_csv
 from nile.basin.schema import MAX_MONTHS
 from nile.errors import InputError
-from nile.units import MONTH_NAMES
 
 FLOWS = [1500.0 + month for month in range(24)]
 
@@ -202,13 +201,6 @@ def test_traces_keep_the_files_order_whatever_the_rows(basin):
 def test_bad_traces(basin, second, message):
     with pytest.raises(InputError, match=message):
         parse(basin, record(prefix="a,") + second, "trace,year,month,BlueNile")
-
-
-def test_summary_is_not_tilted_by_a_part_year(basin):
-    summary = summarise(mean_flows(basin.changed(horizon_months=17)), basin)
-    assert list(summary.columns) == ["yearly_bcm", "basin_yearly_bcm", *MONTH_NAMES]
-    np.testing.assert_allclose(summary.yearly_bcm, summary.basin_yearly_bcm)
-    assert summary.loc["BlueNile", "Aug"] == basin.inflows[0].mean_m3s[7]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nile.basin.futures import Stream, generate
+from nile.basin.futures import Stream, representative
 from nile.basin.scenario import Scenario, load_scenario
 from nile.errors import InputError
 from nile.fronts.evaluation import is_current
@@ -58,7 +58,7 @@ def test_reported_values_come_from_futures_that_training_never_saw():
     front = train(scenario, request)
     assert is_current(front, scenario)
     assert len(scenario.futures) >= 100
-    for seen in (RiverTraining(scenario, request).futures, generate(scenario.basin, 64, 0, Stream.PRUNING)):
+    for seen in (RiverTraining(scenario, request).futures, representative(scenario.basin, 64, 0, Stream.PRUNING)):
         assert not np.isin(seen.flows_m3s[..., 0], scenario.futures.flows_m3s[..., 0]).any()
     expected = Simulator(scenario.basin, front.form).run(front.parameters, scenario.futures).means()
     np.testing.assert_allclose(front.table().iloc[:, :4], expected)

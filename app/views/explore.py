@@ -4,50 +4,29 @@ from functools import partial
 
 import streamlit as st
 
-from nile.charts.style import POLICY_COLOURS
 from nile.decisions.picks import Limits, best_for, compromise_by_rank, compromise_by_value, within
 from nile.fronts.collection import Collection
 from nile.objective import Objective
-from nile.simulation.indicators import OBJECTIVES
 from nile.training.request import AIMED_EVALUATIONS, Request
 
-from .. import library
-from ..plot.parallel import Axis, parallel_plot
-from ..view import View, current_view
-from ..widgets import csv_button, errors_after_rerun, plain, value_columns
-from . import quality, replay, sidebar
+from ..view import View
+from ..widgets import csv_button, errors_after_rerun, plain, reporting_errors, value_columns
+from . import quality, replay, robustness, sidebar
+from .frame import axes_of, draw_lines, frame
 
-_REPLAY, _TABLE, _QUALITY = "Replay", "Table", "Compare fronts"
+_REPLAY, _TABLE, _ROBUSTNESS, _QUALITY = _TABS = "Replay", "Table", "Robustness", "Compare fronts"
+_MOST_AXES = 10
 
 
 def page() -> None:
-    view, scenario = current_view(), library.default_scenario()
     st.title("How should the Nile's dams be run?")
     st.markdown(
         "Each line is one way to run the dams of Ethiopia, Sudan and Egypt, and higher is always better. "
         "Drag along an axis to keep what you could accept, and click a line to see what it does to the river."
     )
-    fronts = sidebar.fronts_panel(view, scenario)
-    sidebar.training_panel(scenario, view.axes)
-    policies = library.collection(fronts, scenario)
-    _fit(view, policies)
-    _plot(view, policies)
-    _details(view, policies)
-    st.caption("Model results for discussion, not operating guidance. A BCM is a billion cubic metres.")
-
-
-def _fit(view: View, policies: Collection) -> None:
-    """Drop what a URL or an earlier page names but these fronts do not have."""
-    axes = [name for name in view.axes if name in policies.objectives]
-    view.axes = axes if len(axes) > 1 else [name for name in OBJECTIVES if name in policies.objectives]
-    view.limits = {name: ends for name, ends in view.limits.items() if name in view.axes and ends != (None, None)}
-    view.pinned = [name for name in view.pinned if name in policies.table.index]
-    if view.picked not in policies.table.index:
-        view.picked = compromise_by_value(policies.table, _axes(view, policies))
-
-
-def _axes(view: View, policies: Collection) -> list[Objective]:
-    return [policies.objectives[name] for name in view.axes]
+    with frame() as (view, policies):
+        _plot(view, policies)
+        _details(view, policies)
 
 
 def _brush(view: View, limits: Limits) -> None:
@@ -69,22 +48,13 @@ def _aim(view: View, policies: Collection) -> None:
 
 @st.fragment(key="plot")
 def _plot(view: View, policies: Collection) -> None:
-    axes, table = _axes(view, policies), policies.table
+    axes, table = axes_of(view, policies), policies.table
     kept = within(table[view.axes], view.limits)
-    parallel_plot(
-        table,
-        [Axis(each.name, each.title, each.country, each.unit, each.lower_is_better) for each in axes],
-        {name: colour for name, colour in library.front_colours().items() if name in policies.fronts},
-        limits=view.limits,
-        marked=dict(zip(replay.shown_policies(view), POLICY_COLOURS, strict=False)),
-        key="parallel",
-        on_brush=partial(_brush, view),
-        on_pick=partial(_pick, view),
-        height_px=350,
-    )
+    draw_lines(view.marked, table, axes, "parallel", view.limits, partial(_brush, view), partial(_pick, view))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{len(kept):,} of {len(table):,} policies**", width="content")
-        st.caption(plain(f"Values are means over {policies.scenario.futures.label}."), width="stretch")
+        st.caption(plain(f"Means over {policies.scenario.futures.label}"), width="stretch")
+        _choose_axes(view, policies)
         _typed_limits(view, axes)
         st.button(
             "Find more here",
@@ -109,6 +79,26 @@ def _plot(view: View, policies: Collection) -> None:
     view.publish()
 
 
+def _choose_axes(view: View, policies: Collection) -> None:
+    def chosen() -> None:
+        view.axes = st.session_state.axes if len(st.session_state.axes) > 1 else view.axes
+        st.rerun()
+
+    popover = st.popover("Axes", key="choosing", on_change="rerun")
+    if popover.open:
+        st.session_state.axes = view.axes
+        popover.multiselect(
+            "Two or more indicators",
+            sorted(policies.objectives, key=lambda name: (policies.objectives[name].country, name)),
+            format_func=lambda name: policies.objectives[name].title,
+            key="axes",
+            on_change=chosen,
+            max_selections=_MOST_AXES,
+            width=420,
+        )
+        popover.caption("An axis shows the mean over all futures, or with “worst futures” over their worst tenth.")
+
+
 def _typed_limits(view: View, axes: list[Objective]) -> None:
     def typed() -> None:
         state = st.session_state
@@ -127,16 +117,17 @@ def _typed_limits(view: View, axes: list[Objective]) -> None:
 
 @st.fragment(key="details")
 def _details(view: View, policies: Collection) -> None:
-    replay_tab, table_tab, quality_tab = st.tabs([_REPLAY, _TABLE, _QUALITY], key="details", on_change="rerun")
-    if replay_tab.open:
-        with replay_tab:
+    tabs = st.tabs(_TABS, key="details", on_change="rerun")
+    title, tab = next((title, tab) for title, tab in zip(_TABS, tabs, strict=True) if tab.open)
+    with tab, reporting_errors():
+        if title == _REPLAY:
             replay.panel(view, policies)
-    elif table_tab.open:
-        with table_tab:
+        elif title == _TABLE:
             _table(view, policies)
-    else:
-        with quality_tab:
-            quality.panel(view, policies, _axes(view, policies))
+        elif title == _ROBUSTNESS:
+            robustness.panel(view, policies, partial(_pick, view))
+        else:
+            quality.panel(view, policies, axes_of(view, policies))
 
 
 def _table(view: View, policies: Collection) -> None:
@@ -147,6 +138,6 @@ def _table(view: View, policies: Collection) -> None:
         for row in st.session_state[key].selection.rows:
             _pick(view, str(kept.index[row]))
 
-    columns = value_columns(_axes(view, policies))
+    columns = value_columns(axes_of(view, policies))
     st.dataframe(kept, column_config=columns, key=key, on_select=selected, selection_mode="single-row", height=300)
     csv_button("Download this table", kept.reset_index, "policies")

@@ -61,4 +61,4 @@ def panel(view: View, policies: Collection, axes: list[Objective]) -> None:
     if curves:
         st.subheader("How each search converged")
         st.caption("Measured on each search's own training futures and scale, so these are not the values above.")
-        chart(convergence_chart(curves, library.front_colours()), "convergence")
+        chart(convergence_chart(curves, library.front_colours(curves)), "convergence")

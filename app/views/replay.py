@@ -8,19 +8,16 @@ import streamlit as st
 from nile.charts import series
 from nile.charts.schematic import river_schematic
 from nile.fronts.collection import Collection
+from nile.objective import by_objective
 from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.replay import Replay
 from nile.units import MONTH_NAMES
 
 from .. import library
 from ..view import MAX_PINNED, View
-from ..widgets import by_objective, chart, chart_grid, csv_button, plain
+from ..widgets import chart, chart_grid, csv_button, plain, text_table
 
 _SUBJECTS = ("Levels", "Releases", "Shortages", "Energy", "River map", "Water balance")
-
-
-def shown_policies(view: View) -> list[str]:
-    return list(dict.fromkeys([*([view.picked] if view.picked else []), *view.pinned]))
 
 
 @st.fragment(run_every=0.5)
@@ -39,7 +36,7 @@ def panel(view: View, policies: Collection) -> None:
     if not wait([library.simulator_start()], timeout=0.3).done:
         _waiting()
         return
-    names, futures = shown_policies(view), policies.scenario.futures
+    names, futures = view.marked, policies.scenario.futures
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(plain(f"Policy {names[0]}"), anchor=False, width="content")
         if names[0] not in view.pinned:
@@ -104,4 +101,4 @@ def _numbers(policies: Collection, names: list[str], future: int) -> None:
         table[f"{name}, future {future + 1}"] = policies.outcomes(name, columns).values[0, future]
         if count > 1:
             table[f"{name}, mean of {count}"] = policies.table.loc[name, columns].to_numpy()
-    st.dataframe(by_objective(table, objectives), key="numbers")
+    text_table(by_objective(table, objectives), "numbers")

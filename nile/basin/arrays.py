@@ -75,6 +75,7 @@ def compile_river(basin: Basin) -> River:
             first_piece = len(pieces)
             pieces = np.concatenate([pieces, _pieces(node)])
             fields = _dam_fields(node) | {"first_piece": first_piece, "last_piece": len(pieces) - 1}
+            fields["monthly"] *= basin.evaporation_factor
         else:
             fields = {"kind": REACH, "initial": node.initial_arrival_m3s, "loss_fraction": node.loss_fraction}
         for name, value in fields.items():

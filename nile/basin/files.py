@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import tomli_w
+
 from nile.basin.schema import FORMAT_VERSION, Basin
 from nile.documents import check_version, parse_toml
 from nile.errors import InputError
@@ -20,6 +22,11 @@ def parse_basin(content: bytes, source: str) -> Basin:
     document = parse_toml(content, source)
     check_version(document, source, "basin", FORMAT_VERSION)
     return Basin.checked(document, source)
+
+
+def basin_bytes(basin: Basin) -> bytes:
+    document = basin.model_dump(exclude_none=True)
+    return tomli_w.dumps(document, indent=2).encode()
 
 
 def load_basin(basin: str | Path | Basin = DEFAULT_BASIN) -> Basin:

@@ -18,6 +18,7 @@ MAX_FUTURE_MONTHS = 25_000_000
 _TAIL = 3.5
 _SQUASHED_SD = 0.9305
 _LEAST_YEAR = 0.02
+_CANDIDATES = 16
 
 
 class Stream(IntEnum):
@@ -41,11 +42,20 @@ class Futures:
     notes: tuple[str, ...] = ()
     demand_growth: Floats | None = None
     """One rate for each future, in place of the basin's."""
+    given: tuple[str | None, ...] = ()
+    """For a record: each column's inflow, or None where the file had none."""
 
     @classmethod
-    def recorded(cls, flows_m3s: Floats, first_year: int, label: str, notes: tuple[str, ...] = ()) -> Self:
+    def recorded(
+        cls,
+        flows_m3s: Floats,
+        first_year: int,
+        label: str,
+        notes: tuple[str, ...] = (),
+        given: tuple[str | None, ...] = (),
+    ) -> Self:
         flows_m3s = np.ascontiguousarray(flows_m3s, dtype=float)
-        return cls(flows_m3s, first_year, label, digest(str(flows_m3s.shape), flows_m3s.tobytes()), notes)
+        return cls(flows_m3s, first_year, label, digest(str(flows_m3s.shape), flows_m3s.tobytes()), notes, given=given)
 
     def __len__(self) -> int:
         return len(self.flows_m3s)
@@ -68,9 +78,47 @@ class Futures:
 
 def mean_flows(basin: Basin) -> Futures:
     """One future in which every year is the mean year."""
-    year_m3s = np.array([inflow.mean_m3s for inflow in basin.inflows]).T
-    flows_m3s = year_m3s[np.arange(basin.horizon_months) % 12]
-    return Futures.recorded(flows_m3s[None], basin.first_year, "the monthly mean inflows")
+    flows_m3s = repeated_means_m3s(basin, basin.horizon_months)[None]
+    return Futures.recorded(flows_m3s, basin.first_year, "the monthly mean inflows")
+
+
+def repeated_means_m3s(basin: Basin, months: int) -> Floats:
+    """By month and inflow."""
+    return np.array([inflow.mean_m3s for inflow in basin.inflows], float).T[np.arange(months) % 12]
+
+
+def monthly_means_m3s(flows_m3s: Floats) -> Floats:
+    """By calendar month and inflow, so that a trailing part year does not tilt the yearly volume."""
+    return np.array([flows_m3s[:, month::12].mean(axis=(0, 1)) for month in range(12)])
+
+
+def on_basin(record: Futures, basin: Basin) -> Futures:
+    """A record under a basin's assumptions: its means for the inflows that the record lacks, and its stresses."""
+    flows_m3s = record.flows_m3s.copy()
+    if record.given:
+        flows_m3s = np.tile(repeated_means_m3s(basin, record.months), (len(record), 1, 1))
+        columns = [inflow.name for inflow in basin.inflows]
+        for column, name in enumerate(record.given):
+            if name is not None and name not in columns:
+                raise InputError(f"{record.label} has the inflow {name}, which {basin.name} has not")
+            if name is not None:
+                flows_m3s[..., columns.index(name)] = record.flows_m3s[..., column]
+    _stress(flows_m3s, monthly_means_m3s(flows_m3s), basin)
+    return Futures.recorded(flows_m3s, record.first_year, record.label, record.notes)
+
+
+def _stress(flows_m3s: Floats, means_m3s: Floats, basin: Basin) -> None:
+    """Apply the basin's spells and flow factor in place. Within a spell, years still differ from each other."""
+    for spell in basin.spells:
+        span = slice(12 * spell.start_year, 12 * (spell.start_year + spell.years))
+        season = np.arange(flows_m3s.shape[1])[span] % 12
+        if not len(season):
+            raise InputError(f"{basin.name}: a spell starts after {spell.start_year} years, beyond the horizon")
+        volumes_m3 = np.einsum("fmi,m->fi", flows_m3s[:, span], MONTH_SECONDS[season])
+        wanted_m3 = spell.flow_factor * MONTH_SECONDS[season] @ means_m3s[season]
+        flows_m3s[:, span] *= (wanted_m3 / np.maximum(volumes_m3, 1))[:, None]
+    if basin.flow_factor != 1:
+        flows_m3s *= basin.flow_factor
 
 
 def generate(
@@ -82,28 +130,39 @@ def generate(
 ) -> Futures:
     """Futures with correlated wet and dry years; the monthly means if the basin has no climate.
 
-    `variability` multiplies every coefficient of variation, and may hold one value for each future.
+    `variability` multiplies every coefficient of variation, and may hold one value for each future and inflow.
     The first futures are the same whatever the count.
     """
     if basin.climate is None:
-        return mean_flows(basin)
+        return on_basin(mean_flows(basin), basin)
     if not 1 <= count * basin.horizon_months <= MAX_FUTURE_MONTHS:
         raise InputError(f"futures times months must be from 1 to {MAX_FUTURE_MONTHS:,}, not {count:,} futures")
     years = -(-basin.horizon_months // 12)
     random = np.random.default_rng([stream, seed])
     climate = random.standard_normal((count, years))
     persistence = basin.climate.persistence
-    spread = np.reshape(variability, (-1, 1))
+    spreads = np.broadcast_to(variability, (count, len(basin.inflows)))
     _persist(climate, persistence)
     flows_m3s = np.empty((count, years, 12, len(basin.inflows)))
     for index, (inflow, own_random) in enumerate(zip(basin.inflows, random.spawn(len(basin.inflows)), strict=True)):
-        flows_m3s[..., index] = _catchment_m3s(inflow, climate, persistence, spread, own_random)
+        flows_m3s[..., index] = _catchment_m3s(inflow, climate, persistence, spreads[:, [index]], own_random)
+    flows_m3s = np.ascontiguousarray(flows_m3s.reshape(count, years * 12, -1)[:, : basin.horizon_months])
+    _stress(flows_m3s, repeated_means_m3s(basin, 12), basin)
     return Futures(
-        np.ascontiguousarray(flows_m3s.reshape(count, years * 12, -1)[:, : basin.horizon_months]),
+        flows_m3s,
         basin.first_year,
         f"{count:,} generated futures",
-        digest(basin.fingerprint, f"{count} {seed} {stream.name}", spread.astype(float).tobytes()),
+        digest(basin.fingerprint, f"{count} {seed} {stream.name}", np.asarray(variability, float).tobytes()),
     )
+
+
+def representative(basin: Basin, count: int, seed: int, stream: Stream) -> Futures:
+    """A few futures spaced evenly from dry to wet. A few random ones often hold no real drought."""
+    pool = generate(basin, count * _CANDIDATES, seed, stream)
+    if len(pool) == 1:
+        return pool
+    rows = np.argsort(pool.flows_m3s.sum(axis=(1, 2)), kind="stable")[_CANDIDATES // 2 :: _CANDIDATES]
+    return Futures.recorded(pool.flows_m3s[rows], pool.first_year, f"{count:,} generated futures")
 
 
 def _persist(noise: Floats, persistence: float) -> None:

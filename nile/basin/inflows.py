@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from nile.basin.dates import distinct_cells, month_label, months_of_columns, months_of_dates
-from nile.basin.futures import Futures, mean_flows
+from nile.basin.futures import Futures, mean_flows, monthly_means_m3s, repeated_means_m3s
 from nile.basin.schema import MAX_MONTHS, Basin
 from nile.errors import InputError
 from nile.files import read_bytes
 from nile.tables import LIMIT_MB, Table, normalise, quoted, read_table, to_csv
-from nile.units import BCM, MCM, MONTH_NAMES, MONTH_SECONDS, Floats, Integers, yearly_bcm
+from nile.units import BCM, MCM, MONTH_SECONDS, Floats, Integers, yearly_bcm
 
 Unit = Literal["m3s", "mcm", "bcm"]
 
@@ -56,14 +56,15 @@ def parse_inflows(content: bytes, source: str, basin: Basin, unit: Unit | None =
     rows = _rows_by_trace(table, keys.get("trace"), months)
     rows = _from_january(table, rows, months, notes)
 
-    flows_m3s = np.tile(_basin_means_m3s(basin)[np.arange(rows.shape[1]) % 12], (len(rows), 1, 1))
+    flows_m3s = np.tile(repeated_means_m3s(basin, rows.shape[1]), (len(rows), 1, 1))
     flows_m3s[..., list(catchments)] = given_m3s[rows]
     if left_out := [inflow.name for index, inflow in enumerate(basin.inflows) if index not in catchments]:
         notes.append(f"No column for {', '.join(left_out)}: the basin's monthly means are used.")
     notes += _volume_notes(flows_m3s, basin, {index: chosen_units[heading] for index, heading in catchments.items()})
+    given = tuple(inflow.name if index in catchments else None for index, inflow in enumerate(basin.inflows))
     name = PureWindowsPath(source).name  # It splits at both kinds of slash.
     label = f"{len(rows):,} traces of {name}" if len(rows) > 1 else f"the record {name}"
-    return Futures.recorded(flows_m3s, int(months[rows[0, 0]]) // 12, label, tuple(notes))
+    return Futures.recorded(flows_m3s, int(months[rows[0, 0]]) // 12, label, tuple(notes), given)
 
 
 def template_csv(basin: Basin) -> str:
@@ -72,23 +73,6 @@ def template_csv(basin: Basin) -> str:
     calendar = pd.DataFrame({"year": basin.first_year + months // 12, "month": months % 12 + 1})
     flows = pd.DataFrame(mean_flows(basin).flows_m3s[0], columns=[inflow.name for inflow in basin.inflows])
     return to_csv(pd.concat([calendar, flows], axis="columns"))
-
-
-def summarise(futures: Futures, basin: Basin) -> pd.DataFrame:
-    """By catchment: the mean yearly volume beside the basin's, and the monthly means in m³/s."""
-    means_m3s = _monthly_means_m3s(futures.flows_m3s)
-    volumes = {"yearly_bcm": yearly_bcm(means_m3s.T), "basin_yearly_bcm": yearly_bcm(_basin_means_m3s(basin).T)}
-    catchments = pd.Index([inflow.name for inflow in basin.inflows], name="catchment")
-    return pd.DataFrame(volumes | dict(zip(MONTH_NAMES, means_m3s, strict=True)), index=catchments)
-
-
-def _basin_means_m3s(basin: Basin) -> Floats:
-    return np.array([inflow.mean_m3s for inflow in basin.inflows], dtype=float).T
-
-
-def _monthly_means_m3s(flows_m3s: Floats) -> Floats:
-    """By calendar month, so that a trailing part year does not tilt the yearly volume."""
-    return np.array([flows_m3s[:, month::12].mean(axis=(0, 1)) for month in range(12)])
 
 
 def _unit_named(text: str) -> Unit | None:
@@ -179,7 +163,7 @@ def _flows_m3s(table: Table, units: dict[str, Unit], months: Integers, basin: Ba
         if unit != "m3s":
             with np.errstate(over="ignore"):
                 flows_m3s[:, column] *= (MCM if unit == "mcm" else BCM) / MONTH_SECONDS[months % 12]
-    largest_m3s = max(_LARGEST_OVER_PEAK * _basin_means_m3s(basin).sum(axis=1).max(), _ALWAYS_POSSIBLE_M3S)
+    largest_m3s = max(_LARGEST_OVER_PEAK * repeated_means_m3s(basin, 12).sum(axis=1).max(), _ALWAYS_POSSIBLE_M3S)
     for row, column in np.argwhere((flows_m3s < 0) | (flows_m3s > largest_m3s))[:1]:
         if flows_m3s[row, column] < 0:
             raise table.error(row, headings[column], "is negative; a flow must be 0 or more")
@@ -238,7 +222,7 @@ def _from_january(table: Table, rows: Integers, months: Integers, notes: list[st
 
 
 def _volume_notes(flows_m3s: Floats, basin: Basin, units: dict[int, Unit]) -> list[str]:
-    volumes_bcm, usual_bcm = yearly_bcm(_monthly_means_m3s(flows_m3s).T), yearly_bcm(_basin_means_m3s(basin).T)
+    volumes_bcm, usual_bcm = yearly_bcm(monthly_means_m3s(flows_m3s).T), yearly_bcm(repeated_means_m3s(basin, 12).T)
     least, most = _USUAL_VOLUME_RATIO
     return [
         f"{basin.inflows[index].name} brings {volumes_bcm[index]:,.2f} BCM a year, against the basin's "

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from pydantic import model_validator
 
 from nile.basin.files import DEFAULT_BASIN, load_basin
-from nile.basin.futures import EVALUATION_FUTURES, Futures, generate
+from nile.basin.futures import EVALUATION_FUTURES, Futures, generate, on_basin
 from nile.basin.inflows import Unit, load_inflows
 from nile.basin.schema import Amount, Basin
 from nile.documents import Document, digest
@@ -22,7 +23,7 @@ class Scenario:
 
     @classmethod
     def of(cls, basin: Basin, record: Futures | None = None, count: int = EVALUATION_FUTURES) -> Self:
-        return cls(basin, generate(basin, count) if record is None else record, record)
+        return cls(basin, generate(basin, count) if record is None else on_basin(record, basin), record)
 
     @property
     def fingerprint(self) -> str:
@@ -38,6 +39,15 @@ class StoredRecord(Document):
     first_year: int
     label: str
     notes: tuple[str, ...] = ()
+    given: tuple[str | None, ...] = ()
+
+    @model_validator(mode="after")
+    def is_a_block(self) -> Self:
+        months = {len(future) for future in self.flows_m3s}
+        widths = {len(month) for future in self.flows_m3s for month in future}
+        if len(months) != 1 or min(months) < 12 or len(widths) != 1 or len(self.given) not in (0, *widths):
+            raise ValueError("flows_m3s must have the same 12 or more months and the same inflows in every future")
+        return self
 
 
 class StoredScenario(Document):
@@ -51,14 +61,20 @@ class StoredScenario(Document):
         if (record := scenario.record) is None:
             return cls(basin=scenario.basin)
         stored = StoredRecord(
-            flows_m3s=record.flows_m3s.tolist(), first_year=record.first_year, label=record.label, notes=record.notes
+            flows_m3s=record.flows_m3s.tolist(),
+            first_year=record.first_year,
+            label=record.label,
+            notes=record.notes,
+            given=record.given,
         )
         return cls(basin=scenario.basin, record=stored)
 
     def scenario(self) -> Scenario:
         if (stored := self.record) is None:
             return Scenario.of(self.basin)
-        record = Futures.recorded(np.array(stored.flows_m3s), stored.first_year, stored.label, stored.notes)
+        record = Futures.recorded(
+            np.array(stored.flows_m3s), stored.first_year, stored.label, stored.notes, stored.given
+        )
         return Scenario.of(self.basin, record)
 
 

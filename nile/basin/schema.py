@@ -143,6 +143,14 @@ class Climate(Document):
     persistence: float = Field(ge=0, le=0.95, description="Correlation of one year's wetness with the next's")
 
 
+class Spell(Document):
+    """A run of dry or wet years, which every future meets."""
+
+    start_year: int = Field(default=0, ge=0, description="Years after the first")
+    years: int = Field(ge=1, le=1000)
+    flow_factor: float = Field(ge=0, le=5, description="Each inflow's volume over the spell, as a share of its mean")
+
+
 Node = Annotated[Inflow | Dam | District | Reach, Field(discriminator="kind")]
 
 
@@ -155,7 +163,10 @@ class Basin(Document):
     demand_growth: float = Field(default=0, ge=-0.2, le=0.2, description="A year, as a fraction")
     demand_head_start_years: float = Field(default=0, ge=0, le=100)
     initial_inflow_m3s: Amount = Field(description="All inflows together in the month before the first")
+    flow_factor: float = Field(default=1, ge=0, le=5, description="Multiplies every inflow, recorded ones too")
+    evaporation_factor: float = Field(default=1, ge=0, le=5)
     climate: Climate | None = None
+    spells: tuple[Spell, ...] = Field(default=(), max_length=100)
     river: tuple[Node, ...] = Field(max_length=MAX_NODES)
 
     @property
@@ -177,6 +188,12 @@ class Basin(Document):
     @property
     def fingerprint(self) -> str:
         return digest(self.model_dump_json(exclude=_WORDS_ONLY, exclude_defaults=True))
+
+    @property
+    def main_inflows(self) -> list[Inflow]:
+        """Those that bring a tenth of the water or more."""
+        total_m3s = sum(sum(inflow.mean_m3s) for inflow in self.inflows)
+        return [inflow for inflow in self.inflows if sum(inflow.mean_m3s) >= total_m3s / 10 > 0]
 
     def districts_served_by(self, dam: Dam) -> tuple[str, ...]:
         """The districts of the dam's own country that lie below it."""

@@ -20,7 +20,7 @@ def parallel_chart(table: pd.DataFrame, objectives: Sequence[Objective], marked:
     for index, (label, row) in enumerate(marked.items()):
         traces.append(line(label, x, heights.loc[row].to_numpy(), POLICY_COLOURS[index % 5], POLICY_DASHES[index % 5]))
     ends = [
-        {"x": place, "y": y, "text": objective.written(table[objective.name][row]), "showarrow": False}
+        {"x": place, "y": y, "text": objective.written(table[objective.name][str(row)]), "showarrow": False}
         for place, objective in enumerate(objectives)
         for y, row in ((1.06, heights[objective.name].idxmax()), (-0.06, heights[objective.name].idxmin()))
     ]

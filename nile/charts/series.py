@@ -7,12 +7,12 @@ import numpy as np
 import plotly.graph_objects as go
 
 from nile.basin.schema import Dam
-from nile.charts.style import GREY, POLICY_COLOURS, POLICY_DASHES, Trace, figure, line, text
+from nile.charts.style import COLOURS, GREY, POLICY_COLOURS, POLICY_DASHES, Trace, figure, line, text
 from nile.simulation.replay import Replay
-from nile.units import BCM, Floats
+from nile.units import BCM, MONTH_NAMES, Floats, yearly_bcm
 
 Replays = Mapping[str, Replay]
-"""By policy name, all on one scenario. The first gets the band of its other futures."""
+"""By policy name, all of one length. The first gets the band of its other futures."""
 
 
 def _over_time(
@@ -84,3 +84,12 @@ def convergence_chart(
         for name, curve in curves.items()
     ]
     return figure(traces, x="Evaluations", y="Hypervolume", height=height, showlegend=len(curves) > 1)
+
+
+def season_chart(name: str, record_m3s: Floats, basin_m3s: Floats) -> go.Figure:
+    traces = [
+        line("Your record", MONTH_NAMES, record_m3s, COLOURS[0]),
+        line("The basin", MONTH_NAMES, basin_m3s, GREY, "dot"),
+    ]
+    title = f"{name}: {yearly_bcm(record_m3s):.1f} BCM a year (basin: {yearly_bcm(basin_m3s):.1f})"
+    return figure(traces, title, y="m³/s", height=220)

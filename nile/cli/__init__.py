@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from nile.cli import dashboard, fronts, reproduce, train
+from nile.cli import dashboard, fronts, reproduce, stress, train
 from nile.errors import InputError
 
 app = typer.Typer(
@@ -14,7 +14,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (dashboard.dashboard, train.train, fronts.evaluate, fronts.replay, fronts.compare, reproduce.reproduce):
+for command in (
+    dashboard.dashboard,
+    train.train,
+    fronts.evaluate,
+    fronts.replay,
+    fronts.compare,
+    stress.stress,
+    reproduce.reproduce,
+):
     app.command()(command)
 
 

@@ -39,12 +39,14 @@ def note(text: str) -> None:
     typer.echo(text, err=True)
 
 
-def open_scenario(basin: str, inflows: Path | None, unit: Literal["m3s", "mcm", "bcm"] | None) -> "Scenario":
+def open_scenario(
+    basin: str, inflows: Path | None, unit: Literal["m3s", "mcm", "bcm"] | None, count: int = 100
+) -> "Scenario":
     from nile.basin.scenario import load_scenario
 
     if unit and not inflows:
         raise InputError("--unit describes an inflow file; give one with --inflows")
-    scenario = load_scenario(basin, inflows, unit)
+    scenario = load_scenario(basin, inflows, unit, count)
     for text in (f"On {scenario.label}.", *scenario.futures.notes):
         note(text)
     return scenario

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from nile.basin.scenario import Scenario
@@ -45,3 +46,11 @@ class Collection:
         front = self.front_of(policy)
         simulator = simulator_for(front, self.scenario, indicators)
         return simulator.run(front.parameters[[front.row(policy)]], self.scenario.futures)
+
+    def all_outcomes(self, indicators: Sequence[str]) -> Outcomes:
+        """In the order of the table's rows."""
+        runs = (
+            simulator_for(front, self.scenario, indicators).run(front.parameters, self.scenario.futures)
+            for front in self.fronts.values()
+        )
+        return Outcomes(np.concatenate([run.values for run in runs]), tuple(indicators))

@@ -9,6 +9,7 @@ from nile.documents import digest
 from nile.errors import InputError
 from nile.fronts.front import Front, Progress
 from nile.parallel import ALL_CORES
+from nile.simulation.episodes import compile_controls
 from nile.simulation.month import MODEL_VERSION
 from nile.simulation.replay import Replay, replay
 from nile.simulation.rollout import Simulator
@@ -27,6 +28,15 @@ def simulator_for(front: Front, scenario: Scenario, indicators: Sequence[str]) -
         return Simulator(scenario.basin, form, indicators)
     except InputError as error:
         raise InputError(f"{front.name}: {error}") from error
+
+
+def runs_on(front: Front, scenario: Scenario) -> bool:
+    """Whether the basin has the dams and districts that the front's policies use."""
+    try:
+        compile_controls(scenario.basin, front.simulated_form())
+    except InputError:
+        return False
+    return True
 
 
 def is_current(front: Front, scenario: Scenario, names: Sequence[str] | None = None) -> bool:

@@ -74,9 +74,7 @@ class Front:
     def row(self, policy: str | int) -> int:
         """A policy's row, from its name or its number."""
         number = str(policy).removeprefix(f"{self.name}-")
-        if str(policy) in self.policies:
-            return self.policies.index(str(policy))
-        if not number.isdecimal() or int(number) >= len(self):
+        if not number.isdecimal() or len(number) > 9 or int(number) >= len(self):
             raise InputError(f"{self.name}: no policy {policy}; they run from 0 to {len(self) - 1}")
         return int(number)
 

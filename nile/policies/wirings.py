@@ -2,7 +2,7 @@
 
 from nile.basin.schema import Basin
 from nile.policies.form import Form, Outlet, Signal
-from nile.units import MCM, YEAR_SECONDS
+from nile.units import MCM
 
 _INFLOW_SCALE_M3S = 10_000
 _DEMAND_GAIN = 0.3
@@ -50,13 +50,10 @@ def demand_form(basin: Basin) -> Form:
     """A small network that asks for multiples of what matters, so that outputs of zero are already a fair policy.
 
     A dam with districts of its own country below it releases a multiple of their demand. Any other releases a
-    multiple of its mean natural inflow, plus a multiple of last month's inflow.
+    multiple of its mean natural inflow, plus a multiple of last month's inflow. Demand is no input: as it grows it
+    tells the year, and policies then learn to empty the reservoirs just before the horizon.
     """
     inputs = [*map(_centred, _storages(basin)), *_SEASON, _centred(_LAST_INFLOW)]
-    mean_demand_m3s = sum(sum(district.demand_mcm) for district in basin.districts) * MCM / YEAR_SECONDS
-    if mean_demand_m3s:
-        everyone = tuple(district.name for district in basin.districts)
-        inputs.append(Signal(quantity="demand_m3s", of=everyone, scale=2 / mean_demand_m3s, offset=-2.3))
     outlets, natural_m3s = [], 0.0
     for node in basin.river:
         if node.kind == "inflow":

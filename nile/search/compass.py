@@ -1,73 +1,127 @@
-"""Compass, the default optimiser: improve the archive's best policy in each of a few random directions."""
+"""Compass, the default optimiser: breed from the few policies that together hold most of the hypervolume."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nile.policies.network import xavier
 from nile.search.loop import Search
-from nile.search.pareto import scaled
+from nile.search.pareto import REFERENCE, non_dominated, scaled
 from nile.search.problem import Problem
 from nile.units import Floats, Integers
 
 _FIRST_ROUND = 128
 _SMALLEST_ROUND, _LARGEST_ROUND = 32, 512
-_VIOLATION_WEIGHT = 5.0
+_NEIGHBOURS = 8
+_VIOLATION_WEIGHT = 3.0
+_JUMP, _DRIFT, _CROSS, _STRETCH = range(4)
 
 
 @dataclass(frozen=True)
 class Compass:
-    directions: int = 32
-    concentration: float = 0.4
-    """Of the directions' Dirichlet distribution. Under 1, it favours the front's edges and corners."""
-    line_share: float = 0.3
-    smallest_step: float = 0.002
-    largest_step: float = 0.1
+    leaders: int = 20
+    directions: int = 256
+    archive_share: float = 0.03
+    """Of the parents, drawn from the whole archive so that the front between the leaders keeps up."""
+    move_shares: tuple[float, ...] = (0.45, 0.23, 0.24, 0.08)
+    """Jump, drift, cross and stretch; see `_children`."""
+    smallest_jump: float = 0.007
+    largest_jump: float = 0.3
     """As shares of a parameter's range."""
 
     def ask(self, problem: Problem, search: Search, random: np.random.Generator) -> Floats:
-        if not len(search.archive):
+        archive = search.archive
+        if not len(archive):
             return first_policies(problem, _FIRST_ROUND, random)
+        if not search.memory:
+            self.tell(problem, search, archive.parameters, archive.costs)
         # Early rounds are small, so each builds on the last. Later ones are large, so they spread well over cores.
-        count = int(np.clip(search.evaluations // 50 // 32 * 32, _SMALLEST_ROUND, _LARGEST_ROUND))
-        leaders = search.archive.parameters[self._leaders(problem, search.archive.costs, random)]
-        parents, others = leaders[random.integers(len(leaders), size=(2, count))]
-        lower, upper = problem.bounds
-
-        def log_uniform(low: float, high: float) -> Floats:
-            return np.exp(random.uniform(np.log(low), np.log(high), count))
-
-        # No one step size or sparsity suits every stage of a search, so each child draws its own.
-        changed = random.random(parents.shape, np.float32) < log_uniform(1 / len(lower), 1)[:, None]
-        changed[np.arange(count), random.integers(len(lower), size=count)] = True
-        on_line = random.random(count) < self.line_share
-        steps = log_uniform(self.smallest_step, self.largest_step) / changed.sum(axis=1) ** 0.25
-        steps[on_line] /= 5
-        along = on_line * random.standard_normal(count) * log_uniform(0.1, 1)
-        children = parents + along[:, None] * (others - parents)
-        rows, columns = np.nonzero(changed)
-        children[rows, columns] += random.standard_normal(len(rows)) * steps[rows] * (upper - lower)[columns]
-        return np.clip(children, lower, upper, out=children)
+        count = int(np.clip(search.evaluations // 40 // 32 * 32, _SMALLEST_ROUND, _LARGEST_ROUND))
+        leaders, points = search.memory["parameters"], scaled(search.memory["costs"])
+        nearest = np.argsort(((points[:, None] - points) ** 2).sum(axis=2), kind="stable")[:, :_NEIGHBOURS]
+        rows = random.integers(len(leaders), size=count)
+        parents = leaders[rows]
+        outsiders = np.flatnonzero(random.random(count) < self.archive_share)
+        parents[outsiders] = archive.parameters[random.integers(len(archive), size=len(outsiders))]
+        return self._children(problem, parents, leaders, nearest[rows], random)
 
     def tell(self, problem: Problem, search: Search, parameters: Floats, costs: Floats) -> None:
-        """The archive is all the state that it needs."""
+        if search.memory:
+            parameters = np.vstack([search.memory["parameters"], parameters])
+            costs = np.vstack([search.memory["costs"], costs])
+        rows = non_dominated(costs)
+        rows = rows[self._choose_leaders(problem, costs[rows], np.random.default_rng([search.seed, search.rounds, 1]))]
+        search.memory = {"parameters": parameters[rows], "costs": costs[rows]}
 
-    def _leaders(self, problem: Problem, costs: Floats, random: np.random.Generator) -> Integers:
-        """For each direction, the row with the least augmented Tchebycheff distance to the ideal point."""
-        points = scaled(costs)
-        weights = random.dirichlet(np.full(points.shape[1], self.concentration), self.directions)
-        distances = np.multiply(points.T.copy()[:, None] + 0.01, weights.T[..., None], dtype=np.float32).max(axis=0)
-        penalties = 0.01 * points.sum(axis=1)
+    def _choose_leaders(self, problem: Problem, costs: Floats, random: np.random.Generator) -> Integers:
+        """Greedily by hypervolume, estimated along random directions from the reference point (Golovin, Zhang 2020)."""
+        points = scaled(costs, *problem.cost_scale) if problem.target is None else scaled(costs)
+        room = np.maximum(REFERENCE, points.min(axis=0) + 0.5) - points
+        room /= room.max(axis=0)
         if problem.target is not None:
-            penalties += _VIOLATION_WEIGHT * problem.target.violations(costs)
-        return (distances + penalties).argmin(axis=1)
+            violations = problem.target.violations(costs)
+            room -= _VIOLATION_WEIGHT * (violations - violations.min())[:, None]
+        directions = np.abs(random.standard_normal((len(room.T), self.directions)))
+        directions /= np.linalg.norm(directions, axis=0)
+        reaches = np.divide(room.T.copy()[..., None], directions[:, None], dtype=np.float32).min(axis=0)
+        volumes = np.maximum(reaches, 0) ** len(directions)
+        chosen, covered, ties = [], np.zeros(self.directions, np.float32), 1e-3 * room.min(axis=1)
+        for _ in range(min(self.leaders, len(costs))):
+            chosen.append(row := (np.maximum(volumes, covered).sum(axis=1, dtype=float) + ties).argmax())
+            covered, ties[row] = np.maximum(covered, volumes[row]), -np.inf
+        return np.array(chosen)
+
+    def _children(
+        self, problem: Problem, parents: Floats, leaders: Floats, neighbours: Integers, random: np.random.Generator
+    ) -> Floats:
+        """No one kind or size of step suits every stage of a search, so each child draws its own."""
+        (lower, upper), (count, size) = problem.bounds, parents.shape
+        moves = random.choice(np.arange(len(self.move_shares)), count, p=self.move_shares)
+
+        def log_uniform(low: float, high: float, rows: Integers) -> Floats:
+            return np.exp(random.uniform(np.log(low), np.log(high), (len(rows), 1)))
+
+        def some(low: float, high: float, rows: Integers) -> NDArray[np.bool_]:
+            return random.random((len(rows), size), np.float32) < log_uniform(low, high, rows)
+
+        # Drift: a Gaussian step with the covariance of the nearby leaders, from the parent or from their mean.
+        rows = np.flatnonzero(moves == _DRIFT)
+        centres = (nearby := leaders[neighbours[rows]]).mean(axis=1)
+        weights = (
+            random.standard_normal(neighbours[rows].shape) * log_uniform(0.3, 1.5, rows) / len(neighbours.T) ** 0.5
+        )
+        steps = np.einsum("cn,cnp->cp", weights - weights.mean(axis=1, keepdims=True), nearby)
+        parents[rows] = np.where(random.random((len(rows), 1)) < 0.5, parents[rows], centres) + steps
+
+        # Cross: some parameters from any other leader.
+        rows = np.flatnonzero(moves == _CROSS)
+        mates = leaders[random.integers(len(leaders), size=len(rows))]
+        parents[rows] = np.where(some(0.03, 0.6, rows), mates, parents[rows])
+
+        # Stretch: some parameters times one factor, which sharpens or softens a network's responses.
+        rows = np.flatnonzero(moves == _STRETCH)
+        parents[rows] *= 1 + some(0.06, 1.2, rows) * random.standard_normal((len(rows), 1)) * log_uniform(
+            0.015, 0.3, rows
+        )
+
+        # Jump: one parameter or a few, often far. Half of the other children get a small jump on top.
+        rows = np.flatnonzero((moves == _JUMP) | (random.random(count) < 0.5) | (len(leaders) == 1))
+        changed = some(0.5 / size, max(0.05, 0.5 / size), rows)
+        changed[np.arange(len(rows)), random.integers(size, size=len(rows))] = True
+        jumps = log_uniform(self.smallest_jump, self.largest_jump, rows)[:, 0] / np.sqrt(changed.sum(axis=1))
+        jumps[moves[rows] != _JUMP] /= 3
+        child, column = np.nonzero(changed)
+        parents[rows[child], column] += random.standard_normal(len(child)) * jumps[child] * (upper - lower)[column]
+        return np.clip(parents, lower, upper, out=parents)
 
 
 def first_policies(problem: Problem, count: int, random: np.random.Generator) -> Floats:
-    """Networks start with small outputs, and so near their wiring's own behaviour. Others start anywhere."""
+    """A network on a river starts with tiny outputs, and so near its wiring's own behaviour."""
     form = problem.form
     if form.family != "network":
         return random.uniform(*problem.bounds, (count, form.parameter_count))
     parameters = xavier(form, count, random)
-    parameters[:, form.hidden * (form.inputs + 1) :] *= random.uniform(0, 0.3, (count, 1))
+    if form.wiring:
+        parameters[:, form.hidden * (form.inputs + 1) :] *= random.uniform(0, 0.03, (count, 1))
     return parameters

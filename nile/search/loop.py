@@ -7,7 +7,6 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from nile.objective import signs
 from nile.search.archive import Archive
 from nile.search.pareto import hypervolume, scaled
 from nile.search.problem import Problem
@@ -35,7 +34,7 @@ class Search:
     @classmethod
     def start(cls, problem: Problem, seed: int = 0) -> Self:
         empty = Archive(np.empty((0, problem.form.parameter_count)), np.empty((0, len(problem.objectives))))
-        scale = None if problem.best is None else np.array([problem.best, problem.worst]) * signs(problem.objectives)
+        scale = np.array(problem.cost_scale) if problem.cost_scale else None
         return cls(seed, empty, scale=scale)
 
     def latest_point(self) -> tuple[int, float, float]:

@@ -33,12 +33,17 @@ class Problem:
     """From parameters by policy to values by policy and objective, in the objectives' own units."""
     best: Floats | None = None
     worst: Floats | None = None
-    """The scale of the convergence curve. Without one, the range of the first batch is used."""
+    """The scale on which hypervolume is measured. Without one, the range of the policies at hand is used."""
     target: Target | None = None
 
     @property
     def bounds(self) -> tuple[Floats, Floats]:
         return families.bounds(self.form)
+
+    @property
+    def cost_scale(self) -> tuple[Floats, ...]:
+        """The best and the worst costs, or nothing."""
+        return () if self.best is None else tuple(np.array([self.best, self.worst]) * signs(self.objectives))
 
     def costs(self, parameters: Floats) -> Floats:
         """Scores with lower being better in every column."""

@@ -9,7 +9,7 @@ from gymnasium.spaces import Box
 from numpy.typing import ArrayLike, NDArray
 
 from nile.basin.files import DEFAULT_BASIN, load_basin
-from nile.basin.futures import Futures, Stream, generate
+from nile.basin.futures import Futures, Stream, generate, on_basin
 from nile.basin.inflows import load_inflows
 from nile.basin.schema import Basin
 from nile.compiled import entry_point
@@ -75,7 +75,8 @@ class NileEnv(gymnasium.Env[Observation, Any]):
         render_mode: None = None,
     ) -> None:
         self.basin = load_basin(basin)
-        self._record = load_inflows(inflows, self.basin) if isinstance(inflows, str | Path) else inflows
+        record = load_inflows(inflows, self.basin) if isinstance(inflows, str | Path) else inflows
+        self._record = None if record is None else on_basin(record, self.basin)
         self.months = self.basin.horizon_months if self._record is None else self._record.months
         indicators = select(self.basin, OBJECTIVES)
         self.objectives = tuple(indicator.objective for indicator in indicators)

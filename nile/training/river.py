@@ -5,7 +5,7 @@ from dataclasses import asdict, is_dataclass, replace
 
 import numpy as np
 
-from nile.basin.futures import Futures, Stream, generate
+from nile.basin.futures import Futures, Stream, representative
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
 from nile.errors import InputError
@@ -74,7 +74,7 @@ class RiverTraining:
     def _futures(self, count: int, stream: Stream) -> Futures:
         if self.scenario.record is not None:
             return self.scenario.futures.part(0, count)
-        return generate(self.scenario.basin, count, self.request.seed, stream)
+        return representative(self.scenario.basin, count, self.request.seed, stream)
 
     def _problem(self, futures: Futures, form: Form) -> Problem:
         problem = river_problem(self.scenario.basin, futures, form, self.request.objectives, self.jobs)

@@ -1,0 +1,136 @@
+"""The assumptions, and the user's own inflows."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import groupby
+
+import streamlit as st
+
+from nile.basin.assumptions import Assumption, assume, assumptions
+from nile.basin.files import basin_bytes, load_basin, parse_basin
+from nile.basin.futures import Futures, monthly_means_m3s, repeated_means_m3s
+from nile.basin.inflows import UNIT_LABELS, parse_inflows, template_csv
+from nile.basin.scenario import Scenario
+from nile.basin.schema import Basin
+from nile.charts.series import season_chart
+
+from .. import setting
+from ..view import View
+from ..widgets import chart_grid, errors_after_rerun, plain, reporting_errors
+from .frame import axes_of, draw_lines, frame
+
+Adopt = Callable[[Scenario], None]
+
+
+def page() -> None:
+    st.title("What does the model assume?")
+    st.markdown("Change any number, or bring your own river flows. Every policy is simulated again.")
+    with frame() as (view, policies):
+        draw_lines(view.marked, policies.table, axes_of(view, policies), "assumed", view.limits, height_px=280)
+        editor(setting.assumed(view), partial(_adopt, view), setting.current(view).basin)
+
+
+def _adopt(view: View, scenario: Scenario) -> None:
+    view.assumptions = setting.keep(scenario)
+
+
+def editor(scenario: Scenario, adopt: Adopt, saved: Basin) -> None:
+    """`saved` is what the download holds."""
+    numbers, record, files = st.tabs(["Numbers", "Your own inflows", "Basin file"], key="assumption-tabs")
+    with numbers:
+        _numbers(scenario, adopt)
+    with record, reporting_errors():
+        _record(scenario, adopt)
+    with files, reporting_errors():
+        st.caption("The file holds the assumptions and any stress, but not your inflows. Give it to nile with --basin.")
+        st.download_button("Save as a basin file", lambda: basin_bytes(saved), f"{saved.name}.toml", on_click="ignore")
+        if file := st.file_uploader("Open a basin file", ["toml"], key=_uploader("basin"), max_upload_size=2):
+            _take(adopt, Scenario.of(parse_basin(file.getvalue(), file.name), scenario.record))
+
+
+def _uploader(name: str) -> str:
+    """A new key empties the uploader once its file has been taken."""
+    return f"{name}-file-{st.session_state.setdefault('taken', 0)}"
+
+
+def _take(adopt: Adopt, scenario: Scenario) -> None:
+    adopt(scenario)
+    st.session_state.taken += 1
+    st.rerun()
+
+
+def _numbers(scenario: Scenario, adopt: Adopt) -> None:
+    def changed(name: str) -> None:
+        with errors_after_rerun():
+            adopt(Scenario.of(assume(scenario.basin, {name: st.session_state[f"assume-{name}"]}), scenario.record))
+
+    def reset() -> None:
+        with errors_after_rerun():
+            adopt(Scenario.of(load_basin(), scenario.record))
+
+    usual = assumptions(load_basin())
+    groups = [
+        (group, list(members))
+        for group, members in groupby(assumptions(scenario.basin).values(), lambda each: each.group)
+    ]
+    for group, members in groups:
+        st.markdown(f"**{group}**")
+        row = st.container(horizontal=True, vertical_alignment="bottom")
+        for each in members:
+            st.session_state[key := f"assume-{each.name}"] = float(each.value)
+            row.number_input(
+                plain(each.label),
+                float(min(each.lowest, each.value)),
+                float(max(each.highest, each.value)),
+                step=float(each.step),
+                format="%.4g",
+                key=key,
+                on_change=changed,
+                args=(each.name,),
+                disabled=_is_overruled(each, scenario.record),
+                help=f"By default {usual[each.name].value:.4g}." if each.name in usual else None,
+                width=205,
+            )
+    if scenario.record:
+        st.caption("Your record decides the numbers that are greyed out.")
+    st.button("Back to the defaults", on_click=reset)
+
+
+def _is_overruled(assumption: Assumption, record: Futures | None) -> bool:
+    generated = assumption.group == "Variability" or assumption.name == "horizon_years"
+    return record is not None and (generated or (assumption.group == "Mean flow" and assumption.title in record.given))
+
+
+def _record(scenario: Scenario, adopt: Adopt) -> None:
+    basin = scenario.basin
+    st.caption("One column for each catchment, with year and month or a date, and a trace column for several futures.")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.download_button("Download a template", lambda: template_csv(basin), "inflows.csv", on_click="ignore")
+        unit = st.selectbox(
+            "Unit, if the header names none",
+            list(UNIT_LABELS),
+            None,
+            UNIT_LABELS.__getitem__,
+            placeholder="m³/s",
+            width=240,
+        )
+    kinds = ["csv", "tsv", "gz", "zip", "bz2", "xz", "xlsx"]
+    file = st.file_uploader("CSV, compressed CSV or Excel", kinds, key=_uploader("inflow"), max_upload_size=100)
+    if file is not None:
+        record = parse_inflows(file.getvalue(), file.name, basin, unit)
+        if st.button(plain(f"Use {record.label}"), type="primary"):
+            _take(adopt, Scenario.of(basin, record))
+        _preview(record, basin)
+    elif scenario.record is not None:
+        if st.button(plain(f"Stop using {scenario.record.label}")):
+            _take(adopt, Scenario.of(basin))
+        _preview(scenario.record, basin)
+
+
+def _preview(record: Futures, basin: Basin) -> None:
+    st.caption(f"{record.months:,} months from January {record.first_year}.")
+    for note in record.notes:
+        st.warning(plain(note))
+    usual = dict(zip((inflow.name for inflow in basin.inflows), repeated_means_m3s(basin, 12).T, strict=True))
+    seasons = zip(record.given, monthly_means_m3s(record.flows_m3s).T, strict=True)
+    chart_grid([season_chart(name, season, usual[name]) for name, season in seasons if name], "season")

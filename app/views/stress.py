@@ -1,0 +1,130 @@
+"""One policy under named stresses, and under deep uncertainty."""
+
+import streamlit as st
+
+from nile.basin.stresses import NO_STRESS, STRESSES, stress_named
+from nile.basin.uncertainty import DEFAULT_RANGES, GROWTH, factors
+from nile.charts.failures import failure_map
+from nile.charts.series import level_chart
+from nile.decisions.picks import Limits
+from nile.decisions.robustness import red_lines
+from nile.decisions.stress import Study, possible_stresses, under_each, where_it_breaks
+from nile.fronts.collection import Collection
+from nile.fronts.evaluation import replay_policy
+from nile.objective import by_objective
+from nile.simulation.indicators import OBJECTIVES
+from nile.simulation.summary import TAIL, describe, indicators_behind
+
+from .. import setting
+from ..view import View
+from ..widgets import chart, chart_grid, csv_button, plain, reporting_errors, text_table
+from .frame import axes_of, frame
+
+_OWN = "own"
+_SAMPLED_MONTHS = 2000 * 240
+_SUCCESS = dict(zip(OBJECTIVES, (2.0, 0.25, 0.5, 13.0), strict=True))
+_RANGES = {
+    GROWTH: ("Demand growth, % a year", -2.0, 6.0),
+    "flow_factor": ("Mean flows, times the assumed", 0.25, 2.0),
+    "variability_factor": ("Variability, times the assumed", 0.0, 3.0),
+}
+
+
+def page() -> None:
+    st.title("What if the future is worse?")
+    with frame(stress=False) as (view, policies):
+
+        def picked() -> None:
+            view.picked = st.session_state.policy
+
+        st.session_state.policy = view.picked
+        hint = "The one that you picked on the Explore page, or any other."
+        st.selectbox("Policy", policies.table.index, key="policy", on_change=picked, help=hint, width=260)
+        study = Study(policies.front_of(str(view.picked)), [str(view.picked)], indicators_behind(view.axes))
+        stresses, breaks = st.tabs(
+            ["Droughts and other stresses", "Where it breaks"], key="stress-tabs", on_change="rerun"
+        )
+        with stresses if stresses.open else breaks, reporting_errors():
+            if stresses.open:
+                _choose_stress(view)
+                _effects(view, study)
+            else:
+                _where_it_breaks(view, policies, study)
+
+
+def _choose_stress(view: View) -> None:
+    state = st.session_state
+
+    def chosen() -> None:
+        view.stress = "2:5:0.6" if state.stress == _OWN else state.stress
+
+    def shaped() -> None:
+        view.stress = f"{state.start}:{state.years}:{state.depth / 100}"
+
+    titles = {name: stress.title for name, stress in STRESSES.items()} | {_OWN: "Your own drought"}
+    state.stress = view.stress if view.stress in STRESSES else _OWN
+    st.pills(
+        "Stress", list(titles), format_func=titles.__getitem__, key="stress", required=True, on_change=chosen, wrap=True
+    )
+    if state.stress == _OWN:
+        spell, years = setting.current(view).basin.spells[-1], max(2, setting.assumed(view).futures.months // 12)
+        state.start, state.years, state.depth = spell.start_year, spell.years, round(100 * spell.flow_factor)
+        start, length, depth = st.columns(3)
+        start.slider("Starts after (years)", 0, max(years - 1, state.start), key="start", on_change=shaped)
+        length.slider("Lasts (years)", 1, max(years, state.years), key="years", on_change=shaped)
+        depth.slider("Flow (% of the mean)", 0, max(100, state.depth), key="depth", on_change=shaped)
+    applies = "" if view.stress == NO_STRESS else " It applies on the other pages too, until you choose No stress."
+    st.caption(plain(f"{stress_named(view.stress).description}.{applies}"))
+
+
+def _effects(view: View, study: Study) -> None:
+    scenarios = {
+        stress_named(view.stress).title: setting.current(view),
+        STRESSES[NO_STRESS].title: setting.assumed(view),
+    }
+    count, basin = len(setting.assumed(view).futures), setting.assumed(view).basin
+    future = st.number_input("Future on the charts", 1, count, key=f"stress-future-{count}", width=180) - 1
+    replays = {title: replay_policy(study.front, study.policies[0], scenario) for title, scenario in scenarios.items()}
+    largest = sorted(basin.dams, key=lambda dam: -dam.capacity_mcm)[:2]
+    chart_grid([level_chart(replays, future, dam) for dam in basin.dams if dam in largest], "stressed")
+    st.caption(f"Lines show one future, and the band all others. The table is over all {count}.")
+    objectives = describe(basin, [name + suffix for name in study.indicators for suffix in ("", TAIL)])
+    names = [objective.name for objective in objectives]
+    columns = {title: study.by_policy(scenario)[names].iloc[0] for title, scenario in reversed(scenarios.items())}
+    text_table(by_objective(columns, objectives), "effects")
+    assumed = setting.assumed(view)
+    csv_button(
+        "Download the results of all stresses",
+        lambda: under_each(assumed, [*possible_stresses(assumed), view.stress], study.by_policy),
+        "stresses",
+    )
+
+
+def _success(view: View, policies: Collection) -> Limits:
+    brushed = {each.name: end for each, end in red_lines(view.limits, axes_of(view, policies)).items()}
+    limits, row = {}, st.container(horizontal=True, vertical_alignment="bottom")
+    for each in describe(policies.scenario.basin, indicators_behind(view.axes)):
+        start = brushed.get(each.name, brushed.get(each.name + TAIL)) if brushed else _SUCCESS.get(each.name)
+        label = f"{each.label}, at {'most' if each.lower_is_better else 'least'}"
+        if (end := row.number_input(plain(label), value=start, format="%g", width=205)) is not None:
+            limits[each.name] = (None, end) if each.lower_is_better else (end, None)
+    return limits
+
+
+def _where_it_breaks(view: View, policies: Collection, study: Study) -> None:
+    st.markdown("A future counts as a success if all of these hold in it.")
+    limits = _success(view, policies)
+    with st.expander("What is uncertain"):
+        ranges = {name: st.slider(*slider, DEFAULT_RANGES[name], 0.05) for name, slider in _RANGES.items()}
+    if not limits:
+        st.info("Give at least one limit.")
+        return
+    scenario = setting.assumed(view)
+    with st.spinner("Sampling futures"):
+        count = max(500, _SAMPLED_MONTHS // scenario.futures.months)
+        table = Study(study.front, study.policies, study.indicators, limits).sampled(scenario, count, ranges)
+        found = where_it_breaks(table, factors(scenario, ranges))[study.policies[0]]
+    st.info(plain(found.sentence))
+    chart(failure_map(table, found), "failures")
+    st.caption(f"Each mark is one of {count:,} sampled futures, placed by the two conditions that matter most.")
+    csv_button("Download these futures", lambda: table, "sampled")

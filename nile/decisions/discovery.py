@@ -1,0 +1,84 @@
+"""Where a policy breaks: the conditions that best tell its failures from its successes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nile.basin.uncertainty import Factor
+
+Box = dict[str, tuple[float, float]]
+_DEPTH = 3
+_CONDITION_COST = 0.01
+_LEAST_CASES = 10
+
+
+@dataclass(frozen=True)
+class Discovery:
+    box: Box
+    """The failing range of each factor that matters. Empty if none stands out."""
+    failure_share: float
+    density: float
+    """The share of the futures inside the box that fail."""
+    coverage: float
+    """The share of all failures that lie inside."""
+    ranking: list[Factor]
+    """The most telling first."""
+
+    @property
+    def sentence(self) -> str:
+        if self.failure_share in (0, 1):
+            return f"It {'fails' if self.failure_share else 'meets the limits'} in every sampled future."
+        if not self.box:
+            return f"It fails in {self.failure_share:.1%} of the sampled futures, and no condition stands out."
+        conditions = " and ".join(
+            _condition(each, *self.box[each.name]) for each in self.ranking if each.name in self.box
+        )
+        return (
+            f"It fails mostly when {conditions}: {self.density:.0%} of those futures fail, "
+            f"and they hold {self.coverage:.0%} of all its failures."
+        )
+
+
+def _condition(factor: Factor, lowest: float, highest: float) -> str:
+    if np.isfinite(lowest) and np.isfinite(highest):
+        return f"{factor.title} is between {lowest:.2f} and {factor.written(highest)}"
+    side, end = ("above", lowest) if np.isfinite(lowest) else ("below", highest)
+    return f"{factor.title} is {side} {factor.written(end)}"
+
+
+def discover(conditions: pd.DataFrame, failed: NDArray[np.bool_], factors: Sequence[Factor]) -> Discovery:
+    """Fits a shallow decision tree, and takes the node that best balances density and coverage."""
+    from sklearn.tree import DecisionTreeClassifier  # slow to import
+
+    share = float(failed.mean())
+    if min(failed.sum(), (~failed).sum()) < _LEAST_CASES:
+        return Discovery({}, share, share, 1, list(factors))
+    names = [factor.name for factor in factors]
+    model = DecisionTreeClassifier(max_depth=_DEPTH, min_samples_leaf=_LEAST_CASES, random_state=0)
+    tree = model.fit(conditions[names], failed).tree_
+
+    def nodes(node: int, box: Box) -> Iterator[tuple[Box, float, float]]:
+        density = float(tree.value[node, 0, 1])
+        yield box, density, density * tree.n_node_samples[node] / failed.sum()
+        if tree.children_left[node] >= 0:
+            name, split = names[tree.feature[node]], float(tree.threshold[node])
+            lowest, highest = box.get(name, (-np.inf, np.inf))
+            yield from nodes(tree.children_left[node], box | {name: (lowest, split)})
+            yield from nodes(tree.children_right[node], box | {name: (split, highest)})
+
+    def merit(node: tuple[Box, float, float]) -> float:
+        # The share of the failures inside, less the share of the successes inside (Youden's J), favours a box that
+        # separates the two even when most futures fail.
+        box, density, coverage = node
+        successes = coverage * share * (1 - density) / max(density, 1e-9) / (1 - share) if density else 1
+        return coverage - successes - _CONDITION_COST * len(box)
+
+    box, density, coverage = max(nodes(0, {}), key=merit)
+    if merit((box, density, coverage)) < 0.2:
+        box, density, coverage = {}, share, 1
+    importance = dict(zip(names, model.feature_importances_, strict=True))
+    ranking = sorted(factors, key=lambda factor: (factor.name not in box, -importance[factor.name]))
+    return Discovery(box, share, density, float(coverage), ranking)

@@ -1,0 +1,59 @@
+"""How policies fare future by future, rather than on the mean."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nile.decisions.picks import Limits
+from nile.objective import Objective, signs
+from nile.simulation.rollout import Outcomes
+from nile.simulation.summary import TAIL
+from nile.units import Floats
+
+REGRET = Objective(name="regret", title="Regret in a bad future", unit="share of the axis")
+ALL_HOLD = Objective(name="all_limits_hold", title="All limits hold", unit="share of futures", lower_is_better=False)
+
+
+def red_lines(limits: Limits, objectives: Sequence[Objective]) -> dict[Objective, float]:
+    """The worse end of each limit. A future that beats the better end is no failure."""
+    ends = {each: limits[each.name][int(each.lower_is_better)] for each in objectives if each.name in limits}
+    return {objective: end for objective, end in ends.items() if end is not None}
+
+
+def limits_hold(outcomes: Outcomes, lines: dict[Objective, float]) -> NDArray[np.bool_]:
+    """By policy and future."""
+    holding = np.ones(outcomes.values.shape[:2], bool)
+    for objective, end in lines.items():
+        values = outcomes[objective.name.removesuffix(TAIL)]
+        holding &= values <= end if objective.lower_is_better else values >= end
+    return holding
+
+
+def regret(outcomes: Outcomes, objectives: Sequence[Objective]) -> Floats:
+    """In one future: the largest gap, on any objective, to the best of these policies there, as a share of that
+    objective's range over them and all futures. Returned is each policy's 90th percentile over the futures.
+    """
+    gaps = np.zeros(outcomes.values.shape[:2])
+    for objective, sign in zip(objectives, signs(objectives), strict=True):
+        costs = outcomes[objective.name.removesuffix(TAIL)] * sign
+        gaps = np.maximum(gaps, (costs - costs.min(axis=0)) / (np.ptp(costs) or 1))
+    return np.quantile(gaps, 0.9, axis=1, method="inverted_cdf")
+
+
+def robustness(
+    outcomes: Outcomes, objectives: Sequence[Objective], limits: Limits
+) -> tuple[pd.DataFrame, list[Objective]]:
+    """By policy: the share of futures in which each country's limits hold, and all together; and its regret."""
+    lines, columns = red_lines(limits, objectives), {}
+    for country in sorted({objective.country for objective in lines}):
+        own = {objective: end for objective, end in lines.items() if objective.country == country}
+        column = ALL_HOLD.changed(
+            name=f"{country.casefold()}_limits_hold", title=f"{country}'s limits hold", country=country
+        )
+        columns[column] = limits_hold(outcomes, own).mean(axis=1)
+    if lines:
+        columns[ALL_HOLD] = limits_hold(outcomes, lines).mean(axis=1)
+    columns[REGRET] = regret(outcomes, objectives)
+    return pd.DataFrame({objective.name: values for objective, values in columns.items()}), list(columns)

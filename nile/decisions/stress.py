@@ -1,0 +1,118 @@
+"""Stress tests of a front's policies, as tidy tables."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from nile.basin.scenario import Scenario
+from nile.basin.stresses import STRESSES, stress_named
+from nile.basin.uncertainty import DEFAULT_RANGES, Factor, factors, futures_under, sample
+from nile.decisions.discovery import Discovery, discover
+from nile.decisions.picks import Limits
+from nile.decisions.robustness import limits_hold, red_lines, robustness
+from nile.errors import InputError
+from nile.fronts.evaluation import simulator_for
+from nile.fronts.front import Front, Progress
+from nile.parallel import ALL_CORES
+from nile.simulation.indicators import OBJECTIVES
+from nile.simulation.rollout import Outcomes
+from nile.simulation.summary import TAIL, describe, indicators_behind, summarise
+
+MAX_EPISODES = 20_000_000
+
+
+def stressed(scenario: Scenario, stress: str) -> Scenario:
+    return Scenario.of(stress_named(stress).apply(scenario.basin), scenario.record, len(scenario.futures))
+
+
+def possible_stresses(scenario: Scenario) -> list[str]:
+    """The named stresses, less any that would start beyond the horizon."""
+    starts = {
+        name: [spell.start_year for spell in stress.apply(scenario.basin).spells] for name, stress in STRESSES.items()
+    }
+    return [name for name, years in starts.items() if 12 * max(years, default=0) < scenario.futures.months]
+
+
+def under_each(
+    scenario: Scenario,
+    stresses: Sequence[str],
+    measure: Callable[[Scenario], pd.DataFrame],
+    progress: Progress = lambda share: None,
+) -> pd.DataFrame:
+    """The tables of several stresses as one, with the stress in its first column."""
+    tables = {}
+    for name in (names := list(dict.fromkeys(stresses))):
+        tables[name] = measure(stressed(scenario, name))
+        progress(len(tables) / len(names))
+    return pd.concat(tables, names=["stress"]).reset_index("stress").reset_index(drop=True)
+
+
+@dataclass(frozen=True)
+class Study:
+    """Some of a front's policies, what to measure of them, and the limits that count as success."""
+
+    front: Front
+    policies: Sequence[str]
+    indicators: Sequence[str] = OBJECTIVES
+    limits: Limits | None = None
+    jobs: int = ALL_CORES
+
+    def outcomes(self, scenario: Scenario) -> Outcomes:
+        if len(self.policies) * len(scenario.futures) > MAX_EPISODES:
+            raise InputError(f"policies times futures must be at most {MAX_EPISODES:,}")
+        simulator = simulator_for(self.front, scenario, indicators_behind([*self.indicators, *(self.limits or {})]))
+        rows = [self.front.row(policy) for policy in self.policies]
+        return simulator.run(self.front.parameters[rows], scenario.futures, self.jobs)
+
+    def by_policy(self, scenario: Scenario) -> pd.DataFrame:
+        """Means, bad tails, the shares of futures in which the limits hold, and regret."""
+        outcomes = self.outcomes(scenario)
+        names = [name + suffix for suffix in ("", TAIL) for name in outcomes.indicators]
+        table = pd.DataFrame(summarise(outcomes, describe(scenario.basin, names)), columns=names)
+        table.insert(0, "policy", self.policies)
+        objectives = describe(scenario.basin, [*self.indicators, *(self.limits or {})])
+        return table.join(robustness(outcomes, objectives, self.limits or {})[0])
+
+    def by_future(self, scenario: Scenario) -> pd.DataFrame:
+        outcomes, count = self.outcomes(scenario), len(scenario.futures)
+        table = pd.DataFrame(outcomes.values.reshape(-1, len(outcomes.indicators)), columns=list(outcomes.indicators))
+        table.insert(0, "policy", np.repeat(self.policies, count))
+        table.insert(1, "future", np.tile(np.arange(1, count + 1), len(self.policies)))
+        if self.limits:
+            lines = red_lines(self.limits, describe(scenario.basin, list(self.limits)))
+            table["limits_hold"] = limits_hold(outcomes, lines).ravel()
+        return table
+
+    def sampled(
+        self, scenario: Scenario, count: int, ranges: Mapping[str, tuple[float, float]] = DEFAULT_RANGES, seed: int = 0
+    ) -> pd.DataFrame:
+        """`by_future` under sampled deep uncertainties, with a column for each."""
+        conditions = sample(factors(scenario, ranges), count, seed)
+        table = self.by_future(Scenario(scenario.basin, futures_under(scenario, conditions, seed)))
+        for place, name in enumerate(conditions, 2):
+            table.insert(place, name, np.tile(conditions[name], len(self.policies)))
+        return table
+
+
+def where_it_breaks(sampled: pd.DataFrame, chosen: Sequence[Factor]) -> dict[str, Discovery]:
+    """By policy, from a table of `Study.sampled` with limits."""
+    groups = sampled.groupby("policy", sort=False)
+    return {str(policy): discover(rows, ~rows["limits_hold"].to_numpy(), chosen) for policy, rows in groups}
+
+
+def model_function(
+    front: Front, scenario: Scenario, indicators: Sequence[str] = OBJECTIVES
+) -> Callable[..., dict[str, float]]:
+    """A function for EMA Workbench's Model: from a policy's row, a seed and any factors to one future's indicators."""
+    simulator, known = simulator_for(front, scenario, indicators), [factor.name for factor in factors(scenario)]
+
+    def run(row: int = 0, seed: int = 0, **conditions: float) -> dict[str, float]:
+        if unknown := conditions.keys() - set(known):
+            raise InputError(f"no factor {unknown.pop()}; there are {', '.join(known)}")
+        futures = futures_under(scenario, pd.DataFrame(conditions, [0]), seed)
+        values = simulator.run(front.parameters[[front.row(row)]], futures, 1).values[0, 0]
+        return dict(zip(indicators, values.tolist(), strict=True))
+
+    return run

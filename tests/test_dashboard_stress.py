@@ -1,0 +1,87 @@
+"""Assumptions, records, stresses and aimed searches in Chromium."""
+
+import re
+
+import pandas as pd
+import pytest
+from browser import PLOT, downloaded, drag_brush, open_page, table_rows
+from playwright.sync_api import expect
+
+from nile.basin.assumptions import assume
+from nile.basin.files import load_basin
+from nile.basin.inflows import load_inflows
+from nile.basin.scenario import Scenario
+from nile.decisions.picks import within
+from nile.decisions.stress import Study, stressed
+from nile.fronts.evaluation import evaluate, replay_policy
+from nile.fronts.files import load_front
+from nile.simulation.indicators import OBJECTIVES
+
+
+def test_an_assumption_a_record_and_a_drought_give_the_librarys_numbers(chromium, server, basin, tmp_path):
+    with open_page(chromium, f"{server.url}/assumptions?pick=mones-5") as page:
+        page.get_by_label("Growth of demand").last.fill("2")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("simulated under your own assumptions")).to_be_visible()
+        expect(page.get_by_text("Provisional")).to_have_count(0)
+
+        page.get_by_role("tab", name="Your own inflows").click()
+        record = pd.read_csv(downloaded(page, "Download a template"))[["year", "month", "BlueNile", "Atbara"]]
+        record["BlueNile"] *= 0.6
+        text = record.rename(columns={"BlueNile": "Blue Nile"}).to_csv(sep=";", decimal=",", index=False)
+        (path := tmp_path / "ours.csv").write_text(text, encoding="utf-8-sig")
+        page.get_by_role("tabpanel").locator("input[type=file]").first.set_input_files(path)
+        expect(page.get_by_text("BlueNile: 30.2 BCM a year (basin: 50.3)")).to_be_visible()
+        page.get_by_role("button", name="Use the record ours.csv").click()
+        expect(page.get_by_role("button", name="Stop using")).to_be_visible()
+
+        page.get_by_role("link", name="Stress tests").click()
+        page.get_by_role("radio", name="Drought now").click()
+        page.wait_for_url(re.compile("stress=drought-now"))
+        page.reload()
+        expect(page.get_by_text("7 years at 75% of the mean flow")).to_be_visible()
+
+        assumed = assume(basin, {"demand_growth_percent": 2})
+        scenario = stressed(Scenario.of(assumed, load_inflows(path, assumed)), "drought-now")
+        expected = evaluate(load_front("mones"), scenario).table(list(OBJECTIVES))
+        shown = [float(row[-1]) for row in table_rows(page, "effects")[::2]]
+        assert shown == pytest.approx(expected.loc["mones-5"], abs=0.0051)
+        levels = page.locator(".js-plotly-plot").first.evaluate("chart => Array.from(chart._fullData[0].y)")
+        assert levels == pytest.approx(replay_policy(load_front("mones"), 5, scenario).series["GERD_level_m"][0])
+
+        page.get_by_role("link", name="Explore").click()
+        page.get_by_role("tab", name="Table").click()
+        table = pd.read_csv(downloaded(page, "Download this table"), index_col="policy")
+        pd.testing.assert_frame_equal(table.loc[expected.index, list(OBJECTIVES)], expected)
+
+        page.get_by_role("link", name="Assumptions").click()
+        page.get_by_role("tab", name="Basin file").click()
+        assert load_basin(downloaded(page, "Save as a basin file")) == scenario.basin
+        assert not page.traffic.errors
+
+
+def test_robustness_breaking_points_and_an_aimed_search(chromium, server, basin):
+    limits = {"egypt_deficit_bcm": (None, 2.0), "ethiopia_firm_power_mw_tail": (200.0, None)}
+    query = "&".join(f"axis={name}&limit.{name}={low or ''}~{high or ''}" for name, (low, high) in limits.items())
+    with open_page(chromium, f"{server.url}/?{query}&pick=mones-5") as page:
+        page.get_by_role("tab", name="Robustness").click()
+        expect(page.locator(PLOT)).to_have_count(2)
+        shown = pd.read_csv(downloaded(page, "Download this table"), index_col="policy")
+        policy = shown.index[0]
+        study = Study(load_front(shown.at[policy, "front"]), [policy], list(limits), limits)
+        assert shown.at[policy, "all_limits_hold"] == study.by_policy(Scenario.of(basin)).at[0, "all_limits_hold"]
+        drag_brush(page, "egypt_limits_hold", 0, 0.3, plot=1)
+        page.wait_for_url(re.compile("risk.egypt_limits_hold"))
+
+        page.get_by_role("button", name="Find more here").click()
+        expect(page.get_by_text(re.compile(r"^aimed1 \(\d+\)"))).to_be_visible(timeout=120_000)
+        assert len(within(load_front("aimed1").table(), limits)) > 20
+
+        page.get_by_role("link", name="Stress tests").click()
+        page.get_by_role("radio", name="Your own drought").click()
+        page.get_by_role("slider", name="Lasts").press("ArrowRight")
+        page.wait_for_url(re.compile("stress=2%3A6"))
+        page.get_by_role("tab", name="Where it breaks").click()
+        page.get_by_label("firm power").fill("0")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("It fails mostly when")).to_be_visible()

@@ -1,0 +1,170 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from commands import nile
+
+from nile.basin.assumptions import assume, assumptions
+from nile.basin.files import basin_bytes, parse_basin
+from nile.basin.futures import generate
+from nile.basin.inflows import parse_inflows, template_csv
+from nile.basin.scenario import Scenario, StoredScenario, load_scenario
+from nile.basin.stresses import STRESSES
+from nile.basin.uncertainty import factors, futures_under, sample
+from nile.decisions.discovery import discover
+from nile.decisions.robustness import robustness
+from nile.decisions.stress import Study, stressed
+from nile.errors import InputError
+from nile.fronts.evaluation import evaluate, replay_policy
+from nile.fronts.files import load_front
+from nile.objective import Objective
+from nile.simulation.indicators import OBJECTIVES
+from nile.simulation.rollout import Outcomes
+from nile.units import yearly_bcm
+
+
+def volumes_bcm(futures):
+    """By future, year and inflow."""
+    return yearly_bcm(futures.flows_m3s.reshape(len(futures), -1, 12, 8).swapaxes(2, 3))
+
+
+def test_every_assumption_reads_back_changes_nothing_else_and_matters(basin):
+    before = {name: each.value for name, each in assumptions(basin).items()}
+    assert assume(basin, before) == basin
+    study = Study(load_front("emodps"), ["emodps-100"], [*OBJECTIVES, "had_storage_change_bcm"])
+    usual = study.outcomes(Scenario.of(basin, count=3)).values
+    for name, each in assumptions(basin).items():
+        changed = assume(basin, {name: each.value + each.step})
+        after = {other: now.value for other, now in assumptions(changed).items()}
+        assert after == pytest.approx(before | {name: each.value + each.step}), name
+        assert parse_basin(basin_bytes(changed), "saved.toml") == changed
+        assert not np.array_equal(study.outcomes(Scenario.of(changed, count=3)).values, usual), name
+
+
+def test_assumed_flows_and_withdrawals_are_what_is_simulated(basin):
+    wanted = {"bluenile_mean_bcm": 40, "bluenile_variability_percent": 30, "persistence": 0.6}
+    years = volumes_bcm(generate(assume(basin, wanted), 1000))[..., 0]
+    memory = np.corrcoef(years[:, 1:].ravel(), years[:, :-1].ravel())[0, 1]
+    assert (years.mean(), 100 * years.std() / years.mean(), memory) == pytest.approx((40, 30, 0.6), rel=0.03)
+    scenario = Scenario.of(assume(basin, {"upstream_withdrawal_bcm": 1}), count=5)
+    assert replay_policy(load_front("mones"), 0, scenario).water_balance()["Used in Ethiopia"].mean() == pytest.approx(
+        1, abs=0.01
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "years"), [("drought-now", range(7)), ("drought-later", range(10, 17)), ("3:2:0.75", [3, 4])]
+)
+def test_a_drought_has_its_depth_in_every_future_and_leaves_other_years_alone(basin, name, years):
+    scenario = Scenario.of(basin, count=5)
+    usual, dry = volumes_bcm(scenario.futures), volumes_bcm(stressed(scenario, name).futures)
+    means = yearly_bcm([inflow.mean_m3s for inflow in basin.inflows])
+    np.testing.assert_allclose(dry[:, years].mean(axis=1) / means, 0.75)
+    np.testing.assert_array_equal(np.delete(dry, years, axis=1), np.delete(usual, years, axis=1))
+
+
+def test_sudan_draws_its_stated_volume_in_every_year():
+    result = replay_policy(load_front("mones"), 0, stressed(load_scenario(count=1), "sudan-18.5"))
+    names = [district.name for district in result.scenario.basin.districts if district.country == "Sudan"]
+    assert yearly_bcm(result.total(names, "demand_m3s").reshape(20, 12)) == pytest.approx(18.5)
+
+
+def test_a_record_takes_stresses_and_the_assumed_means_of_what_it_lacks(basin):
+    table = pd.read_csv(io.StringIO(template_csv(basin)))
+    record = parse_inflows(table[["year", "month", "BlueNile"]].to_csv(index=False).encode(), "mine.csv", basin)
+    scenario = Scenario.of(assume(basin, {"bluenile_mean_bcm": 10, "whitenile_mean_bcm": 20}), record)
+    assert volumes_bcm(stressed(scenario, "drier-climate").futures)[0, 0, [0, 6]] == pytest.approx(
+        [0.85 * 50.34, 17], abs=0.01
+    )
+    assert (
+        StoredScenario.from_json(StoredScenario.of(scenario).model_dump_json().encode(), "").scenario().fingerprint
+        == scenario.fingerprint
+    )
+    with pytest.raises(InputError, match="beyond the horizon"):
+        stressed(scenario, "20:1:0.5")
+
+
+def test_robustness_and_regret_worked_out_by_hand():
+    objectives = [
+        Objective(name="short", title="", country="Egypt"),
+        Objective(name="power", title="", country="Ethiopia", lower_is_better=False),
+    ]
+    outcomes = Outcomes(np.array([[[0, 10], [4, 10]], [[1, 20], [1, 15]]], float), ("short", "power"))
+    table, _ = robustness(outcomes, objectives, {"short": (0.5, 1), "power": (20, None)})
+    assert table.to_dict("list") == {
+        "egypt_limits_hold": [0.5, 1],
+        "ethiopia_limits_hold": [0, 0.5],
+        "all_limits_hold": [0, 0.5],
+        "regret": [1, 0.25],
+    }
+
+
+def test_a_planted_failing_region_is_recovered():
+    chosen = factors(load_scenario())
+    conditions = sample(chosen, 3000)
+    planted = (conditions["demand_growth_percent"] > 2.2) & (conditions["atbara_flow_factor"] < 0.95)
+    noise = np.random.default_rng(0).random(3000)
+    found = discover(conditions, planted.to_numpy() ^ (noise < 0.03), chosen)
+    assert found.box == {
+        "demand_growth_percent": pytest.approx((2.2, np.inf), abs=0.03),
+        "atbara_flow_factor": pytest.approx((-np.inf, 0.95), abs=0.01),
+    }
+    assert "demand growth is above 2.2" in found.sentence
+    assert "Atbara flow is below 0.95" in found.sentence
+    assert "no condition stands out" in discover(conditions, noise < 0.3, chosen).sentence
+    assert "every sampled future" in discover(conditions, noise < 0, chosen).sentence
+
+
+def test_sampled_factors_reach_the_simulation():
+    scenario = load_scenario("sari-2022")
+    conditions = pd.DataFrame({"demand_growth_percent": [1.0, 3.0], "bluenile_flow_factor": [1.0, 0.8]})
+    study = Study(load_front("emodps"), ["emodps-7"])
+    sampled = study.outcomes(Scenario(scenario.basin, futures_under(scenario, conditions))).values[0, 1]
+    volume_bcm = 0.8 * assumptions(scenario.basin)["bluenile_mean_bcm"].value
+    assumed = assume(scenario.basin, {"demand_growth_percent": 3, "bluenile_mean_bcm": volume_bcm})
+    assert sampled == pytest.approx(study.outcomes(Scenario.of(assumed)).values[0, 0])
+
+
+@pytest.mark.parametrize("name", ["baseline", "persistent"])
+def test_the_wheeler_traces_load_and_run(reference, name):
+    result = nile(
+        "stress", "mones", "--policy", 0, "--inflows", reference / f"wheeler-2018/{name}.csv.gz", "--per-future"
+    )
+    assert "No column for WhiteNile" in result.err
+    table = result.table()
+    assert len(table) == 100 * len(STRESSES)
+    assert 10 < table["ethiopia_energy_twh"].mean() < 17
+
+
+def test_the_command_agrees_with_the_library(basin):
+    arguments = ("stress", "mones", "--policy", 3, "--policy", "mones-9", "--assume", "evaporation_percent=120")
+    table = nile(*arguments, "--at-most", "egypt_deficit_bcm=2").table().set_index(["stress", "policy"])
+    assert list(table.index.unique("stress")) == list(STRESSES)
+    scenario = stressed(Scenario.of(assume(basin, {"evaporation_percent": 120})), "drought-now")
+    expected = evaluate(load_front("mones"), scenario).table().loc["mones-9"]
+    for name in ("egypt_deficit_bcm", "ethiopia_energy_twh_tail"):
+        assert table.at[("drought-now", "mones-9"), name] == pytest.approx(expected[name])
+    assert (
+        table.at[("drought-now", "mones-9"), "egypt_limits_hold"] < table.at[("floods", "mones-9"), "egypt_limits_hold"]
+    )
+
+    result = nile(*arguments, "--sample", 500, "--between", "flow_factor=0.9:1.4", "--at-most", "egypt_deficit_bcm=3")
+    assert "mones-9, stress none: It fails mostly when" in result.err
+    assert result.table()["bluenile_flow_factor"].between(0.9, 1.4).sum() == 1000
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--stress locusts", "no stress locusts"),
+        ("--stress 1:0:0.5", "years"),
+        ("--assume rain=3", "no assumption rain"),
+        ("--assume persistence=2", "from 0 to 0.95"),
+        ("--at-most egypt_deficit_bcm", "a name and a number"),
+        ("--futures 99999999", "futures times months"),
+        ("--sample 9 --between flow_factor=2:1", "rising range"),
+    ],
+)
+def test_bad_stress_arguments_are_explained(arguments, message):
+    assert message in nile("stress", "mones", *arguments.split(), ok=False).err
