@@ -27,7 +27,7 @@ from nile.search.compass import first_policies
 from nile.search.loop import Optimiser, Search, optimise
 from nile.search.pareto import hypervolume, scaled
 from nile.search.problem import Problem
-from nile.simulation.indicators import FIXED_BEST, FIXED_WORST, OBJECTIVES
+from nile.simulation.indicators import OBJECTIVES
 from nile.training.request import Request
 from nile.training.river import RiverTraining, train
 from nile.units import Floats
@@ -42,7 +42,7 @@ def report(title: str, values: list[float], worst=min) -> None:
 
 
 def fixed_hypervolume(front: Front) -> float:
-    return hypervolume(scaled(front.costs(front.objectives), *np.array([FIXED_BEST, FIXED_WORST]) * [1, 1, 1, -1]))
+    return hypervolume(scaled(front.costs(front.objectives), *np.array([SARI.basin.scale.best, SARI.basin.scale.worst]) * [1, 1, 1, -1]))
 
 
 def reached_at(curve: list[tuple[int, float, float]], volume: float) -> float:

@@ -12,7 +12,7 @@ from nile.fronts.evaluation import evaluate, replay_policy
 from nile.fronts.files import load_front
 from nile.fronts.quality import Yardstick
 from nile.search.pareto import hypervolume, scaled
-from nile.simulation.indicators import FIXED_BEST, FIXED_WORST, OBJECTIVES
+from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.replay import replay
 from nile.simulation.rollout import Simulator
 
@@ -82,5 +82,5 @@ def test_indicators_of_the_published_fronts(sari, reference):
     measured = [tuple(vars(Yardstick(costs).measure(points)).values()) for points in costs]
     assert measured[0] == pytest.approx((14, 0.39130, 0.94110, 0.87325), abs=5e-6)
     assert measured[1] == pytest.approx((222, 2.03074, 0, 0), abs=5e-6)
-    best, worst = np.array([FIXED_BEST, FIXED_WORST]) * [1, 1, 1, -1]
+    best, worst = np.array([sari[1].basin.scale.best, sari[1].basin.scale.worst]) * [1, 1, 1, -1]
     assert hypervolume(scaled(costs[1], best, worst)) == pytest.approx(2.029, abs=1e-3)

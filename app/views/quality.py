@@ -17,8 +17,6 @@ from .. import library
 from ..view import View
 from ..widgets import chart, csv_button
 
-_MOST_AXES = 6
-
 
 @st.cache_resource(max_entries=8, hash_funcs={Collection: id, Objective: lambda each: each.name}, show_spinner=False)
 def _yardstick(policies: Collection, axes: list[Objective]) -> tuple[Yardstick, Collection]:
@@ -27,9 +25,6 @@ def _yardstick(policies: Collection, axes: list[Objective]) -> tuple[Yardstick, 
 
 
 def panel(view: View, policies: Collection, axes: list[Objective]) -> None:
-    if len(axes) > _MOST_AXES:
-        st.info(f"Fronts are compared on at most {_MOST_AXES} axes.")
-        return
     yardstick, _ = _yardstick(policies, axes)
     kept = within(policies.table[["front", *view.axes]], view.limits)
     every = costs_of(kept, axes).to_numpy()

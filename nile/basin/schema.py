@@ -11,7 +11,7 @@ from nile.documents import Document, digest
 FORMAT_VERSION = 1
 MAX_MONTHS = 12_000
 MAX_NODES = 200
-_WORDS_ONLY: Any = {"name": True, "description": True, "river": {"__all__": {"markers_m"}}}
+_WORDS_ONLY: Any = {"name": True, "description": True, "scale": True, "river": {"__all__": {"markers_m"}}}
 
 
 def _increasing(values: tuple[float, ...]) -> tuple[float, ...]:
@@ -151,6 +151,19 @@ class Spell(Document):
     flow_factor: float = Field(ge=0, le=5, description="Each inflow's volume over the spell, as a share of its mean")
 
 
+class Scale(Document):
+    """The range of the four objectives over which a search measures its hypervolume."""
+
+    best: tuple[float, float, float, float]
+    worst: tuple[float, float, float, float]
+
+    @model_validator(mode="after")
+    def best_is_better(self) -> Self:
+        if min(sign * (worst - best) for sign, best, worst in zip((1, 1, 1, -1), self.best, self.worst, strict=True)) <= 0:
+            raise ValueError("best must be lower than worst for the first three objectives, and higher for energy")
+        return self
+
+
 Node = Annotated[Inflow | Dam | District | Reach, Field(discriminator="kind")]
 
 
@@ -165,6 +178,7 @@ class Basin(Document):
     initial_inflow_m3s: Amount = Field(description="All inflows together in the month before the first")
     flow_factor: float = Field(default=1, ge=0, le=5, description="Multiplies every inflow, recorded ones too")
     evaporation_factor: float = Field(default=1, ge=0, le=5)
+    scale: Scale | None = None
     climate: Climate | None = None
     spells: tuple[Spell, ...] = Field(default=(), max_length=100)
     river: tuple[Node, ...] = Field(max_length=MAX_NODES)

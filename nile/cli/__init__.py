@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from nile.cli import dashboard, fronts, reproduce, stress, train
+from nile.cli import bargain, dashboard, fronts, reproduce, stress, train
 from nile.errors import InputError
 
 app = typer.Typer(
@@ -21,6 +21,8 @@ for command in (
     fronts.replay,
     fronts.compare,
     stress.stress,
+    bargain.bargain,
+    bargain.clauses,
     reproduce.reproduce,
 ):
     app.command()(command)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from nile.basin.scenario import Scenario
 
 FrontName = Annotated[
-    str, typer.Argument(metavar="FRONT", help="A front's name, a front file, or an EMA Workbench CSV.")
+    str, typer.Argument(metavar="FRONT", help="A front's or rule's name or file, or an EMA Workbench CSV.")
 ]
 BasinName = Annotated[str, typer.Option("--basin", metavar="B", help="A shipped basin's name, or a TOML file.")]
 Inflows = Annotated[Path | None, typer.Option("--inflows", help="An inflow file, in place of the basin's futures.")]

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 
 def train(
-    algorithm: Annotated[str, typer.Option(metavar="NAME", help="compass, mones or emodps.")] = "compass",
+    algorithm: Annotated[
+        str, typer.Option(metavar="NAME", help="compass, rules, mones, mones-thesis or emodps.")
+    ] = "compass",
     basin: BasinName = "eastern-nile",
     inflows: Inflows = None,
     unit: InflowUnit = None,

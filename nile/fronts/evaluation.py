@@ -9,7 +9,7 @@ from nile.documents import digest
 from nile.errors import InputError
 from nile.fronts.front import Front, Progress
 from nile.parallel import ALL_CORES
-from nile.simulation.episodes import compile_controls
+from nile.simulation.episodes import Override, compile_controls
 from nile.simulation.month import MODEL_VERSION
 from nile.simulation.replay import Replay, replay
 from nile.simulation.rollout import Simulator
@@ -22,10 +22,12 @@ def _fingerprint(scenario: Scenario) -> str:
     return digest(scenario.fingerprint, str(MODEL_VERSION))
 
 
-def simulator_for(front: Front, scenario: Scenario, indicators: Sequence[str]) -> Simulator:
+def simulator_for(
+    front: Front, scenario: Scenario, indicators: Sequence[str], override: Override | None = None
+) -> Simulator:
     form = front.simulated_form()
     try:
-        return Simulator(scenario.basin, form, indicators)
+        return Simulator(scenario.basin, form, indicators, override)
     except InputError as error:
         raise InputError(f"{front.name}: {error}") from error
 

@@ -12,8 +12,10 @@ from nile.documents import Document, check_version, parse_json
 from nile.errors import InputError
 from nile.files import check_size, home, read_bytes, shipped, write_atomically
 from nile.fronts.front import Front, Origin, Stamp
+from nile.fronts.rules import parse_rule, preset_rules, rule_bytes, rule_front, user_rules
 from nile.objective import Objective
 from nile.policies.form import Factor, Form
+from nile.policies.rule_terms import Rule
 from nile.policies.wirings import rbf_form
 from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.summary import describe
@@ -49,6 +51,8 @@ class FrontFile(Document):
         for name, column in self.values.items():
             if len(column) != len(self.parameters):
                 raise ValueError(f"values > {name}: {len(column)} values for {len(self.parameters)} policies")
+        for row, parameters in enumerate(self.parameters if self.form.family == "rule" else ()):
+            Rule.from_parameters(np.array(parameters), f"policy {row}")
         return self
 
     @classmethod
@@ -81,6 +85,8 @@ def parse_front(content: bytes, source: str) -> Front:
     name = Path(Path(source).name.removesuffix(".gz")).stem
     if source.lower().endswith((".csv", ".csv.gz", ".tsv", ".xlsx")):
         return _parse_table(content, source, name)
+    if source.lower().endswith(".toml"):
+        return rule_front(name, parse_rule(content, source))
     document = parse_json(content, source)
     check_version(document, source, "front", FORMAT_VERSION)
     return FrontFile.checked(document, source).front(name)
@@ -119,15 +125,21 @@ def user_fronts() -> dict[str, Path]:
 def new_front_path(name: str) -> Path:
     """Where a new front of the user's goes. The name must be free, and safe as a file's on any system."""
     if not re.fullmatch(r"\w[\w\-]{0,39}", name) or re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", name):
-        raise InputError("A front's name is 1 to 40 letters, digits, hyphens or underscores")
-    if name.casefold() in {taken.casefold() for taken in shipped_fronts() | user_fronts()}:
-        raise InputError(f"There is a front named {name} already; choose another name")
+        raise InputError("A name is 1 to 40 letters, digits, hyphens or underscores")
+    if name.casefold() in {
+        taken.casefold() for taken in shipped_fronts() | preset_rules() | user_fronts() | user_rules()
+    }:
+        raise InputError(f"There is a front or rule named {name} already; choose another name")
     return home() / "fronts" / f"{name}.json"
 
 
+def save_new_rule(name: str, rule: Rule) -> None:
+    write_atomically(home() / "rules" / f"{new_front_path(name).stem}.toml", rule_bytes(rule))
+
+
 def load_front(front: str | Path) -> Front:
-    """A shipped front or one of the user's by its name, or a file."""
-    known = user_fronts() | shipped_fronts()
+    """A front or a written rule by its name, or a file."""
+    known = user_rules() | user_fronts() | preset_rules() | shipped_fronts()
     path = Path(front) if Path(front).is_file() else known.get(str(front))
     if path is None:
         raise InputError(f"{front}: no such file, and the known fronts are {', '.join(known)}")

@@ -1,5 +1,6 @@
 """A front: a set of policies of one form, their values, and what made them."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,6 +14,7 @@ from nile.documents import Document, digest
 from nile.errors import InputError
 from nile.objective import Objective, signs
 from nile.policies.form import Form
+from nile.policies.rule_terms import Rule
 from nile.units import Floats
 
 
@@ -52,12 +54,23 @@ class Front:
 
     @cached_property
     def policies(self) -> list[str]:
-        """A policy is named after its front and its row, counted from 0."""
+        """A policy is named after its front and its row, counted from 0. A single written rule needs no row."""
+        if len(self) == 1 and self.holds_rules and not re.search(r"-\d+$", self.name):
+            return [self.name]
         return [f"{self.name}-{row}" for row in range(len(self))]
 
     @cached_property
     def identity(self) -> str:
         return digest(self.simulated_form().model_dump_json(exclude_defaults=True), self.parameters.tobytes())
+
+    @property
+    def holds_rules(self) -> bool:
+        return self.form is not None and self.form.family == "rule"
+
+    def rule(self, policy: str | int = 0) -> Rule:
+        if not self.holds_rules:
+            raise InputError(f"{self.name}: holds learned policies, not written rules")
+        return Rule.from_parameters(self.parameters[self.row(policy)], self.name)
 
     @property
     def curve(self) -> tuple[tuple[int, float, float], ...]:
@@ -73,7 +86,7 @@ class Front:
 
     def row(self, policy: str | int) -> int:
         """A policy's row, from its name or its number."""
-        number = str(policy).removeprefix(f"{self.name}-")
+        number = "0" if [policy] == self.policies else str(policy).removeprefix(f"{self.name}-")
         if not number.isdecimal() or len(number) > 9 or int(number) >= len(self):
             raise InputError(f"{self.name}: no policy {policy}; they run from 0 to {len(self) - 1}")
         return int(number)

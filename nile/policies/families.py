@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from nile.compiled import kernel
-from nile.policies import network, rbf
+from nile.errors import InputError
+from nile.policies import network, rbf, rule
 from nile.policies.form import Form
 from nile.units import Floats
 
-RBF, NETWORK = range(2)
-CODES = {"rbf": RBF, "network": NETWORK}
+RBF, NETWORK, RULE = range(3)
+CODES = {"rbf": RBF, "network": NETWORK, "rule": RULE}
 
 
 class Brain(NamedTuple):
@@ -24,7 +25,14 @@ class Brain(NamedTuple):
 
 
 def bounds(form: Form) -> tuple[Floats, Floats]:
+    if form.family == "rule":
+        return rule.bounds()
     return rbf.bounds(form) if form.family == "rbf" else network.bounds(form)
+
+
+def tidied(form: Form, parameters: Floats) -> Floats:
+    """What a search's proposal stands for: a rule's terms are round figures."""
+    return rule.rounded(parameters) if form.family == "rule" else parameters
 
 
 def prepare(form: Form, parameters: Floats) -> Floats:
@@ -34,11 +42,14 @@ def prepare(form: Form, parameters: Floats) -> Floats:
         raise ValueError(f"expected parameters of shape (policies, {form.parameter_count}), not {parameters.shape}")
     if not (np.abs(parameters) < 1e15).all():
         raise ValueError("parameters must be finite, and smaller than 1e15")
+    if form.family == "rule" and ((form.inputs, form.hidden, form.outputs) != rule.SHAPE or not form.wiring):
+        raise InputError("the form of these written rules is damaged")
     return rbf.prepare(form, parameters) if form.family == "rbf" else parameters
 
 
 @kernel
 def act(brain: Brain) -> None:
+    """For the families that need nothing but their inputs, which is all but written rules."""
     if brain.family == RBF:
         rbf.act(brain.parameters, brain.inputs, brain.hidden, brain.outputs)
     else:

@@ -6,8 +6,9 @@ from pydantic import Field, model_validator
 
 from nile.basin.schema import Name
 from nile.documents import Document
+from nile.policies.rule_terms import TERMS
 
-Family = Literal["rbf", "network"]
+Family = Literal["rbf", "network", "rule"]
 Width = Annotated[int, Field(ge=1, le=100_000)]
 Factor = Annotated[float, Field(ge=-1e15, le=1e15)]
 
@@ -51,6 +52,8 @@ class Form(Document):
 
     @property
     def parameter_count(self) -> int:
+        if self.family == "rule":
+            return len(TERMS)
         if self.family == "rbf":
             return self.outputs + self.hidden * (2 * self.inputs + self.outputs)
         return self.outputs + self.hidden * (self.inputs + 1 + self.outputs)

@@ -7,6 +7,7 @@ from nile.units import Floats, Integers
 
 REFERENCE = 1.2
 """The hypervolume's reference point, in every scaled objective."""
+_MOST_EXACT = 5
 
 
 def non_dominated(costs: Floats) -> Integers:
@@ -22,7 +23,11 @@ def scaled(costs: Floats, best: Floats | None = None, worst: Floats | None = Non
 
 
 def hypervolume(scaled_costs: Floats) -> float:
-    return float(moocore.hypervolume(scaled_costs, ref=np.full(scaled_costs.shape[1], REFERENCE)))
+    """Exact up to five objectives, and beyond that an estimate, because the exact value takes minutes."""
+    reference = np.full(scaled_costs.shape[1], REFERENCE)
+    if len(reference) > _MOST_EXACT:
+        return float(moocore.hv_approx(scaled_costs, ref=reference, nsamples=2**14))
+    return float(moocore.hypervolume(scaled_costs, ref=reference))
 
 
 def spread_subset(points: Floats, count: int) -> Integers:

@@ -1,6 +1,7 @@
 """Whole episodes of a block of policies, one per lane."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -10,18 +11,29 @@ from nile.basin.futures import Futures
 from nile.basin.schema import Basin
 from nile.compiled import LANES, entry_point, kernel
 from nile.errors import InputError
-from nile.policies import families
+from nile.policies import families, rule
 from nile.policies.families import Brain
 from nile.policies.form import Form, Signal
 from nile.simulation.month import begin_month, run_month, start_episodes
 from nile.simulation.reductions import reduce_series
-from nile.simulation.state import Probes, State, compile_signals, lane_array, new_state, read_signals, row_of
+from nile.simulation.state import (
+    FIRST_CLAUSE_ROW,
+    SPARE_ROW,
+    Probes,
+    State,
+    compile_signals,
+    lane_array,
+    new_state,
+    read_signals,
+    row_of,
+)
 from nile.units import MONTH_SECONDS, Floats, Integers
 
 
 class Controls(NamedTuple):
-    """A wiring compiled against a basin. The last four go by output."""
+    """A wiring compiled against a basin. The last three go by output."""
 
+    first_dam: int
     inputs: Probes
     multipliers: Probes
     request_rows: Integers
@@ -29,11 +41,22 @@ class Controls(NamedTuple):
     largest_m3s: Floats
 
 
+@dataclass(frozen=True, eq=False)
+class Override:
+    """One policy that runs some of the dams, whatever the policies under test ask of them."""
+
+    form: Form
+    parameters: Floats
+    dams: tuple[str, ...]
+
+
 class Program(NamedTuple):
     """All that a worker needs, other than parameters and futures. It is never written to."""
 
     river: River
     controls: Controls
+    override: Controls
+    """A second policy that has the last word at some dams. It has no outputs if there is none."""
     recorded: Probes
     reductions: Floats
 
@@ -43,19 +66,23 @@ class Workspace(NamedTuple):
 
     state: State
     brain: Brain
+    override: Brain
     multipliers: Floats
     futures: Integers
     series: Floats
     scratch: Floats
 
 
-def compile_controls(basin: Basin, form: Form) -> Controls:
+def compile_controls(basin: Basin, form: Form, dams: Sequence[str] | None = None) -> Controls:
     if form.wiring is None:
         raise InputError("these policies were not made for a river")
     outlets = form.wiring.outlets
     request_rows = np.array([row_of(basin, outlet.dam, "request_m3s") for outlet in outlets], np.int64)
+    if dams is not None:
+        request_rows[[outlet.dam not in dams for outlet in outlets]] = SPARE_ROW
     largest_m3s = {dam.name: dam.largest_request_m3s for dam in basin.dams}
     return Controls(
+        [node.name for node in basin.river].index(outlets[0].dam),
         compile_signals(basin, form.wiring.inputs),
         compile_signals(basin, [outlet.times for outlet in outlets]),
         request_rows,
@@ -64,8 +91,13 @@ def compile_controls(basin: Basin, form: Form) -> Controls:
     )
 
 
-def compile_program(basin: Basin, form: Form, recorded: Sequence[Signal], reductions: Floats) -> Program:
-    return Program(compile_river(basin), compile_controls(basin, form), compile_signals(basin, recorded), reductions)
+def compile_program(
+    basin: Basin, form: Form, recorded: Sequence[Signal], reductions: Floats, override: Override | None = None
+) -> Program:
+    controls = compile_controls(basin, form)
+    unused = controls._replace(request_rows=controls.request_rows[:0])
+    second = unused if override is None else compile_controls(basin, override.form, override.dams)
+    return Program(compile_river(basin), controls, second, compile_signals(basin, recorded), reductions)
 
 
 def new_brain(form: Form) -> Brain:
@@ -73,11 +105,16 @@ def new_brain(form: Form) -> Brain:
     return Brain(families.CODES[form.family], *map(lane_array, sizes))
 
 
-def new_workspace(program: Program, form: Form, months: int) -> Workspace:
+def new_workspace(program: Program, form: Form, months: int, override: Override | None = None) -> Workspace:
+    brain = second = new_brain(form)
+    if override is not None:
+        second = new_brain(override.form)
+        second.parameters[:] = families.prepare(override.form, override.parameters[None]).T
     return Workspace(
         new_state(len(program.river.nodes)),
-        new_brain(form),
-        lane_array(form.outputs),
+        brain,
+        second,
+        lane_array(max(form.outputs, len(second.outputs))),
         np.zeros(LANES, np.int64),
         lane_array(months, len(program.recorded.scales)),
         lane_array(months + 2),
@@ -110,12 +147,24 @@ def place_requests(controls: Controls, outputs: Floats, rows: Floats, seconds: f
             rows[row, lane] = min(max(rows[row, lane], 0.0), largest_m3s)
 
 
+@kernel
+def _decide(river: River, controls: Controls, brain: Brain, rows: Floats, month: int, multipliers: Floats) -> None:
+    seconds = MONTH_SECONDS[month % 12]
+    read_signals(controls.inputs, rows, seconds, brain.inputs)
+    if brain.family == families.RULE:
+        gerd, asked = river.nodes[controls.first_dam], rows[FIRST_CLAUSE_ROW:]
+        rule.act(river.pieces, gerd, month, brain.parameters, brain.inputs, brain.hidden, brain.outputs, asked)
+    else:
+        families.act(brain)
+    place_requests(controls, brain.outputs, rows, seconds, multipliers)
+
+
 @entry_point
 def run_episodes(
     program: Program, space: Workspace, parameters: Floats, flows_m3s: Floats, growth: Floats, results: Floats
 ) -> None:
     """Every policy in every future, a block at a time. The last block's series stay in the workspace."""
-    river, controls, state, brain = program.river, program.controls, space.state, space.brain
+    river, state, brain = program.river, space.state, space.brain
     future_count, months = flows_m3s.shape[:2]
     episodes = len(parameters) * future_count
     for first in range(0, episodes, LANES):
@@ -126,13 +175,12 @@ def run_episodes(
                 brain.parameters[parameter, lane] = parameters[policy, parameter]
         start_episodes(river, state, growth, futures)
         for month in range(months):
-            seconds = MONTH_SECONDS[month % 12]
             begin_month(river, state, month)
-            read_signals(controls.inputs, state.rows, seconds, brain.inputs)
-            families.act(brain)
-            place_requests(controls, brain.outputs, state.rows, seconds, space.multipliers)
+            _decide(river, program.controls, brain, state.rows, month, space.multipliers)
+            if len(program.override.request_rows):
+                _decide(river, program.override, space.override, state.rows, month, space.multipliers)
             run_month(river, state, month, flows_m3s, futures)
-            read_signals(program.recorded, state.rows, seconds, space.series[month])
+            read_signals(program.recorded, state.rows, MONTH_SECONDS[month % 12], space.series[month])
         for signal in range(len(program.reductions)):
             method, setting = program.reductions[signal, 0], program.reductions[signal, 1]
             reduce_series(int(method), setting, space.series, signal, space.scratch)

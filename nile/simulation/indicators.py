@@ -11,9 +11,6 @@ from nile.policies.form import Signal
 from nile.units import BCM, MCM
 
 OBJECTIVES = ("egypt_deficit_bcm", "had_low_fraction", "sudan_deficit_bcm", "ethiopia_energy_twh")
-FIXED_BEST = (3.499, 0.0, 0.0, 15.125)
-FIXED_WORST = (18.463, 0.8833, 0.7052, 3.852)
-"""The fixed scale of the four objectives: the range of the published fronts."""
 
 _MW_SECONDS_PER_TWH = 3.6e9
 _JULY = 6

@@ -9,8 +9,10 @@ from nile.basin.scenario import Scenario
 from nile.compiled import LANES
 from nile.policies import families
 from nile.policies.form import Form, Signal
+from nile.policies.rule_terms import Rule
+from nile.simulation.clauses import clause_states
 from nile.simulation.episodes import compile_program, forcing, new_workspace, run_episodes
-from nile.simulation.state import quantities
+from nile.simulation.state import CLAUSE_ROWS, quantities
 from nile.units import BCM, MCM, MONTH_SECONDS, Floats
 
 SEA = "sea_outflow_m3s"
@@ -71,6 +73,8 @@ def replay(form: Form, parameters: Floats, scenario: Scenario) -> Replay:
         for quantity in quantities(node.kind)
     }
     signals[SEA] = Signal(quantity="outflow_m3s")
+    if form.family == "rule":
+        signals |= {name: Signal(quantity=name) for name in CLAUSE_ROWS}
     program = compile_program(basin, form, list(signals.values()), np.empty((0, 2)))
     space = new_workspace(program, form, futures.months)
     prepared = families.prepare(form, np.reshape(parameters, (1, -1)))
@@ -87,4 +91,7 @@ def replay(form: Form, parameters: Floats, scenario: Scenario) -> Replay:
         )
         if (series[f"{dam.name}_request_m3s"] < 0).any():
             del series[f"{dam.name}_request_m3s"]  # the policy does not know this dam
+    if form.family == "rule":
+        asked_m3s = np.array([series.pop(name) for name in CLAUSE_ROWS])
+        series |= clause_states(Rule.from_parameters(np.ravel(parameters)), asked_m3s, series)
     return Replay(scenario, series)

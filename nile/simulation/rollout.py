@@ -11,7 +11,7 @@ from nile.basin.schema import Basin
 from nile.parallel import ALL_CORES, run_tasks, worker_count
 from nile.policies import families
 from nile.policies.form import Form
-from nile.simulation.episodes import Program, compile_program, forcing, new_workspace, run_episodes
+from nile.simulation.episodes import Override, Program, compile_program, forcing, new_workspace, run_episodes
 from nile.simulation.indicators import OBJECTIVES, select
 from nile.units import Floats
 
@@ -36,20 +36,26 @@ class Outcomes:
 class Simulator:
     """A basin, a policy form and a choice of indicators, compiled once for many rollouts."""
 
-    def __init__(self, basin: Basin, form: Form, indicators: Sequence[str] = OBJECTIVES) -> None:
+    def __init__(
+        self, basin: Basin, form: Form, indicators: Sequence[str] = OBJECTIVES, override: Override | None = None
+    ) -> None:
+        self._override = override
         self.basin, self.form, self.indicators = basin, form, tuple(indicators)
         chosen = select(basin, indicators)
         self._signs = np.array([indicator.sign for indicator in chosen], float)
         signals = [each.signal.changed(scale=each.signal.scale * each.sign) for each in chosen]
         reductions = np.array([(indicator.reduction, indicator.setting) for indicator in chosen], float)
-        self._program = compile_program(basin, form, signals, reductions.reshape(-1, 2))
+        self._program = compile_program(basin, form, signals, reductions.reshape(-1, 2), override)
 
     def run(self, parameters: Floats, futures: Futures, jobs: int = ALL_CORES) -> Outcomes:
         """Every row of `parameters` in every future. The result does not depend on `jobs`."""
         flows_m3s, growth = forcing(self.basin, futures)
         parameters = np.asarray(parameters, float)
         shares = _shares(len(parameters), len(futures), futures.months, worker_count(jobs))
-        tasks = [(self._program, self.form, parameters[rows], flows_m3s[part], growth[part]) for rows, part in shares]
+        tasks = [
+            (self._program, self.form, self._override, parameters[rows], flows_m3s[part], growth[part])
+            for rows, part in shares
+        ]
         values = np.empty((len(parameters), len(futures), len(self.indicators)))
         for share, result in zip(shares, run_tasks(_run_share, tasks, jobs), strict=True):
             values[share] = result
@@ -68,8 +74,10 @@ def _shares(policies: int, futures: int, months: int, workers: int) -> list[tupl
     return [(slice(*rows), slice(*part)) for rows, part in product(*map(pairwise, edges))]
 
 
-def _run_share(program: Program, form: Form, parameters: Floats, flows_m3s: Floats, growth: Floats) -> Floats:
+def _run_share(
+    program: Program, form: Form, override: Override | None, parameters: Floats, flows_m3s: Floats, growth: Floats
+) -> Floats:
     results = np.empty((len(parameters) * len(flows_m3s), len(program.reductions)))
-    space = new_workspace(program, form, flows_m3s.shape[1])
+    space = new_workspace(program, form, flows_m3s.shape[1], override)
     run_episodes(program, space, families.prepare(form, parameters), flows_m3s, growth, results)
     return results.reshape(len(parameters), len(flows_m3s), results.shape[1])

@@ -10,6 +10,7 @@ from nile.basin.schema import Basin
 from nile.compiled import LANES, kernel
 from nile.errors import InputError
 from nile.policies.form import Signal
+from nile.policies.rule_terms import CLAUSES
 from nile.units import Floats, Integers
 
 # Flows are means over the month just simulated. Demand and the calendar are those of the month about to start.
@@ -23,11 +24,24 @@ _QUANTITIES = {
     "reach": ("loss_m3s", "transit_m3s"),
 }
 _NODE_ROWS = (*dict.fromkeys(name for names in _QUANTITIES.values() for name in names), "piece")
-_BASIN_ROWS = ("month", "month_sine", "month_cosine", "total_inflow_m3s", "outflow_m3s", "growth", "demand_factor")
+CLAUSE_ROWS = tuple(f"clause_{number}_m3s" for number in range(1, len(CLAUSES) + 1))
+_BASIN_ROWS = (
+    "month",
+    "month_sine",
+    "month_cosine",
+    "total_inflow_m3s",
+    "outflow_m3s",
+    "growth",
+    "demand_factor",
+    *CLAUSE_ROWS,
+)
 _SCRATCH_ROWS = ("bend_m3", "net_m3s", "rate_per_s", "seconds_left", "evaporated_m3", "evaporation_slope")
 _NODE_STATE = np.dtype([(name, "i8" if name == "piece" else "f8", LANES) for name in _NODE_ROWS])
 _BASIN_STATE = np.dtype([(name, "f8", LANES) for name in (*_BASIN_ROWS, *_SCRATCH_ROWS)])
 _FIRST_NODE_ROW = len(_BASIN_ROWS) + len(_SCRATCH_ROWS)
+FIRST_CLAUSE_ROW = _BASIN_ROWS.index(CLAUSE_ROWS[0])
+SPARE_ROW = len(_BASIN_ROWS)
+"""Scratch that the month step writes before it reads."""
 
 
 class State(NamedTuple):

@@ -6,6 +6,7 @@ import numpy as np
 
 from nile.basin.scenario import Scenario
 from nile.decisions.picks import Limits
+from nile.errors import InputError
 from nile.fronts.evaluation import evaluate
 from nile.fronts.front import Front
 from nile.objective import Objective, signs
@@ -26,6 +27,10 @@ def target_of(limits: Limits, objectives: Sequence[Objective], costs: Floats) ->
 
 def starting_front(fronts: Sequence[Front], scenario: Scenario, request: Request) -> Front:
     """The policies of the one form that comes nearest to the limits. A search can vary only one form."""
+    if request.algorithm == "rules":
+        fronts = [front for front in fronts if front.simulated_form().family == "rule"]
+    if not fronts:
+        raise InputError("none of these fronts holds written rules to start from")
     objectives = describe(scenario.basin, request.objectives)
     costs = [evaluate(front, scenario, request.objectives).costs(objectives) for front in fronts]
     target = target_of(request.limits, objectives, np.vstack(costs))

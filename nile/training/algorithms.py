@@ -7,6 +7,7 @@ from nile.basin.schema import Basin
 from nile.errors import InputError
 from nile.policies import wirings
 from nile.policies.form import Form
+from nile.policies.rule import rule_form
 from nile.search.compass import Compass
 from nile.search.loop import Optimiser
 from nile.search.mones import Mones
@@ -32,12 +33,13 @@ def _emodps(problem: Problem) -> Optimiser:
 
 ALGORITHMS = {
     "compass": Algorithm("Compass (recommended)", wirings.demand_form, lambda problem: Compass()),
+    "rules": Algorithm("Written rules", rule_form, lambda problem: Compass()),
     "mones": Algorithm("MONES", wirings.network_form, lambda problem: Mones()),
     "emodps": Algorithm("EMODPS", wirings.rbf_form, _emodps),
     "mones-thesis": Algorithm("MONES, unscaled", wirings.thesis_form, lambda problem: Mones(initial_sd=1)),
 }
 DEFAULT_ALGORITHM = "compass"
-AIMABLE = ("compass",)
+AIMABLE = ("compass", "rules")
 """These can start from fronts of any form, and work towards limits."""
 
 

@@ -19,7 +19,7 @@ class Request(Document):
     seed: int = Field(default=0, ge=0, lt=2**63)
     futures: int | None = Field(default=None, ge=1, le=1000, description="How many futures one evaluation covers")
     size: int = Field(default=200, ge=1, le=1000, description="The most policies that the front keeps")
-    objectives: tuple[str, ...] = Field(default=OBJECTIVES, min_length=2, max_length=6)
+    objectives: tuple[str, ...] = Field(default=OBJECTIVES, min_length=2, max_length=10)
     limits: dict[str, tuple[float | None, float | None]] = Field(
         default={}, description="The lowest and highest values to aim for. They are never written into the front"
     )
@@ -43,6 +43,8 @@ class Request(Document):
         algorithm_named(self.algorithm)
         if self.evaluations and self.seconds:
             raise ValueError("give either evaluations or seconds, not both")
+        if len(self.objectives) > 6 and self.algorithm.startswith("mones"):
+            raise ValueError("MONES takes at most 6 objectives")
         if len(set(self.objectives)) < len(self.objectives):
             raise ValueError("an objective is named twice")
         for name, (lowest, highest) in self.limits.items():

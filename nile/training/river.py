@@ -12,12 +12,13 @@ from nile.errors import InputError
 from nile.fronts.evaluation import evaluate
 from nile.fronts.front import Front, Origin
 from nile.parallel import ALL_CORES
+from nile.policies.families import tidied
 from nile.policies.form import Form
 from nile.search.archive import thin
 from nile.search.loop import Optimiser, Search, optimise
 from nile.search.pareto import non_dominated
 from nile.search.problem import Problem
-from nile.simulation.indicators import FIXED_BEST, FIXED_WORST, OBJECTIVES
+from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.rollout import Simulator
 from nile.simulation.summary import describe, indicators_behind, summarise
 from nile.training.aim import translated_target
@@ -35,10 +36,10 @@ def river_problem(
     simulator = Simulator(basin, form, indicators_behind(objectives))
 
     def score(parameters: Floats) -> Floats:
-        return summarise(simulator.run(parameters, futures, jobs), described)
+        return summarise(simulator.run(tidied(form, parameters), futures, jobs), described)
 
-    if tuple(objectives) == OBJECTIVES:
-        return Problem(described, form, score, np.array(FIXED_BEST), np.array(FIXED_WORST))
+    if tuple(objectives) == OBJECTIVES and basin.scale:
+        return Problem(described, form, score, np.array(basin.scale.best), np.array(basin.scale.worst))
     return Problem(described, form, score)
 
 
@@ -92,7 +93,7 @@ class RiverTraining:
     def finish(self, search: Search, name: str) -> Front:
         """The front that the search has found so far."""
         pruning = self._problem(self._futures(_PRUNING_FUTURES, Stream.PRUNING), self.problem.form)
-        parameters = search.archive.parameters
+        parameters = tidied(self.problem.form, search.archive.parameters)
         costs = pruning.costs(parameters)
         rows = non_dominated(costs)
         rows = rows[thin(costs[rows], self.request.size, pruning.target)]
@@ -107,7 +108,9 @@ class RiverTraining:
             command=self.request.command,
             curve=tuple(search.whole_curve()),
         )
-        front = Front(name, self.problem.objectives, {}, self.problem.form, parameters[rows], origin=origin)
+        # Which indicators had limits is as private as the limits.
+        objectives = describe(self.scenario.basin, OBJECTIVES) if self.request.limits else self.problem.objectives
+        front = Front(name, objectives, {}, self.problem.form, parameters[rows], origin=origin)
         return evaluate(front, self.scenario, jobs=self.jobs)
 
 

@@ -1,0 +1,119 @@
+"""Bargaining among countries over a table of policies."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from nile.basin.schema import Basin
+from nile.decisions.picks import costs_of, scaled_costs
+from nile.errors import InputError
+from nile.objective import Objective
+from nile.search.pareto import non_dominated, scaled
+from nile.simulation.summary import describe
+
+Stakes = Mapping[Objective, float]
+"""What the countries bargain on. A weight counts only against the same country's other weights."""
+
+DEFAULT_STAKES = {
+    "egypt_deficit_bcm": 0.5,
+    "had_low_fraction": 0.5,
+    "sudan_deficit_bcm": 1.0,
+    "ethiopia_energy_twh": 1.0,
+}
+METHODS = {
+    "nash": ("Nash", "The largest product of the countries' gains."),
+    "kalai-smorodinsky": (
+        "Kalai-Smorodinsky",
+        "Each gets as nearly as possible the same share of the most it could gain.",
+    ),
+    "fallback": ("Fallback bargaining", "All go down their own rankings in step, until one policy is on every list."),
+    "least-misery": ("Least misery", "The country that is furthest from its best is as near to it as can be."),
+}
+NOTHING_BETTER = "No policy beats no agreement for everyone: each leaves some country worse off, or none better off."
+_ROUNDING = 1e-9
+_LEAST_MOVE = 0.02
+_NEARBY = 10
+
+
+@dataclass(frozen=True)
+class Proposal:
+    method: str
+    policy: str | None
+    note: str = ""
+
+
+def stakes_on(basin: Basin, chosen: Mapping[str, float]) -> Stakes:
+    """The chosen weights by indicator name, and the default ones for each country that chose none."""
+    stakes = dict(zip(describe(basin, list(chosen)), chosen.values(), strict=True))
+    countries = {objective.country for objective in stakes}
+    stakes |= {
+        each: DEFAULT_STAKES[each.name]
+        for each in describe(basin, list(DEFAULT_STAKES))
+        if each.country not in countries
+    }
+    return dict(sorted(stakes.items(), key=lambda stake: stake[0].country))
+
+
+def gains(table: pd.DataFrame, baseline: pd.Series, stakes: Stakes) -> pd.DataFrame:
+    """By policy and country: the gain over the baseline, with each indicator scaled by its range in the table."""
+    objectives = [objective for objective, weight in stakes.items() if weight > 0]
+    if min(stakes.values()) < 0 or {each.country for each in objectives} != {each.country for each in stakes}:
+        raise InputError("weights cannot be negative, and each country needs one above zero")
+    costs = np.vstack([costs_of(table, objectives), costs_of(baseline.to_frame().T, objectives)]).astype(float)
+    points = scaled(costs)
+    by_indicator = pd.DataFrame(points[-1] - points[:-1], table.index)
+    countries = {}
+    for country in sorted({objective.country for objective in objectives}):
+        weights = np.array([stakes[each] * (each.country == country) for each in objectives])
+        countries[country] = by_indicator @ (weights / weights.sum())
+    return pd.DataFrame(countries)
+
+
+def propose(gained: pd.DataFrame, allowed: Sequence[str] | None = None) -> list[Proposal]:
+    """Each method's choice among the allowed policies that leave no country worse off and some better off."""
+    candidates = gained if allowed is None else gained.loc[list(allowed)]
+    candidates = candidates[(candidates >= -_ROUNDING).all(axis=1) & (candidates > _ROUNDING).any(axis=1)].clip(lower=0)
+    if candidates.empty:
+        return [Proposal(method, None, NOTHING_BETTER) for method in METHODS]
+    # A country that cannot gain at all would make every product zero, so it only keeps its veto.
+    movers = candidates.loc[:, candidates.max() > _ROUNDING]
+    shortfalls = ((gained.max() - gained) / (gained.max() - gained.min()).clip(lower=_ROUNDING)).loc[candidates.index]
+    scores = {
+        "nash": movers.prod(axis=1),
+        "kalai-smorodinsky": (movers / movers.max()).min(axis=1),
+        "fallback": -movers.rank(method="min", ascending=False).max(axis=1),
+        "least-misery": -shortfalls.max(axis=1),
+    }
+    proposals = []
+    for method, score in scores.items():
+        policy = str((movers / movers.max())[score == score.max()].sum(axis=1).idxmax())
+        unmoved = [str(country) for country in candidates if candidates[country][policy] <= _ROUNDING]
+        note = f"No better and no worse than no agreement for {' and '.join(unmoved)}." if unmoved else ""
+        proposals.append(Proposal(method, policy, note))
+    return proposals
+
+
+@dataclass(frozen=True)
+class Price:
+    """A step from one policy to a nearby one."""
+
+    policy: str
+    gain: float
+    losses_per_unit: dict[Objective, float]
+    """What each other objective loses for one unit gained. Negative if it gains too."""
+
+
+def price(table: pd.DataFrame, objectives: Sequence[Objective], policy: str, wanted: Objective) -> Price | None:
+    """The cheapest of the nearest unbeaten policies that do clearly better on `wanted`. None if there is none."""
+    points, costs = scaled_costs(table, objectives), costs_of(table, objectives)
+    moves = (points - points.loc[policy]).iloc[non_dominated(points.to_numpy())]
+    moves = moves[moves[wanted.name] <= -_LEAST_MOVE]
+    if moves.empty:
+        return None
+    nearby = moves.loc[(moves**2).sum(axis=1).nsmallest(_NEARBY).index]
+    cheapest = str((nearby.clip(lower=0).sum(axis=1) / -nearby[wanted.name]).idxmin())
+    change = {each: float(costs[each.name][cheapest] - costs[each.name][policy]) for each in objectives}
+    gain = -change.pop(wanted)
+    return Price(cheapest, gain, {objective: loss / gain for objective, loss in change.items()})
