@@ -1,5 +1,6 @@
 """The fronts on disk and their simulations, cached for all browsers."""
 
+import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -19,12 +20,17 @@ from nile.fronts.collection import Collection
 from nile.fronts.evaluation import evaluate, is_current, runs_on
 from nile.fronts.files import load_front, shipped_fronts, user_fronts
 from nile.fronts.front import Front
+from nile.fronts.rules import NO_AGREEMENT, preset_rules, user_rules
 from nile.policies.wirings import rbf_form
 from nile.simulation.replay import Replay
 from nile.simulation.rollout import Outcomes, Simulator
 
+from .view import View
 from .widgets import plain
 
+LEARNED, WRITTEN = "Learned policies", "Written rules"
+_KINDS = {LEARNED: COLOURS[4], WRITTEN: COLOURS[1]}
+_SIMULATING = threading.Lock()
 _PROVISIONAL_MONTHS = 3_000_000
 _LEAST_PROVISIONAL_FUTURES = 4
 _KEYS: dict[Any, Any] = {
@@ -47,6 +53,27 @@ def _read(path: Path, modified_ns: int) -> Front | str:
     return front
 
 
+def shown_fronts(view: View) -> list[Front]:
+    rules = user_rules() | preset_rules()
+    fronts = {name: front for name, front in stored_fronts()[0].items() if name not in view.hidden}
+    added = {name: _read(rules[name], rules[name].lstat().st_mtime_ns) for name in view.rules if name in rules}
+    for problem in added.values():
+        if isinstance(problem, str):
+            st.warning(plain(f"Left out: {problem}"))
+    return [front for front in (fronts | added).values() if isinstance(front, Front)]
+
+
+def baseline(scenario: Scenario) -> Collection | None:
+    """No agreement, if the basin has the dams for it."""
+    path = preset_rules()[NO_AGREEMENT]
+    front = _read(path, path.lstat().st_mtime_ns)
+    return (
+        _collected([_simulated(front, scenario)], scenario)
+        if isinstance(front, Front) and runs_on(front, scenario)
+        else None
+    )
+
+
 def stored_fronts() -> tuple[dict[str, Front], list[str]]:
     """The shipped fronts, then the user's, oldest first; and what is wrong with the files that are left out."""
     fronts, problems = {}, []
@@ -63,7 +90,7 @@ def stored_fronts() -> tuple[dict[str, Front], list[str]]:
 def front_colours(names: Iterable[str]) -> dict[str, str]:
     """A front keeps its colour when others are hidden."""
     order = list(dict.fromkeys([*stored_fronts()[0], *(names := list(names))]))
-    return {name: COLOURS[order.index(name) % len(COLOURS)] for name in names}
+    return {name: _KINDS.get(name) or COLOURS[order.index(name) % len(COLOURS)] for name in names}
 
 
 @st.cache_resource(max_entries=100, hash_funcs=_KEYS, show_spinner=False)
@@ -74,7 +101,9 @@ def _slot(front: Front, scenario: Scenario) -> list[Front]:
 
 def _simulated(front: Front, scenario: Scenario) -> Front:
     if not (slot := _slot(front, scenario)):
-        slot.append(evaluate(front, scenario))
+        with _SIMULATING:  # a room's browsers all ask at once
+            if not slot:
+                slot.append(evaluate(front, scenario))
     return slot[0]
 
 

@@ -52,13 +52,17 @@ def repair(view: View) -> None:
             setattr(view, field, default)
 
 
-def keep(scenario: Scenario) -> str | None:
-    """Returns the name under which it is kept."""
+def checked(scenario: Scenario) -> Scenario:
     if len(scenario.futures) * scenario.futures.months > _MOST_FUTURE_MONTHS:
         raise InputError(
             f"The dashboard takes {_MOST_FUTURE_MONTHS:,} months over all futures; the command line takes more"
         )
-    if scenario.record is None and scenario.basin == _stored(None).basin:
+    return scenario
+
+
+def keep(scenario: Scenario) -> str | None:
+    """Returns the name under which it is kept."""
+    if checked(scenario).record is None and scenario.basin == _stored(None).basin:
         return None
     content = StoredScenario.of(scenario).model_dump_json().encode()
     write_atomically(home() / "assumptions" / f"{(name := digest(content))}.json", content)

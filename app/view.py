@@ -3,9 +3,11 @@
 import math
 from dataclasses import dataclass, field
 
+import numpy as np
 import streamlit as st
 
 from nile.basin.stresses import NO_STRESS
+from nile.policies.rule_terms import Rule
 from nile.simulation.indicators import OBJECTIVES
 
 MAX_PINNED = 4
@@ -23,6 +25,10 @@ class View:
     risk_limits: dict[str, tuple[float | None, float | None]] = field(default_factory=dict)
     assumptions: str | None = None
     stress: str = NO_STRESS
+    rules: list[str] = field(default_factory=list)
+    """Written rules added to the plot."""
+    workshop: str | None = None
+    draft: Rule | None = None
 
     @property
     def marked(self) -> list[str]:
@@ -35,6 +41,10 @@ class View:
             "pick": [self.picked] if self.picked else [],
             "pin": self.pinned,
             "assumptions": [self.assumptions] if self.assumptions else [],
+            "rule": self.rules,
+            "workshop": [self.workshop] if self.workshop else [],
+            "draft": ["~".join(map(repr, self.draft.parameters.tolist()))] if self.draft else [],
+            "key": [key] if (key := st.session_state.get("key")) else [],
             "stress": [] if self.stress == NO_STRESS else [self.stress],
         }
         for prefix, limits in ((_LIMIT, self.limits), (_RISK, self.risk_limits)):
@@ -58,6 +68,13 @@ def _limits_in_url(prefix: str) -> dict[str, tuple[float | None, float | None]]:
     return {name: (_bound(lowest), _bound(highest)) for name, (lowest, _, highest) in texts.items()}
 
 
+def _draft(text: str) -> Rule | None:
+    try:
+        return Rule.from_parameters(np.array(text.split("~"), float))
+    except ValueError:
+        return None
+
+
 def current_view() -> View:
     if "view" not in st.session_state:
         url = st.query_params
@@ -70,5 +87,8 @@ def current_view() -> View:
             _limits_in_url(_RISK),
             url.get("assumptions"),
             url.get("stress", NO_STRESS),
+            url.get_all("rule"),
+            url.get("workshop"),
+            _draft(url.get("draft", "")),
         )
     return st.session_state.view

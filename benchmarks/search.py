@@ -42,7 +42,11 @@ def report(title: str, values: list[float], worst=min) -> None:
 
 
 def fixed_hypervolume(front: Front) -> float:
-    return hypervolume(scaled(front.costs(front.objectives), *np.array([SARI.basin.scale.best, SARI.basin.scale.worst]) * [1, 1, 1, -1]))
+    return hypervolume(
+        scaled(
+            front.costs(front.objectives), *np.array([SARI.basin.scale.best, SARI.basin.scale.worst]) * [1, 1, 1, -1]
+        )
+    )
 
 
 def reached_at(curve: list[tuple[int, float, float]], volume: float) -> float:

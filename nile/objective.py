@@ -1,6 +1,7 @@
 """What search, fronts and plots know of an objective."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,8 +21,25 @@ class Objective(Document):
     def decimals(self) -> int:
         return {"MW": 0, "m³/s": 0, "m": 1, "months": 1, "share of months": 3}.get(self.unit, 2)
 
-    def written(self, value: float, sign: str = "") -> str:
-        return f"{value:{sign}z,.{self.decimals}f}"
+    def written(self, value: float) -> str:
+        return f"{value:z,.{self.decimals}f}"
+
+    def change(self, value: float, base: float) -> str:
+        """Such as "0.31 better"."""
+        if not round(value - base, self.decimals):
+            return "same"
+        return f"{self.written(abs(value - base))} {'better' if (value < base) == self.lower_is_better else 'worse'}"
+
+    def conceded(self, value: float) -> float:
+        """Rounded towards the worse side, so that a limit set to it admits the value."""
+        rounded = round(value, self.decimals)
+        if rounded != value and (rounded < value) == self.lower_is_better:
+            return round(rounded + (1 if self.lower_is_better else -1) * 10**-self.decimals, self.decimals)
+        return rounded
+
+    @property
+    def worst_allowed(self) -> str:
+        return "at most" if self.lower_is_better else "at least"
 
     @property
     def label(self) -> str:
@@ -33,12 +51,10 @@ def signs(objectives: Sequence[Objective]) -> Floats:
     return np.array([1.0 if objective.lower_is_better else -1.0 for objective in objectives])
 
 
-def by_objective(
-    columns: Mapping[str, Iterable[float]], objectives: Sequence[Objective], sign: str = ""
-) -> pd.DataFrame:
+def by_objective(columns: Mapping[Any, Iterable[float]], objectives: Sequence[Objective]) -> pd.DataFrame:
     """One row per objective, each written to its own precision."""
     cells = {
-        name: [objective.written(value, sign) for objective, value in zip(objectives, values, strict=True)]
+        name: [objective.written(value) for objective, value in zip(objectives, values, strict=True)]
         for name, values in columns.items()
     }
     return pd.DataFrame(cells, [objective.label for objective in objectives])

@@ -20,7 +20,8 @@ PLOT = ".parallel-plot[data-axes]"
 class Server:
     """`streamlit run` on a free loopback port. After `kill`, `start` uses the same port again."""
 
-    def __init__(self, script, home, env=None):
+    def __init__(self, script, home, env=None, shared=False):
+        self.shared = shared
         self.script = Path(script)
         self.home = Path(home)
         self.env = {name: str(value) for name, value in (env or {}).items()}
@@ -33,7 +34,6 @@ class Server:
 
     def start(self, timeout_s=60):
         options = {
-            "server.address": "127.0.0.1",
             "server.port": self.port,
             "server.headless": "true",
             "server.fileWatcherType": "none",
@@ -41,6 +41,18 @@ class Server:
         }
         command = [sys.executable, "-m", "streamlit", "run", str(self.script)]
         command += [f"--{name}={value}" for name, value in options.items()]
+        if self.script.name != "main.py":  # which has its own configuration
+            command.append("--server.address=127.0.0.1")
+        if self.shared:
+            command = [
+                sys.executable,
+                "-m",
+                "nile",
+                "dashboard",
+                "--share",
+                "--address=127.0.0.1",
+                f"--port={self.port}",
+            ]
         self.home.mkdir(parents=True, exist_ok=True)
         with self.log.open("ab") as log:
             env = os.environ | {"NILE_HOME": str(self.home)} | self.env
@@ -79,6 +91,7 @@ class Server:
 @dataclass
 class Traffic:
     urls: list[str] = field(default_factory=list)
+    frames: list[bytes] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
 
@@ -89,6 +102,7 @@ def open_page(chromium, url, viewport=LAPTOP, touch=False, pixel_ratio=1) -> Pag
     page.traffic = traffic = Traffic()
     page.context.on("request", lambda request: traffic.urls.append(request.url))
     page.on("websocket", lambda websocket: traffic.urls.append(websocket.url))
+    page.on("websocket", lambda websocket: websocket.on("framereceived", lambda frame: traffic.frames.append(frame)))
     page.on("pageerror", lambda error: traffic.errors.append(str(error)))
     page.goto(url)
     return page

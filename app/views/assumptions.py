@@ -6,7 +6,7 @@ from itertools import groupby
 
 import streamlit as st
 
-from nile.basin.assumptions import Assumption, assume, assumptions
+from nile.basin.assumptions import assume, assumptions
 from nile.basin.files import basin_bytes, load_basin, parse_basin
 from nile.basin.futures import Futures, monthly_means_m3s, repeated_means_m3s
 from nile.basin.inflows import UNIT_LABELS, parse_inflows, template_csv
@@ -87,18 +87,13 @@ def _numbers(scenario: Scenario, adopt: Adopt) -> None:
                 key=key,
                 on_change=changed,
                 args=(each.name,),
-                disabled=_is_overruled(each, scenario.record),
+                disabled=each.is_overruled_by(scenario.record),
                 help=f"By default {usual[each.name].value:.4g}." if each.name in usual else None,
                 width=205,
             )
     if scenario.record:
         st.caption("Your record decides the numbers that are greyed out.")
     st.button("Back to the defaults", on_click=reset)
-
-
-def _is_overruled(assumption: Assumption, record: Futures | None) -> bool:
-    generated = assumption.group == "Variability" or assumption.name == "horizon_years"
-    return record is not None and (generated or (assumption.group == "Mean flow" and assumption.title in record.given))
 
 
 def _record(scenario: Scenario, adopt: Adopt) -> None:

@@ -2,19 +2,29 @@
 
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
+from nile.decisions.bargaining import against_baseline
 from nile.decisions.picks import Limits, best_for, compromise_by_rank, compromise_by_value, within
 from nile.fronts.collection import Collection
+from nile.fronts.rules import NO_AGREEMENT
 from nile.objective import Objective
 from nile.training.request import AIMED_EVALUATIONS, Request
 
+from .. import library
 from ..view import View
-from ..widgets import csv_button, errors_after_rerun, plain, reporting_errors, value_columns
-from . import quality, replay, robustness, sidebar
+from ..widgets import csv_button, errors_after_rerun, plain, reporting_errors, text_table, value_columns
+from . import deal, quality, replay, robustness, sidebar
 from .frame import axes_of, draw_lines, frame
 
-_REPLAY, _TABLE, _ROBUSTNESS, _QUALITY = _TABS = "Replay", "Table", "Robustness", "Compare fronts"
+_REPLAY, _DEAL, _TABLE, _ROBUSTNESS, _QUALITY = _TABS = (
+    "Replay",
+    "Gains and losses",
+    "Table",
+    "Robustness",
+    "Compare fronts",
+)
 _MOST_AXES = 10
 
 
@@ -31,7 +41,7 @@ def page() -> None:
 
 def _brush(view: View, limits: Limits) -> None:
     view.limits = {name: ends for name, ends in limits.items() if ends != (None, None)}
-    st.rerun(["plot"] if st.session_state.get("details", _REPLAY) == _REPLAY else ["plot", "details"])
+    st.rerun(["plot"] if st.session_state.get("details", _REPLAY) in (_REPLAY, _DEAL) else ["plot", "details"])
 
 
 def _pick(view: View, policy: str) -> None:
@@ -122,12 +132,25 @@ def _details(view: View, policies: Collection) -> None:
     with tab, reporting_errors():
         if title == _REPLAY:
             replay.panel(view, policies)
+        elif title == _DEAL:
+            _deal(view, policies)
         elif title == _TABLE:
             _table(view, policies)
         elif title == _ROBUSTNESS:
             robustness.panel(view, policies, partial(_pick, view))
         else:
             quality.panel(view, policies, axes_of(view, policies))
+
+
+def _deal(view: View, policies: Collection) -> None:
+    axes, picked = axes_of(view, policies), view.marked[0]
+    if (without := library.baseline(policies.scenario)) is not None:
+        st.subheader("Against no agreement", anchor=False)
+        table = pd.concat([policies.table.loc[[name for name in view.marked if name != NO_AGREEMENT]], without.table])
+        text_table(against_baseline(table, view.marked, axes), "gains")
+    deal.prices(policies.table, axes, picked)
+    if without is not None:
+        deal.if_one_leaves(policies, without.fronts[NO_AGREEMENT], axes, picked)
 
 
 def _table(view: View, policies: Collection) -> None:

@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from nile.charts import series
+from nile.charts.clauses import clause_chart
 from nile.charts.schematic import river_schematic
 from nile.fronts.collection import Collection
 from nile.objective import by_objective
@@ -16,6 +17,7 @@ from nile.units import MONTH_NAMES
 from .. import library
 from ..view import MAX_PINNED, View
 from ..widgets import chart, chart_grid, csv_button, plain, text_table
+from .rule_form import show_clauses
 
 _SUBJECTS = ("Levels", "Releases", "Shortages", "Energy", "River map", "Water balance")
 
@@ -46,15 +48,19 @@ def panel(view: View, policies: Collection) -> None:
         for name in view.pinned:
             st.button(plain(f"Unpin {name}"), on_click=_toggle_pin, args=(view, name))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        subject = st.segmented_control("Show", _SUBJECTS, default="Levels", required=True, key="subject")
+        subjects = [*_SUBJECTS, "Clauses"] if policies.front_of(names[0]).holds_rules else _SUBJECTS
+        subject = st.segmented_control("Show", subjects, default="Levels", required=True, key="subject", wrap=True)
         future = st.number_input("Future", 1, len(futures), key=f"future-{len(futures)}", width=130) - 1
     replays = {name: library.replay(policies, name) for name in names}
     if subject == "River map":
         _river_map(replays[names[0]], future)
+    elif subject == "Clauses":
+        chart(clause_chart(replays[names[0]], future), "clauses")
+        show_clauses(policies.front_of(names[0]).rule(names[0]))
     elif subject == "Water balance":
         _water_balance(replays[names[0]], future)
     else:
-        _charts(str(subject), replays, future)
+        _charts(subject or "Levels", replays, future)
     _numbers(policies, names, future)
     csv_button("Download this future, month by month", lambda: replays[names[0]].table(future), "replay")
 
@@ -69,7 +75,7 @@ def _charts(subject: str, replays: dict[str, Replay], future: int) -> None:
         figures = [series.shortage_chart(replays, future, country) for country in countries]
     else:
         draw = {"Levels": series.level_chart, "Releases": series.release_chart, "Energy": series.energy_chart}[subject]
-        largest_first = sorted(basin.dams, key=lambda dam: dam.capacity_mcm < 50_000)
+        largest_first = sorted(basin.dams, key=lambda dam: dam not in basin.largest_dams)
         figures = [draw(replays, future, dam) for dam in largest_first]
     chart_grid(figures, "replay")
 

@@ -12,6 +12,7 @@ from nile.fronts.collection import Collection
 from nile.fronts.evaluation import evaluate
 from nile.fronts.files import front_bytes, new_front_path, parse_front, save_front
 from nile.fronts.front import Front
+from nile.fronts.rules import preset_rules, user_rules
 from nile.training.aim import starting_front
 from nile.training.algorithms import ALGORITHMS, DEFAULT_ALGORITHM
 from nile.training.request import DEFAULT_EVALUATIONS, Request
@@ -27,7 +28,7 @@ def fronts_panel(view: View, scenario: Scenario) -> list[Front]:
     with st.sidebar:
         st.header("Fronts")
         st.caption("Each is the set of policies that one search found.")
-        choices = st.container(gap=None)
+        choices = st.container(gap="xsmall")
         with st.expander("Upload or download"):
             _upload(scenario)
             fronts, problems = library.stored_fronts()
@@ -37,9 +38,18 @@ def fronts_panel(view: View, scenario: Scenario) -> list[Front]:
         for name, front in fronts.items():
             st.session_state[key := f"show-{name}"] = name not in view.hidden
             choices.checkbox(plain(f"{name} ({len(front):,})"), key=key, on_change=_toggle, args=(view, name))
+        rules = list(preset_rules() | user_rules())
+        st.session_state.rules = [name for name in view.rules if name in rules]
+        choices.multiselect(
+            "Written rules",
+            rules,
+            key="rules",
+            placeholder="Add to the plot",
+            on_change=lambda: setattr(view, "rules", st.session_state.rules),
+        )
         for problem in problems:
             st.warning(plain(f"Left out: {problem}"))
-    return [front for name, front in fronts.items() if name not in view.hidden]
+        return library.shown_fronts(view)
 
 
 def _toggle(view: View, name: str) -> None:

@@ -85,8 +85,7 @@ def _effects(view: View, study: Study) -> None:
     count, basin = len(setting.assumed(view).futures), setting.assumed(view).basin
     future = st.number_input("Future on the charts", 1, count, key=f"stress-future-{count}", width=180) - 1
     replays = {title: replay_policy(study.front, study.policies[0], scenario) for title, scenario in scenarios.items()}
-    largest = sorted(basin.dams, key=lambda dam: -dam.capacity_mcm)[:2]
-    chart_grid([level_chart(replays, future, dam) for dam in basin.dams if dam in largest], "stressed")
+    chart_grid([level_chart(replays, future, dam) for dam in basin.largest_dams], "stressed")
     st.caption(f"Lines show one future, and the band all others. The table is over all {count}.")
     objectives = describe(basin, [name + suffix for name in study.indicators for suffix in ("", TAIL)])
     names = [objective.name for objective in objectives]
@@ -105,7 +104,7 @@ def _success(view: View, policies: Collection) -> Limits:
     limits, row = {}, st.container(horizontal=True, vertical_alignment="bottom")
     for each in describe(policies.scenario.basin, indicators_behind(view.axes)):
         start = brushed.get(each.name, brushed.get(each.name + TAIL)) if brushed else _SUCCESS.get(each.name)
-        label = f"{each.label}, at {'most' if each.lower_is_better else 'least'}"
+        label = f"{each.label}, {each.worst_allowed}"
         if (end := row.number_input(plain(label), value=start, format="%g", width=205)) is not None:
             limits[each.name] = (None, end) if each.lower_is_better else (end, None)
     return limits

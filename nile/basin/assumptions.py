@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from nile.basin.futures import Futures
 from nile.basin.schema import Basin, Dam, District, Inflow, Reach
 from nile.errors import InputError
 from nile.units import BCM, MCM, MONTH_SECONDS, YEAR_SECONDS, yearly_bcm
@@ -28,6 +29,10 @@ class Assumption:
     @property
     def label(self) -> str:
         return f"{self.title} ({self.unit})" if self.unit else self.title
+
+    def is_overruled_by(self, record: Futures | None) -> bool:
+        generated = self.group == "Variability" or self.name == "horizon_years"
+        return record is not None and (generated or (self.group == "Mean flow" and self.title in record.given))
 
 
 def assumptions(basin: Basin) -> dict[str, Assumption]:

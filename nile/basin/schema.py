@@ -159,7 +159,10 @@ class Scale(Document):
 
     @model_validator(mode="after")
     def best_is_better(self) -> Self:
-        if min(sign * (worst - best) for sign, best, worst in zip((1, 1, 1, -1), self.best, self.worst, strict=True)) <= 0:
+        if (
+            min(sign * (worst - best) for sign, best, worst in zip((1, 1, 1, -1), self.best, self.worst, strict=True))
+            <= 0
+        ):
             raise ValueError("best must be lower than worst for the first three objectives, and higher for energy")
         return self
 
@@ -190,6 +193,12 @@ class Basin(Document):
     @property
     def dams(self) -> list[Dam]:
         return [node for node in self.river if isinstance(node, Dam)]
+
+    @property
+    def largest_dams(self) -> list[Dam]:
+        """The two that hold most, upstream first."""
+        largest = sorted(self.dams, key=lambda dam: dam.capacity_mcm)[-2:]
+        return [dam for dam in self.dams if dam in largest]
 
     @property
     def districts(self) -> list[District]:

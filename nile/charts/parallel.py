@@ -16,7 +16,7 @@ def parallel_chart(table: pd.DataFrame, objectives: Sequence[Objective], marked:
     """Every row in grey, with better upward. `marked` maps a legend entry to the row to emphasise."""
     heights, x = 1 - scaled_costs(table, objectives), np.arange(len(objectives))
     broken = np.column_stack([heights, np.full(len(table), np.nan)]).ravel()
-    traces = [line("", np.tile([*x, 0], len(table)), broken, "rgba(107,114,128,.3)", showlegend=False)]
+    traces = [line("", np.tile([*x, 0], len(table)), broken, "#d5d9e0", showlegend=False)]
     for index, (label, row) in enumerate(marked.items()):
         traces.append(line(label, x, heights.loc[row].to_numpy(), POLICY_COLOURS[index % 5], POLICY_DASHES[index % 5]))
     ends = [

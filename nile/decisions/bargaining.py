@@ -9,7 +9,8 @@ import pandas as pd
 from nile.basin.schema import Basin
 from nile.decisions.picks import costs_of, scaled_costs
 from nile.errors import InputError
-from nile.objective import Objective
+from nile.fronts.rules import NO_AGREEMENT
+from nile.objective import Objective, by_objective
 from nile.search.pareto import non_dominated, scaled
 from nile.simulation.summary import describe
 
@@ -33,7 +34,7 @@ METHODS = {
 }
 NOTHING_BETTER = "No policy beats no agreement for everyone: each leaves some country worse off, or none better off."
 _ROUNDING = 1e-9
-_LEAST_MOVE = 0.02
+_LEAST_MOVE = 0.01
 _NEARBY = 10
 
 
@@ -117,3 +118,15 @@ def price(table: pd.DataFrame, objectives: Sequence[Objective], policy: str, wan
     change = {each: float(costs[each.name][cheapest] - costs[each.name][policy]) for each in objectives}
     gain = -change.pop(wanted)
     return Price(cheapest, gain, {objective: loss / gain for objective, loss in change.items()})
+
+
+def against_baseline(table: pd.DataFrame, policies: Sequence[str], objectives: Sequence[Objective]) -> pd.DataFrame:
+    """For people: no agreement's values, then each policy's with its gain or loss."""
+    values = table[[objective.name for objective in objectives]]
+    without = values.loc[[NO_AGREEMENT]].to_numpy()[0]
+    written = by_objective({NO_AGREEMENT: without}, objectives)
+    for policy in policies:
+        if policy != NO_AGREEMENT:
+            pairs = zip(objectives, values.loc[[policy]].to_numpy()[0], without, strict=True)
+            written[policy] = [f"{each.written(value)} ({each.change(value, base)})" for each, value, base in pairs]
+    return written

@@ -7,27 +7,28 @@ from numpy.typing import NDArray
 
 from nile.policies.network import xavier
 from nile.search.loop import Search
-from nile.search.pareto import REFERENCE, non_dominated, scaled
+from nile.search.pareto import non_dominated, scaled
 from nile.search.problem import Problem
 from nile.units import Floats, Integers
 
 _FIRST_ROUND = 128
 _SMALLEST_ROUND, _LARGEST_ROUND = 32, 512
 _NEIGHBOURS = 8
+_REFERENCE = 1.1
 _VIOLATION_WEIGHT = 3.0
-_JUMP, _DRIFT, _CROSS, _STRETCH = range(4)
+_JUMP, _DRIFT, _CROSS = range(3)
 
 
 @dataclass(frozen=True)
 class Compass:
-    leaders: int = 20
-    directions: int = 256
+    leaders: int = 26
+    directions: int = 300
     archive_share: float = 0.03
     """Of the parents, drawn from the whole archive so that the front between the leaders keeps up."""
-    move_shares: tuple[float, ...] = (0.45, 0.23, 0.24, 0.08)
-    """Jump, drift, cross and stretch; see `_children`."""
-    smallest_jump: float = 0.007
-    largest_jump: float = 0.3
+    move_shares: tuple[float, ...] = (0.48, 0.21, 0.31)
+    """Jump, drift and cross; see `_children`."""
+    smallest_jump: float = 0.02
+    largest_jump: float = 0.5
     """As shares of a parameter's range."""
 
     def ask(self, problem: Problem, search: Search, random: np.random.Generator) -> Floats:
@@ -37,7 +38,7 @@ class Compass:
         if not search.memory:
             self.tell(problem, search, archive.parameters, archive.costs)
         # Early rounds are small, so each builds on the last. Later ones are large, so they spread well over cores.
-        count = int(np.clip(search.evaluations // 40 // 32 * 32, _SMALLEST_ROUND, _LARGEST_ROUND))
+        count = int(np.clip(search.evaluations // 50 // 32 * 32, _SMALLEST_ROUND, _LARGEST_ROUND))
         leaders, points = search.memory["parameters"], scaled(search.memory["costs"])
         nearest = np.argsort(((points[:, None] - points) ** 2).sum(axis=2), kind="stable")[:, :_NEIGHBOURS]
         rows = random.integers(len(leaders), size=count)
@@ -57,7 +58,7 @@ class Compass:
     def _choose_leaders(self, problem: Problem, costs: Floats, random: np.random.Generator) -> Integers:
         """Greedily by hypervolume, estimated along random directions from the reference point (Golovin, Zhang 2020)."""
         points = scaled(costs, *problem.cost_scale) if problem.target is None else scaled(costs)
-        room = np.maximum(REFERENCE, points.min(axis=0) + 0.5) - points
+        room = np.maximum(_REFERENCE, points.min(axis=0) + 0.5) - points
         room /= room.max(axis=0)
         if problem.target is not None:
             violations = problem.target.violations(costs)
@@ -99,18 +100,12 @@ class Compass:
         mates = leaders[random.integers(len(leaders), size=len(rows))]
         parents[rows] = np.where(some(0.03, 0.6, rows), mates, parents[rows])
 
-        # Stretch: some parameters times one factor, which sharpens or softens a network's responses.
-        rows = np.flatnonzero(moves == _STRETCH)
-        parents[rows] *= 1 + some(0.06, 1.2, rows) * random.standard_normal((len(rows), 1)) * log_uniform(
-            0.015, 0.3, rows
-        )
-
-        # Jump: one parameter or a few, often far. Half of the other children get a small jump on top.
+        # Jump: one parameter or a few, often far. Half of the other children get a tiny jump on top.
         rows = np.flatnonzero((moves == _JUMP) | (random.random(count) < 0.5) | (len(leaders) == 1))
         changed = some(0.5 / size, max(0.05, 0.5 / size), rows)
         changed[np.arange(len(rows)), random.integers(size, size=len(rows))] = True
         jumps = log_uniform(self.smallest_jump, self.largest_jump, rows)[:, 0] / np.sqrt(changed.sum(axis=1))
-        jumps[moves[rows] != _JUMP] /= 3
+        jumps[moves[rows] != _JUMP] /= 25
         child, column = np.nonzero(changed)
         parents[rows[child], column] += random.standard_normal(len(child)) * jumps[child] * (upper - lower)[column]
         return np.clip(parents, lower, upper, out=parents)

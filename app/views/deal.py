@@ -1,0 +1,42 @@
+"""What a policy means as a deal: the price of moving from it, and what happens if one country leaves it."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from nile.decisions.bargaining import price
+from nile.decisions.defection import defection
+from nile.fronts.collection import Collection
+from nile.fronts.front import Front
+from nile.objective import Objective, by_objective
+
+from ..widgets import plain, text_table
+
+
+def prices(table: pd.DataFrame, objectives: Sequence[Objective], policy: str) -> None:
+    st.subheader("The price of a concession", anchor=False)
+    for wanted in objectives:
+        if (step := price(table, objectives, policy, wanted)) is None:
+            st.markdown(f"**{plain(wanted.title)}.** No policy does clearly better.")
+            continue
+        # A whole unit of a share would be every month, so shares are priced by the hundredth.
+        unit, size = ("percentage point", 0.01) if wanted.unit.startswith("share") else (wanted.unit, 1)
+        costs = [
+            f"{loss * size:.2g} {each.unit} of “{each.title}”"
+            for each, loss in step.losses_per_unit.items()
+            if loss * step.gain >= 0.5 * 10**-each.decimals
+        ]
+        cost = f"Each {unit} costs {' and '.join(costs)}." if costs else "It costs nothing on the other measures."
+        st.markdown(
+            f"**{plain(wanted.title)}.** " + plain(f"{step.policy} is {step.gain:.2g} {wanted.unit} better. {cost}")
+        )
+
+
+def if_one_leaves(policies: Collection, baseline: Front, objectives: Sequence[Objective], policy: str) -> None:
+    st.subheader("If one country leaves", anchor=False)
+    st.caption(
+        "That country goes back to its no-agreement operation from the start, while the others keep to the policy."
+    )
+    table = defection(policies.front_of(policy), policy, baseline, policies.scenario, objectives)
+    text_table(by_objective({str(title): column for title, column in table.items()}, objectives), "defection")

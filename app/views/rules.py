@@ -1,0 +1,75 @@
+"""Write a rule, and see what it does."""
+
+import streamlit as st
+
+from nile.charts.clauses import clause_chart
+from nile.charts.series import level_chart
+from nile.decisions.bargaining import against_baseline
+from nile.fronts.collection import Collection
+from nile.fronts.files import save_new_rule
+from nile.fronts.rules import NO_AGREEMENT, load_rule, parse_rule, preset_rules, rule_bytes, rule_front, user_rules
+from nile.objective import Objective
+from nile.policies.rule_terms import Rule
+
+from .. import library
+from ..view import View
+from ..widgets import chart, chart_grid, errors_after_rerun, plain, reporting_errors, text_table
+from .frame import axes_of, frame
+from .rule_form import rule_form, show_clauses
+
+DRAFT = "draft"
+
+
+def page() -> None:
+    st.title("Write a rule that people could sign")
+    st.markdown("Open a clause to change its terms. The rule is simulated like any other policy.")
+    with frame() as (view, policies):
+        _starting_point(view, policies)
+        rule = view.draft or load_rule()
+        editing, reading = st.columns([2, 3], gap="medium")
+        with editing:
+            rule_form(rule, "rule", lambda changed: setattr(view, "draft", changed))
+            _keep(view, rule)
+        with reading:
+            show_clauses(rule)
+        effects(rule, load_rule(), policies, axes_of(view, policies))
+
+
+def _starting_point(view: View, policies: Collection) -> None:
+    rules = {name: name for name in preset_rules() | user_rules()}
+    picked = [name for name in view.marked if policies.front_of(name).holds_rules and name not in rules]
+
+    def chosen() -> None:
+        name, st.session_state.rule_start = st.session_state.rule_start, None
+        with errors_after_rerun():
+            view.draft = policies.front_of(name).rule(name) if name in picked else load_rule(name)
+
+    st.selectbox("Start again from", [*picked, *rules], None, key="rule_start", on_change=chosen, width=280)
+    if view.draft and view.draft.description:
+        st.caption(plain(view.draft.description))
+
+
+def _keep(view: View, rule: Rule) -> None:
+    with st.form("keep-rule", border=False), reporting_errors():
+        name = st.text_input("Name of this rule", max_chars=40).strip()
+        if st.form_submit_button("Save, and add to the plot", type="primary"):
+            save_new_rule(name, rule)
+            view.rules, view.picked = [*view.rules, name], name
+            st.rerun()
+    st.download_button("Download as a file", rule_bytes(rule), "rule.toml", on_click="ignore")
+    with st.expander("Open a rule file"), reporting_errors():
+        turn = st.session_state.setdefault("rule_uploads", 0)
+        if file := st.file_uploader("A rule file", ["toml"], key=f"rule-file-{turn}", max_upload_size=1):
+            view.draft = parse_rule(file.getvalue(), file.name)
+            st.session_state.rule_uploads += 1
+            st.rerun()
+
+
+def effects(rule: Rule, baseline: Rule, policies: Collection, objectives: list[Objective]) -> None:
+    pair = library.collection([rule_front(DRAFT, rule), rule_front(NO_AGREEMENT, baseline)], policies.scenario)
+    st.subheader("What it does")
+    text_table(against_baseline(pair.table, [DRAFT], objectives), "rule-effects")
+    st.caption(plain(f"Means over {pair.scenario.futures.label}. The charts show the first."))
+    replays = {name: library.replay(pair, name) for name in (DRAFT, NO_AGREEMENT)}
+    chart_grid([level_chart(replays, 0, dam) for dam in pair.scenario.basin.largest_dams], "rule-levels")
+    chart(clause_chart(replays[DRAFT], 0), "rule-clauses")

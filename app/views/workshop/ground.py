@@ -1,0 +1,53 @@
+"""The overlap of the red lines, or what stands in its way."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from nile.objective import Objective
+from nile.training.runs import Run
+
+from ...widgets import plain
+from ..frame import draw_lines
+from . import position
+from .scene import Scene, acting
+
+
+def common_ground(scene: Scene) -> None:
+    policies, ground = scene.agenda.policies, scene.ground
+    if ground.acceptable:
+        st.success(f"**{len(ground.acceptable):,} of {len(policies.table):,} policies are acceptable to all.**")
+        draw_lines([], scene.lines.loc[ground.acceptable], scene.agenda.objectives, "acceptable", height_px=320)
+    else:
+        st.warning("**No policy is acceptable to all yet.**")
+        st.markdown("\n".join(f"- {plain(conflict)}" for conflict in ground.conflicts[:6]))
+        _concessions(scene)
+    if scene.leads and scene.sight.with_red_lines:
+        search = acting(lambda: scene.seat.aim_search(list(policies.fronts.values()), scene.scenario).launch())
+        busy = any(run.status().is_active for run in Run.all())
+        hint = "It runs in the background, and what it finds joins the workshop."
+        st.button("Search towards the red lines", help=hint, on_click=search, disabled=busy)
+    position.revealed(scene)
+    if scene.is_delegation:
+        st.subheader("Our red lines", anchor=False)
+        position.own_lines(scene, plot=False)
+    st.caption(position.PRIVACY)
+
+
+def _moves(ends: Mapping[Objective, float]) -> str:
+    return plain(" and ".join(f"“{each.title}” to {each.conceded(end):g} {each.unit}" for each, end in ends.items()))
+
+
+def _concessions(scene: Scene) -> None:
+    ground = scene.ground
+    if ground.could_open:
+        st.markdown(f"A concession by **{' or by '.join(ground.could_open)}** alone would open an overlap.")
+    else:
+        st.markdown("No country can open an overlap alone.")
+    for country, ends in ground.alone.items():
+        st.info(f"{country} alone would have to move {_moves(ends)}.")
+    for country in sorted({objective.country for objective in ground.shared}):
+        ends = {objective: end for objective, end in ground.shared.items() if objective.country == country}
+        if ends != ground.alone.get(country):
+            st.info(f"If the concession is shared as evenly as possible, {country} moves {_moves(ends)}.")
+    st.caption("The size of a concession is shown only to those who may see that red line.")

@@ -1,0 +1,47 @@
+"""The first two steps: assumptions, and where each country starts from."""
+
+import streamlit as st
+
+from nile.charts.series import level_chart
+from nile.decisions.picks import best_for
+from nile.fronts.rules import NO_AGREEMENT
+from nile.reports.workshop import assumption_table
+from nile.workshop.documents import COUNTRIES
+
+from ... import library, setting
+from ...widgets import chart_grid, plain, text_table
+from .. import assumptions as editing
+from ..rule_form import rule_form, show_clauses
+from .scene import Scene
+
+
+def assumptions(scene: Scene) -> None:
+    scenario = scene.scenario
+    st.caption(plain(f"Policies are judged on {scenario.futures.label}, of {scenario.futures.months} months."))
+    if scene.leads:
+        editing.editor(scenario, lambda changed: scene.seat.adopt(setting.checked(changed)), scenario.basin)
+        st.subheader("What happens with no agreement")
+        rule_form(scene.room.baseline, "baseline", lambda rule: scene.seat.arrange(baseline=rule))
+        _ = scene.agenda  # simulate now, so that the next step is ready for every screen
+        return
+    numbers, rule = st.columns(2, gap="large")
+    with numbers:
+        text_table(assumption_table(scenario).map("{:.4g}".format), "assumptions")
+    with rule:
+        st.subheader("With no agreement", anchor=False)
+        show_clauses(scene.room.baseline)
+
+
+def starting_points(scene: Scene) -> None:
+    agenda = scene.agenda
+    policies = agenda.policies
+    favourites = {f"Best for {country}": best_for(policies.table, agenda.objectives, country) for country in COUNTRIES}
+    table = agenda.comparison(list(favourites.values()))
+    text_table(
+        table[[NO_AGREEMENT, *favourites.values()]].set_axis(["No agreement", *favourites], axis=1), "favourites"
+    )
+    replays = {
+        title: library.replay(policies, name) for title, name in ({"No agreement": NO_AGREEMENT} | favourites).items()
+    }
+    chart_grid([level_chart(replays, 0, dam) for dam in scene.scenario.basin.largest_dams], "favourites")
+    st.caption(plain(scene.caption))

@@ -1,0 +1,61 @@
+"""The frame around a workshop's steps, which keeps every screen on the facilitator's."""
+
+import streamlit as st
+
+from nile.errors import InputError
+from nile.workshop.documents import STEPS
+from nile.workshop.seat import Seat
+from nile.workshop.sight import Sight
+
+from ... import access
+from ...widgets import plain, reporting_errors
+from . import desk, ground, opening, position, proposals, vote
+from .scene import Scene, acting
+
+_FOLLOW_EVERY_S = 0.7
+_STEPS = (
+    (opening.assumptions, "Agree on what the model assumes."),
+    (opening.starting_points, "What happens with no agreement, and what would each country choose alone?"),
+    (position.red_lines, "Each delegation sets, in private, the worst that it could accept."),
+    (ground.common_ground, "Which policies meet everyone's red lines?"),
+    (proposals.proposals, "Four ways to choose fairly. Put the finalists on the shortlist."),
+    (proposals.stress_tests, "The finalists meet drought and flood."),
+    (proposals.written_rule, "Turn it into clauses that could be signed."),
+    (vote.vote, "Approve every finalist that you could accept."),
+    (vote.record, "What was assumed, proposed and voted, dissent included."),
+)
+
+
+def page() -> None:
+    seat = access.guest_seat() or desk.open_workshop()
+    if seat is None:
+        return
+    if seat.secret is None:
+        with reporting_errors():
+            seat.collect_searches()
+    scene = Scene(seat, seat.look())
+    step, (draw, purpose) = scene.room.step, _STEPS[scene.room.step]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(gap=None):
+            st.caption(plain(f"{scene.room.title} · {scene.sight.role.capitalize()}"))
+            st.title(f"{step + 1}\\. {STEPS[step]}", anchor=False)
+        if scene.leads:
+            st.button("Back", disabled=step == 0, on_click=acting(lambda: seat.arrange(step=step - 1)))
+            last = step + 1 == len(STEPS)
+            st.button("Next step", type="primary", disabled=last, on_click=acting(lambda: seat.arrange(step=step + 1)))
+    st.markdown(purpose)
+    if scene.leads:
+        desk.sidebar(scene)
+    with st.container(key=f"step-{step}"), reporting_errors():
+        draw(scene)
+    _follow(seat, scene.sight)  # last, so that its timer starts once the page is whole
+
+
+@st.fragment(run_every=_FOLLOW_EVERY_S)
+def _follow(seat: Seat, drawn: Sight) -> None:
+    try:
+        changed = seat.look() != drawn
+    except InputError:  # revoked, which the full run will say
+        changed = True
+    if changed:
+        st.rerun()

@@ -1,0 +1,141 @@
+"""A delegation's red lines, notes and stakes."""
+
+import streamlit as st
+
+from nile.decisions.overlap import as_limits
+from nile.decisions.picks import Limits, within
+from nile.decisions.robustness import red_lines as worse_ends
+from nile.fronts.rules import NO_AGREEMENT
+from nile.objective import Objective
+from nile.simulation.indicators import OBJECTIVES
+from nile.workshop.documents import COUNTRIES, MOST_RED_LINES
+
+from ...widgets import plain
+from ..frame import draw_lines
+from .scene import Scene, acting
+
+PRIVACY = (
+    "Red lines and notes reach only their own delegation, unless it reveals them. But the policies that are "
+    "acceptable to all are shown to all: their edge hints at where lines lie, and the room learns which countries are "
+    "in conflict. Whoever has a delegation's link, or the facilitator's laptop and its files, can read everything."
+)
+
+
+def red_lines(scene: Scene) -> None:
+    if scene.is_delegation:
+        own_lines(scene)
+        _notes(scene)
+        _stakes(scene)
+    else:
+        for column, country in zip(st.columns(len(COUNTRIES)), COUNTRIES, strict=True):
+            column.metric(country, "Lines set" if country in scene.sight.with_red_lines else "None yet", border=True)
+    revealed(scene)
+    st.caption(PRIVACY)
+
+
+def _own_objectives(scene: Scene) -> dict[str, Objective]:
+    return {name: each for name, each in scene.agenda.policies.objectives.items() if each.country == scene.sight.role}
+
+
+def own_lines(scene: Scene, plot: bool = True) -> None:
+    position, own, table = scene.sight.positions[scene.sight.role], _own_objectives(scene), scene.lines
+    state, lines = st.session_state, position.red_lines
+    names = list(dict.fromkeys([*lines, *state.get("further", []), *(name for name in OBJECTIVES if name in own)]))
+    names.sort(key=list(own).index)
+
+    def save(name: str, end: float | None) -> None:
+        # From the store, not from this screen: a colleague may have moved another line meanwhile.
+        latest = scene.seat.look().positions[scene.sight.role].red_lines | {name: end}
+        scene.seat.set_position(red_lines={name: end for name, end in latest.items() if end is not None})
+
+    def brushed(limits: Limits) -> None:
+        ends = {each.name: end for each, end in worse_ends(limits, [own[name] for name in names]).items()}
+        for name in names:
+            if ends.get(name) != lines.get(name):
+                acting(lambda name=name: save(name, ends.get(name)))()  # type: ignore[misc]
+
+    limits = as_limits({own[name]: end for name, end in lines.items()})
+    if plot:
+        others = [scene.agenda.policies.objectives[name] for name in OBJECTIVES if name not in own]
+        draw_lines(
+            [NO_AGREEMENT], table, [*(own[name] for name in names), *others], "own", limits, brushed, height_px=300
+        )
+    st.markdown(
+        f"**{len(within(table, limits)):,} of {len(table):,} policies meet your lines.** "
+        f"You can set up to {MOST_RED_LINES}."
+    )
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    for name in names:
+        state[key := f"line-{name}"] = lines.get(name)
+        row.number_input(
+            plain(f"{own[name].label}, {own[name].worst_allowed}"),
+            value=None,
+            format="%g",
+            step=10.0 ** (1 - own[name].decimals),
+            key=key,
+            placeholder=f"No agreement gives {own[name].written(table[name][NO_AGREEMENT])}",
+            on_change=acting(lambda name=name, key=key: save(name, state[key])),  # type: ignore[misc]
+            width=300,
+        )
+    row.multiselect(
+        "Other indicators",
+        list(own),
+        format_func=lambda name: own[name].title,
+        key="further",
+        max_selections=3,
+        width=300,
+    )
+    _reveal(scene, "lines_revealed", "Show our red lines to everyone")
+
+
+def _reveal(scene: Scene, field: str, label: str) -> None:
+    st.session_state[field] = getattr(scene.sight.positions[scene.sight.role], field)
+    st.toggle(label, key=field, on_change=acting(lambda: scene.seat.set_position(**{field: st.session_state[field]})))
+
+
+def _notes(scene: Scene) -> None:
+    st.session_state.notes = scene.sight.positions[scene.sight.role].notes
+    save = acting(lambda: scene.seat.set_position(notes=st.session_state.notes))
+    st.text_area("Our notes", key="notes", max_chars=5000, on_change=save, help="Saved when you leave the box.")
+    _reveal(scene, "notes_revealed", "Show our notes to everyone")
+
+
+def _stakes(scene: Scene) -> None:
+    state, own = st.session_state, _own_objectives(scene)
+    weights = {each.name: weight for each, weight in scene.agenda.stakes.items() if each.country == scene.sight.role}
+
+    def chosen() -> None:
+        scene.seat.set_stakes({name: 1 / len(state.stakes) for name in state.stakes})
+
+    def weighed() -> None:
+        scene.seat.set_stakes(dict(zip(weights, (state.weight / 100, 1 - state.weight / 100), strict=True)))
+
+    st.subheader("What we bargain on", anchor=False)
+    state.stakes = list(weights)
+    label = "One or two indicators. Everyone sees this choice."
+    st.multiselect(
+        label,
+        list(own),
+        format_func=lambda name: own[name].title,
+        key="stakes",
+        max_selections=2,
+        on_change=acting(chosen),
+    )
+    if len(weights) == 2:
+        first, weight = next(iter(weights.items()))
+        state.weight = round(100 * weight)
+        st.slider(plain(f"Weight of “{own[first].title}” (%)"), 0, 100, step=5, key="weight", on_change=acting(weighed))
+
+
+def revealed(scene: Scene) -> None:
+    for country, position in scene.sight.positions.items():
+        shown = position.public()
+        for name, end in shown.red_lines.items():
+            objective = scene.agenda.policies.objectives[name]
+            st.markdown(
+                f"**{country} reveals:** "
+                + plain(f"{objective.title}, {objective.worst_allowed} {end:g} {objective.unit}.")
+            )
+        if shown.notes:
+            st.markdown(f"**{country}'s notes**")
+            st.text(shown.notes)

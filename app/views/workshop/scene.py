@@ -1,0 +1,93 @@
+"""What a step needs to draw itself for one seat."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from nile.basin.scenario import Scenario
+from nile.fronts.front import Front
+from nile.workshop.agenda import Agenda, fronts_of
+from nile.workshop.documents import COUNTRIES, Room
+from nile.workshop.seat import Seat
+from nile.workshop.sight import Ground, Sight
+
+from ... import library
+from ...widgets import errors_after_rerun
+
+# These caches are shared by all browsers, so they hold only what everyone may see. Neither ever changes under its name.
+
+
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _scenario(_seat: Seat, workshop: str, name: str) -> Scenario:
+    return _seat.scenario(name)
+
+
+@st.cache_resource(max_entries=100, show_spinner=False)
+def _front(_seat: Seat, workshop: str, name: str) -> Front:
+    return _seat.front(name)
+
+
+@dataclass(frozen=True)
+class Scene:
+    seat: Seat
+    sight: Sight
+
+    @property
+    def room(self) -> Room:
+        return self.sight.room
+
+    @property
+    def leads(self) -> bool:
+        return self.sight.role == "facilitator"
+
+    @property
+    def is_delegation(self) -> bool:
+        return self.sight.role in COUNTRIES
+
+    @property
+    def scenario(self) -> Scenario:
+        return _scenario(self.seat, self.seat.store.name, self.room.scenario)
+
+    @property
+    def caption(self) -> str:
+        return (
+            f"The table has means over {self.scenario.futures.label}. "
+            "The lines show the first, and the band all others with no agreement."
+        )
+
+    @cached_property
+    def agenda(self) -> Agenda:
+        fronts = fronts_of(self.room, lambda name: _front(self.seat, self.seat.store.name, name))
+        with st.container(key="notice-simulating"):
+            return Agenda(self.room, library.collection(fronts, self.scenario))
+
+    @cached_property
+    def lines(self) -> pd.DataFrame:
+        """For plots. The room cares what kind a policy is, not which search found it."""
+        policies = self.agenda.policies
+        kinds = {name: library.WRITTEN if front.holds_rules else library.LEARNED for name, front in policies.fronts.items()}
+        return policies.table.assign(front=policies.table["front"].map(kinds))
+
+    @cached_property
+    def ground(self) -> Ground:
+        return self.seat.ground(self.agenda.policies.table, self.agenda.policies.objectives)
+
+    def arranging(self, field: str, key: str) -> dict[str, Any]:
+        """Arguments that make a widget show, and set, one field of the room."""
+        value = getattr(self.room, field)
+        st.session_state[key] = list(value) if isinstance(value, tuple) else value
+        return {"key": key, "on_change": acting(lambda: self.seat.arrange(**{field: st.session_state[key]}))}
+
+
+def acting(action: Callable[[], object]) -> Callable[[], None]:
+    """A widget's callback that reports a refusal instead of failing."""
+
+    def callback() -> None:
+        with errors_after_rerun():
+            action()
+
+    return callback

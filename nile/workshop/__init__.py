@@ -1,0 +1,1 @@
+"""The workshop: its store, who may see and do what, and its record."""

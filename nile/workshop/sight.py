@@ -1,0 +1,89 @@
+"""What one seat may know. Screens and the record are built from these alone."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from nile.decisions.overlap import Overlap
+from nile.objective import Objective
+from nile.workshop.documents import COUNTRIES, STEPS, Ballot, Position, Role, Room
+
+GROUND_STEP = STEPS.index("Common ground")
+
+
+@dataclass(frozen=True)
+class Sight:
+    """Two sights are equal unless the screen needs drawing again."""
+
+    role: Role
+    room: Room
+    positions: dict[str, Position]
+    """The seat's own, and what the others have revealed."""
+    with_red_lines: tuple[str, ...]
+    ballots: tuple[Ballot, ...]
+    """Of closed rounds."""
+    turnout: dict[str, int]
+    """Of the open round, for the facilitator and the projector."""
+    lines_version: int = field(default=0, repr=False)
+
+    def tally(self, round_number: int) -> pd.DataFrame:
+        """By finalist, the most widely approved first. A country approves if more than half of its ballots do."""
+        rows = {}
+        for policy in self.room.rounds[round_number - 1].finalists:
+            cast = {
+                country: [
+                    policy in each.approved
+                    for each in self.ballots
+                    if (each.round, each.country) == (round_number, country)
+                ]
+                for country in COUNTRIES
+            }
+            rows[policy] = {country: f"{sum(votes)} of {len(votes)}" for country, votes in cast.items()}
+            rows[policy] |= {"Countries approving": sum(2 * sum(votes) > len(votes) for votes in cast.values())}  # type: ignore[dict-item]
+        return pd.DataFrame.from_dict(rows, "index").sort_values("Countries approving", ascending=False, kind="stable")
+
+
+def sight_of(role: Role, room: Room, positions: Mapping[str, Position], ballots: Sequence[Ballot]) -> Sight:
+    every: dict[str, Position] = {country: positions.get(country, Position()) for country in COUNTRIES}
+    open_ballots = [ballot.country for ballot in ballots if room.rounds[ballot.round - 1].is_open]
+    return Sight(
+        role,
+        room,
+        {country: position if country == role else position.public() for country, position in every.items()},
+        tuple(country for country, position in every.items() if position.red_lines),
+        tuple(ballot for ballot in ballots if not room.rounds[ballot.round - 1].is_open),
+        {country: open_ballots.count(country) for country in COUNTRIES},
+        # Python salts the hash of a string in each process, so this cannot be matched against guesses.
+        hash(repr([position.red_lines for position in every.values()])) if room.step >= GROUND_STEP else 0,
+    )
+
+
+@dataclass(frozen=True)
+class Ground:
+    acceptable: list[str]
+    conflicts: list[str]
+    """Each as a sentence that names only the lines that the seat may know."""
+    could_open: list[str]
+    """The countries that could open an overlap alone."""
+    alone: dict[str, dict[Objective, float]]
+    shared: dict[Objective, float]
+
+
+def ground_for(found: Overlap, known: Collection[str]) -> Ground:
+    """`known` are the countries whose red lines the seat may see."""
+
+    def sentence(conflict: Sequence[Objective]) -> str:
+        parts = {
+            f"{each.country}'s line on “{each.title}”" if each.country in known else f"what {each.country} asks"
+            for each in conflict
+        }
+        return f"No policy meets {' together with '.join(sorted(parts))}."
+
+    return Ground(
+        found.acceptable,
+        sorted(set(map(sentence, found.conflicts))),
+        list(found.alone),
+        {country: moves for country, moves in found.alone.items() if country in known},
+        {objective: end for objective, end in found.shared.items() if objective.country in known},
+    )
