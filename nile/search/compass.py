@@ -23,9 +23,9 @@ _JUMP, _DRIFT, _CROSS = range(3)
 class Compass:
     leaders: int = 26
     directions: int = 300
-    archive_share: float = 0.03
+    archive_share: float = 0.12
     """Of the parents, drawn from the whole archive so that the front between the leaders keeps up."""
-    move_shares: tuple[float, ...] = (0.48, 0.21, 0.31)
+    move_shares: tuple[float, ...] = (0.45, 0.25, 0.3)
     """Jump, drift and cross; see `_children`."""
     smallest_jump: float = 0.02
     largest_jump: float = 0.5

@@ -69,7 +69,9 @@ class Scene:
     def lines(self) -> pd.DataFrame:
         """For plots. The room cares what kind a policy is, not which search found it."""
         policies = self.agenda.policies
-        kinds = {name: library.WRITTEN if front.holds_rules else library.LEARNED for name, front in policies.fronts.items()}
+        kinds = {
+            name: library.WRITTEN if front.holds_rules else library.LEARNED for name, front in policies.fronts.items()
+        }
         return policies.table.assign(front=policies.table["front"].map(kinds))
 
     @cached_property

@@ -1,0 +1,76 @@
+"""Thirty clients vote at once, on loopback, each polling as a browser does; and how fast screens follow."""
+
+import os
+import sys
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from browser import Server
+from wire import Client
+
+from nile.basin.scenario import load_scenario
+from nile.files import shipped
+from nile.fronts.files import load_front, shipped_fronts
+from nile.workshop.archive import create_workshop
+from nile.workshop.documents import COUNTRIES, STEPS
+from nile.workshop.seat import Seat
+
+CLIENTS, ROUNDS = 30, 3
+
+
+def follow(client: Client, text: str) -> None:
+    """Poll at the page's own pace until it shows the text."""
+    while not client.shows(text):
+        fragment, interval_s = list(client.polls.items())[-1]
+        time.sleep(interval_s)
+        client.run(fragment=fragment, automatic=True)
+
+
+def cast(client: Client, number: int, index: int, together: threading.Barrier) -> float:
+    follow(client, f"Round {number}")
+    name, approve, (submit, fragment) = (
+        client.widget("Your name")[0],
+        client.widget("I approve")[0],
+        client.widget("Cast"),
+    )
+    together.wait()
+    began = time.perf_counter()
+    client.run(fragment=list(client.polls)[-1], automatic=True)  # the worst case: a poll falls due just then
+    client.run(fragment=fragment, values={name: f"voter {index}", approve: True, submit: "click"})
+    assert client.shows("Your ballot is in")
+    return time.perf_counter() - began
+
+
+with tempfile.TemporaryDirectory() as folder:
+    os.environ["NILE_HOME"] = home = f"{folder}/home"
+    seat = Seat(create_workshop("Benchmark", load_scenario(), [load_front(name) for name in shipped_fronts()]))
+    seat.arrange(step=STEPS.index("Vote"), shortlist=["compass-1", "rules-1", "release-37bcm"])
+    with Server(shipped("app") / "main.py", home, shared=True) as server, ThreadPoolExecutor(CLIENTS) as pool:
+        clients = [Client(server, f"key={seat.new_link(COUNTRIES[index % 3])}").__enter__() for index in range(CLIENTS)]
+        list(pool.map(Client.run, clients))
+        answers_s = []
+        for number in range(1, ROUNDS + 1):
+            seat.set_voting(True)
+            together = threading.Barrier(CLIENTS)
+            answers_s += pool.map(cast, clients, [number] * CLIENTS, range(CLIENTS), [together] * CLIENTS)
+            seat.set_voting(False)
+        print(f"Ballots kept: {len(seat.look().ballots)} of {CLIENTS * ROUNDS}")
+        print(f"Answers: median {np.median(answers_s):.2f} s, 95th percentile {np.percentile(answers_s, 95):.2f} s")
+
+        for count in (4, CLIENTS):
+            slowest_s = {}
+            for step, title in enumerate(STEPS):
+                began = time.perf_counter()
+                seat.arrange(step=step)
+                list(pool.map(follow, clients[:count], [f"{step + 1}. {title}"] * count))
+                slowest_s[title] = round(time.perf_counter() - began, 2)
+            print(f"The last of {count} screens to follow, in seconds: {slowest_s}")
+            seat.arrange(
+                stress="floods", draft=seat.look().room.draft.changed(minimum_release_bcm=37), on_show="rules-2"
+            )
