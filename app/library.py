@@ -1,12 +1,12 @@
 """The fronts on disk and their simulations, cached for all browsers."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import streamlit as st
@@ -30,6 +30,8 @@ from .widgets import plain
 
 LEARNED, WRITTEN = "Learned policies", "Written rules"
 _KINDS = {LEARNED: COLOURS[4], WRITTEN: COLOURS[1]}
+Answer = TypeVar("Answer")
+
 _SIMULATING = threading.Lock()
 _PROVISIONAL_MONTHS = 3_000_000
 _LEAST_PROVISIONAL_FUTURES = 4
@@ -53,10 +55,15 @@ def _read(path: Path, modified_ns: int) -> Front | str:
     return front
 
 
+def read(path: Path) -> Front | str:
+    """The front, or what is wrong with its file."""
+    return _read(path, path.lstat().st_mtime_ns)
+
+
 def shown_fronts(view: View) -> list[Front]:
     rules = user_rules() | preset_rules()
     fronts = {name: front for name, front in stored_fronts()[0].items() if name not in view.hidden}
-    added = {name: _read(rules[name], rules[name].lstat().st_mtime_ns) for name in view.rules if name in rules}
+    added = {name: read(rules[name]) for name in view.rules if name in rules}
     for problem in added.values():
         if isinstance(problem, str):
             st.warning(plain(f"Left out: {problem}"))
@@ -66,7 +73,7 @@ def shown_fronts(view: View) -> list[Front]:
 def baseline(scenario: Scenario) -> Collection | None:
     """No agreement, if the basin has the dams for it."""
     path = preset_rules()[NO_AGREEMENT]
-    front = _read(path, path.lstat().st_mtime_ns)
+    front = read(path)
     return (
         _collected([_simulated(front, scenario)], scenario)
         if isinstance(front, Front) and runs_on(front, scenario)
@@ -79,10 +86,10 @@ def stored_fronts() -> tuple[dict[str, Front], list[str]]:
     fronts, problems = {}, []
     own = sorted(user_fronts().values(), key=lambda path: path.lstat().st_mtime_ns)
     for path in (*shipped_fronts().values(), *own):
-        front = _read(path, path.lstat().st_mtime_ns)
+        front = read(path)
         if isinstance(front, str) or front.name in fronts:
             problems.append(front if isinstance(front, str) else f"{path}: a shipped front has this name; rename it")
-        else:
+        elif not front.environment:
             fronts[front.name] = front
     return fronts, problems
 
@@ -154,6 +161,16 @@ def provisionally(fronts: list[Front], scenario: Scenario) -> Iterator[Collectio
 @st.cache_resource(max_entries=4, hash_funcs=_KEYS, show_spinner="Simulating every future")
 def outcomes(policies: Collection, indicators: list[str]) -> Outcomes:
     return policies.all_outcomes(indicators)
+
+
+@st.cache_resource(max_entries=40, hash_funcs=_KEYS, show_spinner=False)
+def _once(policies: Collection, question: str, _answer: Callable[[], Any]) -> Any:
+    return _answer()
+
+
+def once(policies: Collection, question: object, answer: Callable[[], Answer]) -> Answer:
+    """For what every screen in a room asks at the same moment. Never for anything private."""
+    return _once(policies, repr(question), answer)
 
 
 @st.cache_resource(max_entries=8, hash_funcs=_KEYS, show_spinner=False)

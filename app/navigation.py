@@ -3,7 +3,7 @@
 import streamlit as st
 
 from . import access
-from .views import assumptions, explore, rules, stress
+from .views import assumptions, explore, research, rules, stress
 from .views.workshop import page as workshop
 from .widgets import reporting_errors, show_pending_error
 
@@ -33,5 +33,6 @@ def run() -> None:
             st.Page(stress.page, title="Stress tests", url_path="stress"),
             st.Page(rules.page, title="Rules", url_path="rules"),
             st.Page(workshop.page, title="Workshop", url_path="workshop"),
+            st.Page(research.page, title="Research", url_path="research"),
         ]
         st.navigation(pages, position="top").run()

@@ -29,7 +29,8 @@ from nile.search.pareto import hypervolume, scaled
 from nile.search.problem import Problem
 from nile.simulation.indicators import OBJECTIVES
 from nile.training.request import Request
-from nile.training.river import RiverTraining, train
+from nile.training.river import RiverTraining
+from nile.training.train import train
 from nile.units import Floats
 
 SEEDS = range(5)

@@ -18,9 +18,8 @@ from nile.simulation.rollout import Simulator
 def sari() -> None:
     front, scenario = load_front(reference("sari-2022/baseline_results.csv")), load_scenario()
     study = Study(front, front.policies[::60])
-    print(
-        f"{len(study.policies)} policies in 5,000 sampled futures: {median_s(lambda: study.sampled(scenario, 5000)):.2f} s"
-    )
+    seconds = median_s(lambda: study.sampled(scenario, 5000))
+    print(f"{len(study.policies)} policies in 5,000 sampled futures: {seconds:.2f} s")
 
 
 def million() -> None:
@@ -43,9 +42,8 @@ def command() -> None:
         *policies,
         "--sample=5000",
     ]
-    print(
-        f"The first through nile stress: {median_s(lambda: subprocess.run(words, capture_output=True, check=True), 3):.2f} s"
-    )
+    seconds = median_s(lambda: subprocess.run(words, capture_output=True, check=True), 3)
+    print(f"The first through nile stress: {seconds:.2f} s")
 
 
 PARTS = {"sari": sari, "million": million, "command": command}

@@ -1,5 +1,6 @@
 """How kernels are compiled, and the arithmetic that they share."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,6 +9,7 @@ import numba
 import numpy as np
 
 from nile.documents import digest
+from nile.units import Floats
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,8 +26,16 @@ _OPTIONS: dict[str, Any] = {
     "_nrt": False,
 }
 _PACKAGE = Path(__file__).parent
-_SOURCES = ("compiled.py", "units.py", "basin/arrays.py", "policies/*.py", "simulation/*.py")
+_SOURCES = ("compiled.py", "units.py", "basin/arrays.py", "policies/*.py", "simulation/*.py", "environments/play.py")
 _SOURCE_DIGEST = digest(*(path.read_bytes() for pattern in _SOURCES for path in sorted(_PACKAGE.glob(pattern))))
+
+
+def lane_array(*shape: int, lanes: int = LANES) -> Floats:
+    """Zeros with one more axis for the lanes, aligned to a cache line."""
+    size = math.prod(shape) * lanes
+    memory = np.zeros(size + 8)
+    start = -memory.ctypes.data % 64 // 8
+    return memory[start : start + size].reshape(*shape, lanes)
 
 
 def kernel(function: Function) -> Function:

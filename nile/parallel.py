@@ -1,7 +1,10 @@
 """Tasks spread over cores, or over a cluster, by joblib."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 import joblib
@@ -13,16 +16,30 @@ Result = TypeVar("Result")
 ALL_CORES = -1
 
 
-class _WaitingThreads(ThreadingBackend):
-    """Blocks on each result. By default joblib polls every 10 ms, which is as long as a round of search."""
+@cache
+def _threads(count: int, process: int) -> ThreadPoolExecutor:
+    """By process, because a forked child does not inherit threads."""
+    return ThreadPoolExecutor(count)
+
+
+class _LastingThreads(ThreadingBackend):
+    """joblib's own starts new threads for each call and polls them every 10 ms, as long as a round of search takes."""
 
     supports_retrieve_callback = False
 
+    def submit(self, func: Callable[[], Any], callback: Any = None) -> Future[Any]:
+        future = _threads(self.effective_n_jobs(self.parallel.n_jobs), os.getpid()).submit(func)
+        future.add_done_callback(callback)
+        return future
 
-def _backend() -> Any:
+    def retrieve_result(self, out: Future[Any], timeout: float | None = None) -> Any:
+        return out.result(timeout)
+
+
+def _backend(processes: bool = False) -> Any:
     # Kernels release the interpreter lock, so threads are enough unless the caller has chosen another backend.
-    chosen, _ = get_active_backend(prefer="threads")
-    return _WaitingThreads() if isinstance(chosen, ThreadingBackend) else chosen
+    chosen, _ = get_active_backend(prefer="processes" if processes else "threads")
+    return _LastingThreads() if isinstance(chosen, ThreadingBackend) else chosen
 
 
 def worker_count(jobs: int) -> int:
@@ -31,11 +48,13 @@ def worker_count(jobs: int) -> int:
     return max(1, int(_backend().effective_n_jobs(jobs)))
 
 
-def run_tasks(function: Callable[..., Result], tasks: Sequence[tuple[Any, ...]], jobs: int) -> list[Result]:
-    """Results in the order of the tasks."""
+def run_tasks(
+    function: Callable[..., Result], tasks: Sequence[tuple[Any, ...]], jobs: int, processes: bool = False
+) -> list[Result]:
+    """Results in the order of the tasks. `processes` is for tasks that hold the interpreter lock."""
     if len(tasks) == 1:
         return [function(*tasks[0])]
-    parallel = joblib.Parallel(n_jobs=jobs, backend=_backend(), pre_dispatch="all", batch_size=1)
+    parallel = joblib.Parallel(n_jobs=jobs, backend=_backend(processes), pre_dispatch="all", batch_size=1)
     return list(parallel(joblib.delayed(_call)(function, task) for task in tasks))
 
 

@@ -22,7 +22,7 @@ def front():
     return evaluate(replace(whole, parameters=whole.parameters[:3]), load_scenario())
 
 
-@pytest.mark.parametrize("name", ["mones", "emodps"])
+@pytest.mark.parametrize("name", ["compass", "mones", "emodps", "rules"])
 def test_a_shipped_search_had_the_stated_budget(name):
     front = load_front(name)
     assert 50 <= len(front) <= 300

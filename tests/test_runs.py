@@ -19,8 +19,9 @@ from nile.search.checkpoint import load_checkpoint, save_checkpoint
 from nile.search.loop import optimise
 from nile.training.algorithms import ALGORITHMS
 from nile.training.request import Request
-from nile.training.river import RiverTraining, train
+from nile.training.river import RiverTraining
 from nile.training.runs import Run
+from nile.training.train import train
 
 
 def wait_until(condition, timeout_s=90):
@@ -30,7 +31,7 @@ def wait_until(condition, timeout_s=90):
         time.sleep(0.02)
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", [name for name, each in ALGORITHMS.items() if each.optimiser])
 def test_a_resumed_search_equals_an_unbroken_one(algorithm, tmp_path):
     scenario, request = load_scenario("sari-2022"), Request(algorithm=algorithm, evaluations=12_000)
     training = RiverTraining(scenario, request)

@@ -16,9 +16,10 @@ from nile.search.problem import Problem
 from nile.simulation.rollout import Simulator
 from nile.training.algorithms import ALGORITHMS
 from nile.training.request import Request
-from nile.training.river import RiverTraining, train
+from nile.training.river import RiverTraining
+from nile.training.train import train
 
-every_algorithm = pytest.mark.parametrize("algorithm", ALGORITHMS)
+every_algorithm = pytest.mark.parametrize("algorithm", [name for name, each in ALGORITHMS.items() if each.optimiser])
 
 
 def two_wells():

@@ -1,8 +1,8 @@
 """What a policy means as a deal: the price of moving from it, and what happens if one country leaves it."""
 
 from collections.abc import Sequence
+from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from nile.decisions.bargaining import price
@@ -11,13 +11,15 @@ from nile.fronts.collection import Collection
 from nile.fronts.front import Front
 from nile.objective import Objective, by_objective
 
+from .. import library
 from ..widgets import plain, text_table
 
 
-def prices(table: pd.DataFrame, objectives: Sequence[Objective], policy: str) -> None:
+def prices(policies: Collection, objectives: Sequence[Objective], policy: str) -> None:
     st.subheader("The price of a concession", anchor=False)
-    for wanted in objectives:
-        if (step := price(table, objectives, policy, wanted)) is None:
+    ask = lambda: {wanted: price(policies.table, objectives, policy, wanted) for wanted in objectives}  # noqa: E731
+    for wanted, step in library.once(policies, ("prices", objectives, policy), ask).items():
+        if step is None:
             st.markdown(f"**{plain(wanted.title)}.** No policy does clearly better.")
             continue
         # A whole unit of a share would be every month, so shares are priced by the hundredth.
@@ -38,5 +40,6 @@ def if_one_leaves(policies: Collection, baseline: Front, objectives: Sequence[Ob
     st.caption(
         "That country goes back to its no-agreement operation from the start, while the others keep to the policy."
     )
-    table = defection(policies.front_of(policy), policy, baseline, policies.scenario, objectives)
+    ask = partial(defection, policies.front_of(policy), policy, baseline, policies.scenario, objectives)
+    table = library.once(policies, ("defection", objectives, policy, baseline.identity), ask)
     text_table(by_objective({str(title): column for title, column in table.items()}, objectives), "defection")

@@ -15,7 +15,7 @@ from nile.training.request import AIMED_EVALUATIONS, Request
 from .. import library
 from ..view import View
 from ..widgets import csv_button, errors_after_rerun, plain, reporting_errors, text_table, value_columns
-from . import deal, quality, replay, robustness, sidebar
+from . import deal, quality, replay, robustness, training
 from .frame import axes_of, draw_lines, frame
 
 _REPLAY, _DEAL, _TABLE, _ROBUSTNESS, _QUALITY = _TABS = (
@@ -52,7 +52,7 @@ def _pick(view: View, policy: str) -> None:
 def _aim(view: View, policies: Collection) -> None:
     with errors_after_rerun():
         aims = {"objectives": view.axes, "limits": view.limits, "evaluations": AIMED_EVALUATIONS}
-        sidebar.launch_aimed(policies, Request.checked(aims, "The search"))
+        training.launch_aimed(policies, Request.checked(aims, "The search"))
     st.rerun()
 
 
@@ -148,7 +148,7 @@ def _deal(view: View, policies: Collection) -> None:
         st.subheader("Against no agreement", anchor=False)
         table = pd.concat([policies.table.loc[[name for name in view.marked if name != NO_AGREEMENT]], without.table])
         text_table(against_baseline(table, view.marked, axes), "gains")
-    deal.prices(policies.table, axes, picked)
+    deal.prices(policies, axes, picked)
     if without is not None:
         deal.if_one_leaves(policies, without.fronts[NO_AGREEMENT], axes, picked)
 

@@ -15,7 +15,7 @@ from nile.simulation.indicators import OBJECTIVES
 from .. import library, setting
 from ..plot.parallel import Axis, parallel_plot
 from ..view import View, current_view
-from . import sidebar
+from . import sidebar, training
 
 
 @contextmanager
@@ -29,7 +29,7 @@ def frame(stress: bool = True) -> Iterator[tuple[View, Collection]]:
     fronts = sidebar.fronts_panel(view, scenario)
     with library.provisionally(fronts, scenario) as policies:
         _fit(view, policies)
-        sidebar.training_panel(setting.current(view), view.axes)
+        training.training_panel(setting.current(view), view.axes)
         yield view, policies
         st.caption("Model results for discussion, not operating guidance. A BCM is a billion cubic metres.")
         view.publish()

@@ -12,10 +12,11 @@ from nile.fronts.collection import Collection
 from nile.fronts.quality import Yardstick, coverage
 from nile.objective import Objective
 from nile.search.pareto import REFERENCE
+from nile.training.deep_q import preference_report
 
 from .. import library
 from ..view import View
-from ..widgets import chart, csv_button
+from ..widgets import chart, csv_button, plain, text_table
 
 
 @st.cache_resource(max_entries=8, hash_funcs={Collection: id, Objective: lambda each: each.name}, show_spinner=False)
@@ -52,8 +53,15 @@ def panel(view: View, policies: Collection, axes: list[Objective]) -> None:
         "**Covers**: the share of the other front's unbeaten policies that this one equals or beats on every axis."
     )
     csv_button("Download this table", lambda: table, "fronts")
+    for name, front in policies.fronts.items():
+        if (report := preference_report(front)) is not None:
+            st.subheader(plain(f"What {name} was asked for, and what it achieves"), anchor=False)
+            text_table(report, f"preferences-{name}")
     curves = {name: front.curve for name, front in policies.fronts.items() if front.curve}
     if curves:
         st.subheader("How each search converged")
-        st.caption("Measured on each search's own training futures and scale, so these are not the values above.")
+        st.caption(
+            "Measured on each search's own training futures and scale, so these are not the values above. "
+            "For DQN, an evaluation is one month of training."
+        )
         chart(convergence_chart(curves, library.front_colours(curves)), "convergence")

@@ -2,13 +2,26 @@
 
 import json
 from dataclasses import asdict
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from nile.cli import common
 from nile.cli.common import AsJson, BasinName, CsvOut, FrontName, Inflows, InflowUnit, Jobs, Scheduler
 from nile.errors import InputError
+
+if TYPE_CHECKING:
+    from nile.fronts.front import Front
+
+
+def _is_for_environment(fronts: "list[Front]", basin: str, inflows: Path | None) -> bool:
+    places = {front.environment or "a river" for front in fronts}
+    if len(places) > 1:
+        raise InputError(f"these fronts are for different problems: {', '.join(sorted(places))}")
+    if fronts[0].environment and (inflows or basin != "eastern-nile"):
+        raise InputError(f"{fronts[0].name}: is for {fronts[0].environment}, so --basin and --inflows do not apply")
+    return fronts[0].environment is not None
 
 
 def evaluate(
@@ -24,15 +37,19 @@ def evaluate(
     """Write each policy's objectives as CSV: their means over the futures."""
     from nile.fronts import evaluation
     from nile.fronts.files import load_front
+    from nile.fronts.returns import evaluate_returns
     from nile.parallel import cluster
     from nile.simulation.indicators import OBJECTIVES
 
     common.protect(out, [front, basin, inflows])
     loaded, names = load_front(front), None if every else list(OBJECTIVES)
+    if _is_for_environment([loaded], basin, inflows):
+        with cluster(scheduler):
+            return common.write_csv(evaluate_returns(loaded, jobs).table().reset_index(), out)
     scenario = common.open_scenario(basin, inflows, unit)
     with cluster(scheduler), common.progress_bar("Simulating") as progress:
         measured = evaluation.evaluate(loaded, scenario, names, jobs, progress)
-    common.write_csv(measured.table(names).reset_index(), out)
+    return common.write_csv(measured.table(names).reset_index(), out)
 
 
 def replay(
@@ -48,13 +65,16 @@ def replay(
     """Write one policy's levels, flows and energy as CSV, month by month."""
     from nile.fronts.evaluation import replay_policy
     from nile.fronts.files import load_front
+    from nile.fronts.returns import path_table
 
     common.protect(out, [front, basin, inflows])
     loaded = load_front(front)
+    if _is_for_environment([loaded], basin, inflows):
+        return common.write_csv(path_table(loaded, policy, future - 1), out)
     scenario = common.open_scenario(basin, inflows, unit)
     if future > len(scenario.futures):
         raise InputError(f"--future {future}: there are only {len(scenario.futures)}")
-    common.write_csv(replay_policy(loaded, policy, scenario).table(None if all_futures else future - 1), out)
+    return common.write_csv(replay_policy(loaded, policy, scenario).table(None if all_futures else future - 1), out)
 
 
 def compare(
@@ -73,6 +93,7 @@ def compare(
     from nile.fronts import evaluation
     from nile.fronts.files import load_front
     from nile.fronts.quality import Yardstick
+    from nile.fronts.returns import evaluate_returns
     from nile.parallel import cluster
     from nile.simulation.indicators import OBJECTIVES
     from nile.simulation.summary import describe
@@ -80,6 +101,10 @@ def compare(
     loaded = [load_front(front) for front in fronts]
     if as_recorded:
         common.note("Unverified: these are the files' own values, which may come from different basins and futures.")
+        objectives = loaded[0].objectives
+    elif _is_for_environment(loaded, basin, inflows):
+        with cluster(scheduler):
+            loaded = [evaluate_returns(front, jobs) for front in loaded]
         objectives = loaded[0].objectives
     else:
         scenario = common.open_scenario(basin, inflows, unit)

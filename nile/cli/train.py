@@ -19,12 +19,17 @@ if TYPE_CHECKING:
 
 def train(
     algorithm: Annotated[
-        str, typer.Option(metavar="NAME", help="compass, rules, mones, mones-thesis or emodps.")
+        str, typer.Option(metavar="NAME", help="compass, rules, mones, mones-thesis, emodps, dqn-tlo or dqn-linear.")
     ] = "compass",
     basin: BasinName = "eastern-nile",
+    env: Annotated[
+        str | None, typer.Option(metavar="ID", help="An MO-Gymnasium environment, in place of a basin.")
+    ] = None,
     inflows: Inflows = None,
     unit: InflowUnit = None,
-    evaluations: Annotated[int | None, typer.Option(help="The budget. 50,000 by default.")] = None,
+    evaluations: Annotated[
+        int | None, typer.Option(help="The budget: 50,000 on a river, 3,000 on an environment. For DQN, steps.")
+    ] = None,
     seconds: Annotated[float | None, typer.Option(help="A budget of search time instead.")] = None,
     seed: int = 0,
     futures: Annotated[int | None, typer.Option(help="Futures in one evaluation: 8, or 32 with limits.")] = None,
@@ -36,6 +41,13 @@ def train(
         list[str] | None,
         typer.Option(metavar="FRONT", help="Start from it. With limits, the shipped fronts by default."),
     ] = None,
+    preference: Annotated[
+        list[str] | None, typer.Option(metavar="A,B,...", help="DQN: one policy's weights or thresholds; repeat it.")
+    ] = None,
+    dqn: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="DQN: a setting, such as dueling=true.")
+    ] = None,
+    paper: Annotated[bool, typer.Option("--paper", help="DQN: the settings of Nguyen (2018).")] = False,
     jobs: Jobs = -1,
     scheduler: Scheduler = None,
     out: Annotated[Path | None, typer.Option(help="The front file. By default it joins the dashboard's.")] = None,
@@ -59,11 +71,18 @@ def train(
         settings = {"algorithm": algorithm, "evaluations": evaluations, "seconds": seconds, "seed": seed}
         objectives = list(dict.fromkeys([*(objective or OBJECTIVES), *limits]))
         aims = {"objectives": objectives, "limits": limits, "futures": futures, "size": size, "command": _command()}
-        request = Request.checked(settings | aims, "train")
+        changes = dict(text.partition("=")[::2] for text in dqn or [])
+        learning = {"preferences": [text.split(",") for text in preference or []], "dqn": changes, "paper": paper}
+        request = Request.checked(settings | aims | learning, "train")
+        name = free_name(out.stem if out else algorithm)
+        if env:
+            if basin != "eastern-nile" or inflows or objective or start:
+                raise InputError("--basin, --inflows, --objective and --start are for rivers, not for --env")
+            return _execute(Run.create(name, env, request, out), jobs)
         scenario = common.open_scenario(basin, inflows, unit)
         fronts = [load_front(name) for name in start or (shipped_fronts() if limits else [])]
         first = starting_front(fronts, scenario, request) if fronts else None
-        return _execute(Run.create(free_name(out.stem if out else algorithm), scenario, request, out, first), jobs)
+        return _execute(Run.create(name, scenario, request, out, first), jobs)
 
 
 def _check_target(out: Path | None, overwrite: bool) -> None:
@@ -82,6 +101,8 @@ def _command() -> str:
 
 
 def _execute(run: "Run", jobs: int) -> None:
+    from nile.training.deep_q import preference_report
+
     out = run.order().out
     common.note(f"Training {run.name}. If it is cut off, carry on with: nile train --resume {shlex.quote(run.name)}")
     interrupt = signal.signal(signal.SIGINT, lambda *_: run.cancel())
@@ -92,4 +113,6 @@ def _execute(run: "Run", jobs: int) -> None:
         signal.signal(signal.SIGINT, interrupt)
     evaluations, seconds, hypervolume = front.curve[-1]
     common.note(f"{evaluations:,} evaluations in {seconds:.1f} s; hypervolume {hypervolume:.4f} in training.")
+    if (report := preference_report(front)) is not None:
+        common.note(report.to_string())
     common.note(f"Wrote {len(front)} policies to {out}")

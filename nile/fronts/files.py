@@ -118,6 +118,10 @@ def shipped_fronts() -> dict[str, Path]:
     return {path.stem: path for path in sorted(shipped("trained_policies").glob("*.json"))}
 
 
+def research_fronts() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((shipped("trained_policies") / "research").glob("*.json"))}
+
+
 def user_fronts() -> dict[str, Path]:
     return {path.stem: path for path in sorted((home() / "fronts").glob("*.json"))}
 
@@ -127,7 +131,8 @@ def new_front_path(name: str) -> Path:
     if not re.fullmatch(r"\w[\w\-]{0,39}", name) or re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", name):
         raise InputError("A name is 1 to 40 letters, digits, hyphens or underscores")
     if name.casefold() in {
-        taken.casefold() for taken in shipped_fronts() | preset_rules() | user_fronts() | user_rules()
+        taken.casefold()
+        for taken in shipped_fronts() | research_fronts() | preset_rules() | user_fronts() | user_rules()
     }:
         raise InputError(f"There is a front or rule named {name} already; choose another name")
     return home() / "fronts" / f"{name}.json"
@@ -139,8 +144,9 @@ def save_new_rule(name: str, rule: Rule) -> None:
 
 def load_front(front: str | Path) -> Front:
     """A front or a written rule by its name, or a file."""
-    known = user_rules() | user_fronts() | preset_rules() | shipped_fronts()
+    known = user_rules() | user_fronts() | research_fronts() | preset_rules() | shipped_fronts()
     path = Path(front) if Path(front).is_file() else known.get(str(front))
     if path is None:
-        raise InputError(f"{front}: no such file, and the known fronts are {', '.join(known)}")
+        names = ", ".join(shipped_fronts() | preset_rules() | user_fronts() | user_rules())
+        raise InputError(f"{front}: no such file, and the known fronts are {names}")
     return parse_front(read_bytes(path, LIMIT_MB), str(path))

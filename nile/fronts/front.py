@@ -64,6 +64,11 @@ class Front:
         return digest(self.simulated_form().model_dump_json(exclude_defaults=True), self.parameters.tobytes())
 
     @property
+    def environment(self) -> str | None:
+        """The id of the environment that it is for, or None for a river."""
+        return self.form.coupling.environment if self.form and self.form.coupling else None
+
+    @property
     def holds_rules(self) -> bool:
         return self.form is not None and self.form.family == "rule"
 

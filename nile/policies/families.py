@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nile.compiled import kernel
+from nile.compiled import LANES, kernel, lane_array
 from nile.errors import InputError
-from nile.policies import network, rbf, rule
+from nile.policies import network, q_network, rbf, rule
 from nile.policies.form import Form
 from nile.units import Floats
 
-RBF, NETWORK, RULE = range(3)
-CODES = {"rbf": RBF, "network": NETWORK, "rule": RULE}
+RBF, NETWORK, RULE, Q = range(4)
+CODES = {"rbf": RBF, "network": NETWORK, "rule": RULE, "q": Q}
 
 
 class Brain(NamedTuple):
@@ -22,6 +22,16 @@ class Brain(NamedTuple):
     inputs: Floats
     hidden: Floats
     outputs: Floats
+    choices: Floats
+    width: int
+    objectives: int
+
+
+def new_brain(form: Form, lanes: int = LANES) -> Brain:
+    memory = form.hidden * form.hidden_layers + len(form.choices) * form.objectives
+    arrays = [lane_array(rows, lanes=lanes) for rows in (form.parameter_count, form.inputs, memory, form.outputs)]
+    choices = np.array(form.choices, float).reshape(-1, form.outputs)
+    return Brain(CODES[form.family], arrays[0], arrays[1], arrays[2], arrays[3], choices, form.hidden, form.objectives)
 
 
 def bounds(form: Form) -> tuple[Floats, Floats]:
@@ -52,5 +62,9 @@ def act(brain: Brain) -> None:
     """For the families that need nothing but their inputs, which is all but written rules."""
     if brain.family == RBF:
         rbf.act(brain.parameters, brain.inputs, brain.hidden, brain.outputs)
+    elif brain.family == Q:
+        q_network.act(
+            brain.parameters, brain.inputs, brain.hidden, brain.outputs, brain.choices, brain.width, brain.objectives
+        )
     else:
         network.act(brain.parameters, brain.inputs, brain.hidden, brain.outputs)

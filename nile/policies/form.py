@@ -1,6 +1,7 @@
 """A policy's form: its family and size, and how it is wired to a river."""
 
-from typing import Annotated, Literal, Self
+from itertools import pairwise
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -8,9 +9,12 @@ from nile.basin.schema import Name
 from nile.documents import Document
 from nile.policies.rule_terms import TERMS
 
-Family = Literal["rbf", "network", "rule"]
+Family = Literal["rbf", "network", "rule", "q"]
 Width = Annotated[int, Field(ge=1, le=100_000)]
 Factor = Annotated[float, Field(ge=-1e15, le=1e15)]
+
+CONVOLUTIONS = ((32, 4, 8, 4), (64, 32, 4, 2), (64, 64, 3, 1))
+"""Filters, channels, size and stride of a Q-network's layers on images."""
 
 
 class Signal(Document):
@@ -38,20 +42,52 @@ class Wiring(Document):
     outlets: tuple[Outlet, ...]
 
 
+class Coupling(Document):
+    """How a policy meets an environment: the ranges that scale its observations and, if continuous, its actions."""
+
+    environment: str = Field(max_length=200)
+    encoding: Literal["scaled", "cell", "image"]
+    low: tuple[Factor, ...] = ()
+    high: tuple[Factor, ...] = ()
+    action_low: tuple[Factor, ...] = ()
+    action_high: tuple[Factor, ...] = ()
+
+    @property
+    def shape(self) -> tuple[object, ...]:
+        cells = (self.low, self.high) if self.encoding == "cell" else None
+        return self.encoding, cells, *map(len, (self.low, self.high, self.action_low, self.action_high))
+
+
 class Form(Document):
     family: Family
     inputs: Width
     hidden: Width
     outputs: Width
     wiring: Wiring | None = Field(default=None, description="None for a policy that is not for a river")
+    coupling: Coupling | None = None
+    choices: tuple[tuple[Factor, ...], ...] = Field(default=(), description="A Q-network's actions, as outputs")
+    objectives: int = Field(default=0, ge=0, le=100, description="How many a Q-network values")
 
     @classmethod
-    def wired(cls, family: Family, hidden: int, inputs: list[Signal], outlets: list[Outlet]) -> Self:
+    def wired(cls, family: Family, hidden: int, inputs: list[Signal], outlets: list[Outlet], **more: Any) -> Self:
         wiring = Wiring(inputs=tuple(inputs), outlets=tuple(outlets))
-        return cls(family=family, inputs=len(inputs), hidden=hidden, outputs=len(outlets), wiring=wiring)
+        return cls(family=family, inputs=len(inputs), hidden=hidden, outputs=len(outlets), wiring=wiring, **more)
+
+    @property
+    def sees_images(self) -> bool:
+        return self.coupling is not None and self.coupling.encoding == "image"
+
+    @property
+    def hidden_layers(self) -> int:
+        return 2 if self.family == "q" and not self.sees_images else 1
 
     @property
     def parameter_count(self) -> int:
+        if self.family == "q":
+            sizes = [self.inputs, *[self.hidden] * self.hidden_layers, len(self.choices) * self.objectives]
+            convolved = sum(filters * (1 + channels * size**2) for filters, channels, size, _ in CONVOLUTIONS)
+            dense = sum((1 + below) * above for below, above in pairwise(sizes))
+            return 1 + self.objectives + dense + self.sees_images * convolved
         if self.family == "rule":
             return len(TERMS)
         if self.family == "rbf":
@@ -62,4 +98,8 @@ class Form(Document):
     def wiring_fits(self) -> Self:
         if self.wiring and (len(self.wiring.inputs), len(self.wiring.outlets)) != (self.inputs, self.outputs):
             raise ValueError("the wiring does not have the stated numbers of inputs and outputs")
+        if (self.family == "q") != bool(self.choices and self.objectives) or {*map(len, self.choices)} - {self.outputs}:
+            raise ValueError("a Q-network, and nothing else, has objectives, and choices as long as its outputs")
+        if self.wiring and self.coupling:
+            raise ValueError("a policy is for a river or for an environment, not both")
         return self

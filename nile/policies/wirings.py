@@ -1,11 +1,15 @@
 """The forms that the algorithms give their policies on a river."""
 
-from nile.basin.schema import Basin
+from collections.abc import Iterator
+from itertools import product
+
+from nile.basin.schema import Basin, Dam
 from nile.policies.form import Form, Outlet, Signal
 from nile.units import MCM
 
 _INFLOW_SCALE_M3S = 10_000
 _DEMAND_GAIN = 0.3
+_MULTIPLES = {"Ethiopia": (0.5, 0.8, 1.0, 1.4), "Sudan": (0.6, 1.0), "Egypt": (0.8, 1.0)}
 _LAST_INFLOW = Signal(quantity="total_inflow_m3s", scale=1 / _INFLOW_SCALE_M3S)
 _SEASON = [Signal(quantity="month_sine"), Signal(quantity="month_cosine")]
 
@@ -46,6 +50,17 @@ def thesis_form(basin: Basin) -> Form:
     return Form.wired("network", 50, inputs, [Outlet(dam=dam.name, times=Signal(offset=100)) for dam in basin.dams])
 
 
+def _usual_flows(basin: Basin) -> Iterator[tuple[Dam, Signal]]:
+    """For each dam: the demand of its own country's districts below it or, with none, its mean natural inflow."""
+    natural_m3s = 0.0
+    for node in basin.river:
+        if node.kind == "inflow":
+            natural_m3s += sum(node.mean_m3s) / 12
+        elif node.kind == "dam":
+            served = basin.districts_served_by(node)
+            yield node, Signal(quantity="demand_m3s", of=served) if served else Signal(offset=natural_m3s)
+
+
 def demand_form(basin: Basin) -> Form:
     """A small network that asks for multiples of what matters, so that outputs of zero are already a fair policy.
 
@@ -54,14 +69,24 @@ def demand_form(basin: Basin) -> Form:
     tells the year, and policies then learn to empty the reservoirs just before the horizon.
     """
     inputs = [*map(_centred, _storages(basin)), *_SEASON, _centred(_LAST_INFLOW)]
-    outlets, natural_m3s = [], 0.0
-    for node in basin.river:
-        if node.kind == "inflow":
-            natural_m3s += sum(node.mean_m3s) / 12
-        elif node.kind == "dam" and (served := basin.districts_served_by(node)):
-            demand = Signal(quantity="demand_m3s", of=served, scale=_DEMAND_GAIN)
-            outlets.append(Outlet(dam=node.name, times=demand, bias=1 / _DEMAND_GAIN))
-        elif node.kind == "dam":
-            outlets.append(Outlet(dam=node.name, times=Signal(offset=natural_m3s), bias=1))
-            outlets.append(Outlet(dam=node.name, times=Signal(quantity="inflow_m3s", of=(node.name,))))
+    outlets = []
+    for dam, usual in _usual_flows(basin):
+        if usual.of:
+            outlets.append(Outlet(dam=dam.name, times=usual.changed(scale=_DEMAND_GAIN), bias=1 / _DEMAND_GAIN))
+        else:
+            outlets.append(Outlet(dam=dam.name, times=usual, bias=1))
+            outlets.append(Outlet(dam=dam.name, times=Signal(quantity="inflow_m3s", of=(dam.name,))))
     return Form.wired("network", 6, inputs, outlets)
+
+
+def choice_form(basin: Basin) -> Form:
+    """A Q-network's few choices: each country's dams together release one of a few multiples of their usual flow."""
+    season = [signal.changed(scale=0.5, offset=0.5) for signal in _SEASON]
+    outlets, countries = [], {}
+    for dam, usual in _usual_flows(basin):
+        outlets.append(Outlet(dam=dam.name, times=usual.changed(scale=2 * usual.scale, offset=2 * usual.offset)))
+        countries[dam.name] = dam.country
+    levels = {country: _MULTIPLES[country] for country in countries.values()}
+    combinations = (dict(zip(levels, multiples, strict=True)) for multiples in product(*levels.values()))
+    choices = [[each[country] / 2 for country in countries.values()] for each in combinations]
+    return Form.wired("q", 32, [*_storages(basin), *season, _LAST_INFLOW], outlets, choices=choices, objectives=4)

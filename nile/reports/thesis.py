@@ -19,7 +19,7 @@ from nile.fronts.quality import Yardstick
 from nile.parallel import ALL_CORES
 from nile.reports.page import render
 from nile.training.request import Request
-from nile.training.river import train
+from nile.training.train import train
 
 SEEDS = (42, 1410, 2137)
 _THESIS, _SARI = "kontak-2024", "sari-2022"

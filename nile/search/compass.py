@@ -45,12 +45,16 @@ class Compass:
         parents = leaders[rows]
         outsiders = np.flatnonzero(random.random(count) < self.archive_share)
         parents[outsiders] = archive.parameters[random.integers(len(archive), size=len(outsiders))]
-        return self._children(problem, parents, leaders, nearest[rows], random)
+        children = self._children(problem, parents, leaders, nearest[rows], random)
+        # Few leaders mean few ideas, so the empty places go to fresh policies.
+        if fresh := count * (self.leaders - len(leaders)) // (2 * self.leaders):
+            children[:fresh] = first_policies(problem, fresh, random)
+        return children
 
     def tell(self, problem: Problem, search: Search, parameters: Floats, costs: Floats) -> None:
-        if search.memory:
-            parameters = np.vstack([search.memory["parameters"], parameters])
-            costs = np.vstack([search.memory["costs"], costs])
+        if search.memory:  # the new ones first, so that they win ties and the search can cross a plateau
+            parameters = np.vstack([parameters, search.memory["parameters"]])
+            costs = np.vstack([costs, search.memory["costs"]])
         rows = non_dominated(costs)
         rows = rows[self._choose_leaders(problem, costs[rows], np.random.default_rng([search.seed, search.rounds, 1]))]
         search.memory = {"parameters": parameters[rows], "costs": costs[rows]}

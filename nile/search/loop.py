@@ -68,8 +68,9 @@ def optimise(
         raise ValueError("give a budget of evaluations or of seconds")
     began = time.perf_counter() - search.seconds
     while search.evaluations < (evaluations or np.inf) and search.seconds < (seconds or np.inf):
+        room = evaluations - search.evaluations if evaluations else None
         proposed = optimiser.ask(problem, search, np.random.default_rng([search.seed, search.rounds]))
-        parameters = proposed[: evaluations - search.evaluations] if evaluations else proposed
+        parameters = proposed[:room]
         costs = problem.costs(parameters)
         search.archive = search.archive.joined(parameters, costs, problem.target)
         search.evaluations += len(parameters)

@@ -5,20 +5,22 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Discrete
 from numpy.typing import ArrayLike, NDArray
 
+from nile.basin.arrays import River, compile_river
 from nile.basin.files import DEFAULT_BASIN, load_basin
 from nile.basin.futures import Futures, Stream, generate, on_basin
 from nile.basin.inflows import load_inflows
 from nile.basin.schema import Basin
-from nile.compiled import entry_point
+from nile.compiled import entry_point, lane_array
 from nile.objective import signs
-from nile.policies.wirings import rbf_form
-from nile.simulation.episodes import Program, compile_program, forcing, place_requests
+from nile.policies.form import Form
+from nile.policies.wirings import choice_form, rbf_form
+from nile.simulation.episodes import Controls, compile_controls, forcing, place_requests
 from nile.simulation.indicators import OBJECTIVES, Reduction, select
 from nile.simulation.month import begin_month, run_month, start_episodes
-from nile.simulation.state import State, lane_array, new_state, read_signals, row_of
+from nile.simulation.state import Probes, State, compile_signals, new_state, read_signals, row_of
 from nile.units import MONTH_SECONDS, Floats, Integers
 
 Observation = NDArray[np.float32]
@@ -28,7 +30,10 @@ _RESET = -1
 
 @entry_point
 def _advance(
-    program: Program,
+    river: River,
+    controls: Controls,
+    recorded: Probes,
+    rewards: Floats,
     state: State,
     scratch: Floats,
     flows_m3s: Floats,
@@ -42,24 +47,24 @@ def _advance(
     """Run one month in the first lane, or reset. False, with nothing changed, if the action is not finite."""
     seconds = MONTH_SECONDS[month % 12]
     if month == _RESET:
-        start_episodes(program.river, state, growth, future)
+        start_episodes(river, state, growth, future)
     else:
         for dam in range(len(action)):
             # Kernels assume finite numbers, so only the bits can tell.
             if (np.float64(action[dam]).view(np.int64) >> 52) & 0x7FF == 0x7FF:
                 return False
             scratch[0, dam, 0] = min(max(action[dam], 0.0), 1.0)
-        place_requests(program.controls, scratch[0][: len(action)], state.rows, seconds, scratch[1])
-        run_month(program.river, state, month, flows_m3s, future)
-        read_signals(program.recorded, state.rows, seconds, scratch[1])
+        place_requests(controls, scratch[0][: len(action)], state.rows, seconds, scratch[1])
+        run_month(river, state, month, flows_m3s, future)
+        read_signals(recorded, state.rows, seconds, scratch[1])
         for objective in range(len(reward)):
-            method, threshold, sign = program.reductions[objective]
+            method, threshold, sign = rewards[objective]
             value = scratch[1, objective, 0]
             if method == Reduction.SHARE_BELOW.value:
                 value = 1.0 if value < threshold else 0.0
             reward[objective] = sign * value
-    begin_month(program.river, state, month + 1)
-    read_signals(program.controls.inputs, state.rows, seconds, scratch[1])
+    begin_month(river, state, month + 1)
+    read_signals(controls.inputs, state.rows, seconds, scratch[1])
     for index in range(len(observation)):
         observation[index] = min(max(scratch[1, index, 0], 0.0), _LARGEST_OBSERVATION)
     return True
@@ -83,20 +88,26 @@ class NileEnv(gymnasium.Env[Observation, Any]):
         self._signs = -signs(self.objectives)
         self._is_share = np.array([indicator.reduction == Reduction.SHARE_BELOW for indicator in indicators])
         rewards = np.column_stack([[(each.reduction, each.setting) for each in indicators], self._signs])
-        form = rbf_form(self.basin)
-        self._program = compile_program(self.basin, form, [indicator.signal for indicator in indicators], rewards)
+        self.form = form = self._form()
+        recorded = compile_signals(self.basin, [indicator.signal for indicator in indicators])
+        self._program = compile_river(self.basin), compile_controls(self.basin, form), recorded, rewards
         self._state = new_state(len(self.basin.river))
-        self._scratch = lane_array(2, max(form.inputs, len(indicators)))
+        self._scratch = lane_array(2, max(form.inputs, form.outputs, len(indicators)))
         self._month = self.months
         self._action_shape, self._observation_size = (form.outputs,), form.inputs
 
         bounded = [dam.spills and dam.capacity_mcm <= (dam.storage_scale_mcm or np.inf) for dam in self.basin.dams]
-        highest = np.where([*bounded, True, False], 1, _LARGEST_OBSERVATION).astype(np.float32)
+        highest = np.where(
+            [*bounded, *[True] * (form.inputs - len(bounded) - 1), False], 1, _LARGEST_OBSERVATION
+        ).astype(np.float32)
         self.observation_space = Box(np.zeros_like(highest), highest)
         self.action_space = Box(0, 1, self._action_shape, np.float32)
         self.reward_dim = len(indicators)
         largest = np.where(self._is_share, 1, np.inf) * self._signs
         self.reward_space = Box(np.minimum(largest, 0), np.maximum(largest, 0), dtype=np.float64)
+
+    def _form(self) -> Form:
+        return rbf_form(self.basin)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -131,7 +142,7 @@ class NileEnv(gymnasium.Env[Observation, Any]):
     def _run(self, action: Floats) -> tuple[Observation, Floats]:
         observation, reward = np.empty(self._observation_size, np.float32), np.empty(self.reward_dim)
         if not _advance(
-            self._program, self._state, self._scratch, *self._forcing, self._month, action, observation, reward
+            *self._program, self._state, self._scratch, *self._forcing, self._month, action, observation, reward
         ):
             raise ValueError(f"the action must be finite, not {action}")
         self._month += 1
@@ -142,3 +153,20 @@ class NileEnv(gymnasium.Env[Observation, Any]):
         self.__dict__.update(attributes)
         self._state = new_state(len(self.basin.river))
         self._state.rows[:] = attributes["_state"].rows
+
+
+class DiscreteNileEnv(NileEnv):
+    """An action is one of `form.choices`: a share of the mean flow for GERD, and of the demand for the others."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._choices = np.array(self.form.choices)
+        self.action_space = Discrete(len(self._choices))
+
+    def _form(self) -> Form:
+        return choice_form(self.basin)
+
+    def step(self, action: Any) -> tuple[Observation, Floats, bool, bool, dict[str, Any]]:
+        if not isinstance(action, int | np.integer | np.ndarray) or not 0 <= action < len(self._choices):
+            raise ValueError(f"the action must be a whole number from 0 to {len(self._choices) - 1}, not {action}")
+        return super().step(self._choices[action])

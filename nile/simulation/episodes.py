@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nile.basin.arrays import River, compile_river
+from nile.basin.arrays import Records, River, compile_river
 from nile.basin.futures import Futures
 from nile.basin.schema import Basin
-from nile.compiled import LANES, entry_point, kernel
+from nile.compiled import LANES, entry_point, kernel, lane_array
 from nile.errors import InputError
 from nile.policies import families, rule
-from nile.policies.families import Brain
+from nile.policies.families import Brain, new_brain
 from nile.policies.form import Form, Signal
 from nile.simulation.month import begin_month, run_month, start_episodes
 from nile.simulation.reductions import reduce_series
@@ -22,23 +22,22 @@ from nile.simulation.state import (
     Probes,
     State,
     compile_signals,
-    lane_array,
     new_state,
     read_signals,
     row_of,
 )
 from nile.units import MONTH_SECONDS, Floats, Integers
 
+_OUTLET = np.dtype([("row", "i8"), ("bias", "f8"), ("largest_m3s", "f8")])
+
 
 class Controls(NamedTuple):
-    """A wiring compiled against a basin. The last three go by output."""
+    """A wiring compiled against a basin."""
 
     first_dam: int
     inputs: Probes
     multipliers: Probes
-    request_rows: Integers
-    biases: Floats
-    largest_m3s: Floats
+    outlets: Records
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,17 +76,17 @@ def compile_controls(basin: Basin, form: Form, dams: Sequence[str] | None = None
     if form.wiring is None:
         raise InputError("these policies were not made for a river")
     outlets = form.wiring.outlets
-    request_rows = np.array([row_of(basin, outlet.dam, "request_m3s") for outlet in outlets], np.int64)
-    if dams is not None:
-        request_rows[[outlet.dam not in dams for outlet in outlets]] = SPARE_ROW
+    rows = [row_of(basin, outlet.dam, "request_m3s") for outlet in outlets]
     largest_m3s = {dam.name: dam.largest_request_m3s for dam in basin.dams}
+    compiled = [
+        (row if dams is None or outlet.dam in dams else SPARE_ROW, outlet.bias, largest_m3s[outlet.dam])
+        for row, outlet in zip(rows, outlets, strict=True)
+    ]
     return Controls(
         [node.name for node in basin.river].index(outlets[0].dam),
         compile_signals(basin, form.wiring.inputs),
         compile_signals(basin, [outlet.times for outlet in outlets]),
-        request_rows,
-        np.array([outlet.bias for outlet in outlets], float),
-        np.array([largest_m3s[outlet.dam] for outlet in outlets], float),
+        np.array(compiled, _OUTLET),
     )
 
 
@@ -95,14 +94,9 @@ def compile_program(
     basin: Basin, form: Form, recorded: Sequence[Signal], reductions: Floats, override: Override | None = None
 ) -> Program:
     controls = compile_controls(basin, form)
-    unused = controls._replace(request_rows=controls.request_rows[:0])
+    unused = controls._replace(outlets=controls.outlets[:0])
     second = unused if override is None else compile_controls(basin, override.form, override.dams)
     return Program(compile_river(basin), controls, second, compile_signals(basin, recorded), reductions)
-
-
-def new_brain(form: Form) -> Brain:
-    sizes = (form.parameter_count, form.inputs, form.hidden, form.outputs)
-    return Brain(families.CODES[form.family], *map(lane_array, sizes))
 
 
 def new_workspace(program: Program, form: Form, months: int, override: Override | None = None) -> Workspace:
@@ -116,7 +110,7 @@ def new_workspace(program: Program, form: Form, months: int, override: Override 
         second,
         lane_array(max(form.outputs, len(second.outputs))),
         np.zeros(LANES, np.int64),
-        lane_array(months, len(program.recorded.scales)),
+        lane_array(months, len(program.recorded.signals)),
         lane_array(months + 2),
     )
 
@@ -134,15 +128,16 @@ def forcing(basin: Basin, futures: Futures) -> tuple[Floats, Floats]:
 def place_requests(controls: Controls, outputs: Floats, rows: Floats, seconds: float, multipliers: Floats) -> None:
     lanes = rows.shape[1]
     read_signals(controls.multipliers, rows, seconds, multipliers)
-    for row in controls.request_rows:
+    for output in range(len(outputs)):
+        row = controls.outlets[output].row
         for lane in range(lanes):
             rows[row, lane] = 0.0
     for output in range(len(outputs)):
-        row, bias = controls.request_rows[output], controls.biases[output]
+        row, bias = controls.outlets[output].row, controls.outlets[output].bias
         for lane in range(lanes):
             rows[row, lane] += (bias + outputs[output, lane]) * multipliers[output, lane]
     for output in range(len(outputs)):
-        row, largest_m3s = controls.request_rows[output], controls.largest_m3s[output]
+        row, largest_m3s = controls.outlets[output].row, controls.outlets[output].largest_m3s
         for lane in range(lanes):
             rows[row, lane] = min(max(rows[row, lane], 0.0), largest_m3s)
 
@@ -177,7 +172,7 @@ def run_episodes(
         for month in range(months):
             begin_month(river, state, month)
             _decide(river, program.controls, brain, state.rows, month, space.multipliers)
-            if len(program.override.request_rows):
+            if len(program.override.outlets):
                 _decide(river, program.override, space.override, state.rows, month, space.multipliers)
             run_month(river, state, month, flows_m3s, futures)
             read_signals(program.recorded, state.rows, MONTH_SECONDS[month % 12], space.series[month])

@@ -15,8 +15,8 @@ from nile.simulation.episodes import Override, Program, compile_program, forcing
 from nile.simulation.indicators import OBJECTIVES, select
 from nile.units import Floats
 
-# A smaller task takes less time than joblib's polling.
-_LEAST_TASK_MONTHS = 100_000
+# A smaller task gains less than it costs to hand over.
+_LEAST_TASK_MONTHS = 50_000
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 
 from nile.basin.arrays import Records
 from nile.basin.schema import Basin
-from nile.compiled import LANES, kernel
+from nile.compiled import LANES, kernel, lane_array
 from nile.errors import InputError
 from nile.policies.form import Signal
 from nile.policies.rule_terms import CLAUSES
@@ -52,22 +52,14 @@ class State(NamedTuple):
     nodes: Records
 
 
+_PROBE = np.dtype([("start", "i8"), ("stop", "i8"), ("scale", "f8"), ("offset", "f8"), ("per_month", "i8")])
+
+
 class Probes(NamedTuple):
-    """Signals compiled against a basin. Signal i sums `rows[starts[i]:starts[i + 1]]`."""
+    """Signals compiled against a basin. Each sums the state's rows that `rows[start:stop]` lists."""
 
-    starts: Integers
+    signals: Records
     rows: Integers
-    scales: Floats
-    offsets: Floats
-    per_month: Integers
-
-
-def lane_array(*shape: int) -> Floats:
-    """Zeros with one more axis for the lanes, aligned to a cache line."""
-    size = int(np.prod(shape)) * LANES
-    memory = np.zeros(size + 8)
-    start = -memory.ctypes.data % 64 // 8
-    return memory[start : start + size].reshape(*shape, LANES)
 
 
 def new_state(node_count: int) -> State:
@@ -88,32 +80,27 @@ def row_of(basin: Basin, name: str, quantity: str) -> int:
 
 
 def compile_signals(basin: Basin, signals: Sequence[Signal]) -> Probes:
-    starts, rows = [0], []
+    compiled, rows = [], list[int]()
     for signal in signals:
+        start = len(rows)
         rows += [row_of(basin, name, signal.quantity) for name in signal.of]
         if not signal.of and signal.quantity in _BASIN_ROWS:
             rows.append(_BASIN_ROWS.index(signal.quantity))
         elif signal.quantity not in ("none", *_NODE_ROWS):
             raise InputError(f"{basin.name}: there is no quantity {signal.quantity}")
-        starts.append(len(rows))
-    return Probes(
-        np.array(starts, np.int64),
-        np.array(rows, np.int64),
-        np.array([signal.scale for signal in signals], float),
-        np.array([signal.offset for signal in signals], float),
-        np.array([signal.per_month for signal in signals], np.int64),
-    )
+        compiled.append((start, len(rows), signal.scale, signal.offset, signal.per_month))
+    return Probes(np.array(compiled, _PROBE), np.array(rows, np.int64))
 
 
 @kernel
 def read_signals(probes: Probes, rows: Floats, seconds: float, values: Floats) -> None:
     lanes = rows.shape[1]
-    for signal in range(len(probes.scales)):
-        scale = probes.scales[signal] * (seconds if probes.per_month[signal] else 1.0)
-        offset = probes.offsets[signal]
+    for signal in range(len(probes.signals)):
+        probe = probes.signals[signal]
+        scale, offset = probe.scale * (seconds if probe.per_month else 1.0), probe.offset
         for lane in range(lanes):
             values[signal, lane] = offset
-        for term in range(probes.starts[signal], probes.starts[signal + 1]):
+        for term in range(probe.start, probe.stop):
             row = probes.rows[term]
             for lane in range(lanes):
                 values[signal, lane] += scale * rows[row, lane]

@@ -29,8 +29,9 @@ def starting_front(fronts: Sequence[Front], scenario: Scenario, request: Request
     """The policies of the one form that comes nearest to the limits. A search can vary only one form."""
     if request.algorithm == "rules":
         fronts = [front for front in fronts if front.simulated_form().family == "rule"]
+    fronts = [front for front in fronts if front.simulated_form().family != "q"]  # too many weights to vary blindly
     if not fronts:
-        raise InputError("none of these fronts holds written rules to start from")
+        raise InputError(f"{request.algorithm} cannot start from any of these fronts")
     objectives = describe(scenario.basin, request.objectives)
     costs = [evaluate(front, scenario, request.objectives).costs(objectives) for front in fronts]
     target = target_of(request.limits, objectives, np.vstack(costs))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from nile.basin.schema import Basin
 from nile.errors import InputError
 from nile.policies import wirings
-from nile.policies.form import Form
+from nile.policies.form import Family, Form
 from nile.policies.rule import rule_form
 from nile.search.compass import Compass
 from nile.search.loop import Optimiser
@@ -21,7 +21,10 @@ _PUBLISHED_EPSILONS = (0.1, 0.01, 0.1, 0.1)
 class Algorithm:
     title: str
     form: Callable[[Basin], Form]
-    optimiser: Callable[[Problem], Optimiser]
+    optimiser: Callable[[Problem], Optimiser] | None
+    """None for DQN, which needs an environment as well as a problem."""
+    shape: tuple[Family, int] | None = None
+    """Its family and hidden units on an environment, if it runs on one."""
 
 
 def _emodps(problem: Problem) -> Optimiser:
@@ -31,12 +34,18 @@ def _emodps(problem: Problem) -> Optimiser:
     return EpsilonNsga2(epsilons=_PUBLISHED_EPSILONS if published else None)
 
 
+def _compass(problem: Problem) -> Optimiser:
+    return Compass()
+
+
 ALGORITHMS = {
-    "compass": Algorithm("Compass (recommended)", wirings.demand_form, lambda problem: Compass()),
-    "rules": Algorithm("Written rules", rule_form, lambda problem: Compass()),
-    "mones": Algorithm("MONES", wirings.network_form, lambda problem: Mones()),
-    "emodps": Algorithm("EMODPS", wirings.rbf_form, _emodps),
+    "compass": Algorithm("Compass (recommended)", wirings.demand_form, _compass, ("network", 12)),
+    "rules": Algorithm("Written rules", rule_form, _compass),
+    "mones": Algorithm("MONES", wirings.network_form, lambda problem: Mones(), ("network", 50)),
+    "emodps": Algorithm("EMODPS", wirings.rbf_form, _emodps, ("rbf", 10)),
     "mones-thesis": Algorithm("MONES, unscaled", wirings.thesis_form, lambda problem: Mones(initial_sd=1)),
+    "dqn-tlo": Algorithm("DQN with thresholds", wirings.choice_form, None, ("q", 48)),
+    "dqn-linear": Algorithm("DQN with weights", wirings.choice_form, None, ("q", 48)),
 }
 DEFAULT_ALGORITHM = "compass"
 AIMABLE = ("compass", "rules")

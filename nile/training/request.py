@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from nile.documents import Document
 from nile.simulation.indicators import OBJECTIVES
@@ -23,26 +23,41 @@ class Request(Document):
     limits: dict[str, tuple[float | None, float | None]] = Field(
         default={}, description="The lowest and highest values to aim for. They are never written into the front"
     )
+    preferences: tuple[tuple[float, ...], ...] = Field(default=(), description="For DQN: weights or thresholds")
+    paper: bool = Field(default=False, description="For DQN: the paper's settings")
+    dqn: dict[str, JsonValue] = Field(default={}, description="For DQN: changes to its settings")
     command: str = ""
+
+    @property
+    def learns_values(self) -> bool:
+        return algorithm_named(self.algorithm).optimiser is None
+
+    def with_budget(self, evaluations: int) -> Self:
+        """That many, unless it has a budget of its own."""
+        return self if self.evaluations or self.seconds else self.changed(evaluations=evaluations)
 
     @property
     def future_count(self) -> int:
         # Limits are often near zero, which a handful of futures without a drought would meet too easily.
-        return self.futures or (32 if self.limits else 8)
+        return self.futures or (32 if self.limits or self.learns_values else 8)
 
     @property
     def budget(self) -> tuple[int | None, float | None]:
         """Evaluations and seconds, of which one is None."""
-        return (None, self.seconds) if self.seconds else (self.evaluations or DEFAULT_EVALUATIONS, None)
+        return self.evaluations, self.seconds
 
     def share_spent(self, evaluations: int, seconds: float) -> float:
-        return min(1.0, seconds / self.seconds if self.seconds else evaluations / (self.budget[0] or 1))
+        return min(1.0, seconds / self.seconds if self.seconds else evaluations / (self.evaluations or 1))
 
     @model_validator(mode="after")
     def is_coherent(self) -> Self:
         algorithm_named(self.algorithm)
         if self.evaluations and self.seconds:
             raise ValueError("give either evaluations or seconds, not both")
+        if (self.preferences or self.paper or self.dqn) and not self.learns_values:
+            raise ValueError("preferences and DQN's settings are only for dqn-tlo and dqn-linear")
+        if self.learns_values and self.objectives != OBJECTIVES:
+            raise ValueError("DQN learns only the four objectives")
         if len(self.objectives) > 6 and self.algorithm.startswith("mones"):
             raise ValueError("MONES takes at most 6 objectives")
         if len(set(self.objectives)) < len(self.objectives):

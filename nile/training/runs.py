@@ -22,7 +22,7 @@ from nile.parallel import ALL_CORES
 from nile.search.checkpoint import load_checkpoint, save_checkpoint
 from nile.search.loop import Search, optimise
 from nile.training.request import Request
-from nile.training.river import RiverTraining, check_request
+from nile.training.train import training_for
 
 _REPORT_EVERY_S = 0.5
 _CHECKPOINT_EVERY_S = 3.0
@@ -32,7 +32,7 @@ _LIMIT_MB = 1000
 
 class Order(Document):
     request: Request
-    scenario: StoredScenario
+    where: StoredScenario | str
     out: Path
     start: FrontFile | None = None
 
@@ -57,12 +57,12 @@ class Run:
 
     @classmethod
     def create(
-        cls, name: str, scenario: Scenario, request: Request, out: Path | None = None, start: Front | None = None
+        cls, name: str, where: Scenario | str, request: Request, out: Path | None = None, start: Front | None = None
     ) -> Self:
-        check_request(scenario, request, start)
+        request = training_for(where, request, start).request
         order = Order(
             request=request,
-            scenario=StoredScenario.of(scenario),
+            where=where if isinstance(where, str) else StoredScenario.of(where),
             out=(out or new_front_path(name)).resolve(),
             start=None if start is None else FrontFile.of(start),
         )
@@ -147,11 +147,10 @@ class Run:
 
     def _train(self, jobs: int, watch: Callable[[Status], object]) -> Front:
         order, checkpoint, cancel = self.order(), self.folder / "checkpoint.npz", self.folder / "cancel"
-        training = RiverTraining(
-            order.scenario.scenario(), order.request, order.start.front("start") if order.start else None, jobs
-        )
+        where = order.where if isinstance(order.where, str) else order.where.scenario()
+        training = training_for(where, order.request, order.start.front("start") if order.start else None, jobs)
         search = load_checkpoint(checkpoint) if checkpoint.exists() else training.start()
-        reported_s = saved_s = -_CHECKPOINT_EVERY_S
+        reported_s = save_at_s = -_CHECKPOINT_EVERY_S
 
         def report(stage: Literal["searching", "finishing", "cancelled"]) -> None:
             share = order.request.share_spent(search.evaluations, search.seconds)
@@ -159,10 +158,12 @@ class Run:
             watch(status)
 
         def after_round(search: Search) -> bool:
-            nonlocal reported_s, saved_s
-            if search.seconds - saved_s >= _CHECKPOINT_EVERY_S:
+            nonlocal reported_s, save_at_s
+            if search.seconds >= save_at_s:
+                began = time.perf_counter()
                 save_checkpoint(search, checkpoint)
-                saved_s = search.seconds
+                # A replay memory is large, so saving is spaced to take a twentieth of the time at most.
+                save_at_s = search.seconds + max(_CHECKPOINT_EVERY_S, 20 * (time.perf_counter() - began))
             if search.seconds - reported_s >= _REPORT_EVERY_S:
                 report("searching")
                 reported_s = search.seconds

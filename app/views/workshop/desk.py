@@ -14,7 +14,7 @@ from nile.workshop.store import Store
 from ... import access, library, setting
 from ...view import current_view
 from ...widgets import plain, reporting_errors
-from ..sidebar import runs_panel
+from ..training import runs_panel
 from .scene import Scene, acting
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from nile.basin.stresses import NO_STRESS, STRESSES
@@ -13,6 +15,7 @@ from nile.fronts.evaluation import replay_policy
 from nile.fronts.rules import NO_AGREEMENT, rule_front
 from nile.workshop.documents import MOST_FINALISTS
 
+from ... import library
 from ...widgets import chart_grid, plain, text_table
 from .. import deal, rules
 from ..frame import draw_lines
@@ -67,12 +70,13 @@ def _closer_look(scene: Scene, policy: str, names: Sequence[str]) -> None:
     )
     if scene.leads:
         st.caption("Click a line to show another policy on every screen.")
-    deal.prices(policies.table, objectives, policy)
+    deal.prices(policies, objectives, policy)
     deal.if_one_leaves(policies, policies.fronts[NO_AGREEMENT], objectives, policy)
 
 
 def stress_tests(scene: Scene) -> None:
-    agenda, possible = scene.agenda, possible_stresses(scene.scenario)
+    agenda, finalists = scene.agenda, scene.room.shortlist
+    possible = library.once(agenda.policies, "stresses", lambda: possible_stresses(scene.scenario))
     stress = scene.room.stress if scene.room.stress in possible else NO_STRESS
     if scene.leads:
         arguments = scene.arranging("stress", "room-stress")
@@ -82,11 +86,22 @@ def stress_tests(scene: Scene) -> None:
         )
     shortlist(scene)
     st.subheader(plain(f"{STRESSES[stress].title}: {STRESSES[stress].description}"), anchor=False)
-    results = agenda.under_stresses(scene.room.shortlist, [stress]).set_index("policy")
-    text_table(against_baseline(results, scene.room.shortlist, agenda.objectives), "stressed")
-    scenario = stressed(scene.scenario, stress)
-    replays = {name: replay_policy(agenda.policies.front_of(name), name, scenario) for name in map(str, results.index)}
-    chart_grid([level_chart(replays, 0, dam) for dam in scenario.basin.largest_dams], "stressed")
+
+    def simulate() -> tuple[pd.DataFrame, list[go.Figure]]:
+        results, scenario = (
+            agenda.under_stresses(finalists, [stress]).set_index("policy"),
+            stressed(scene.scenario, stress),
+        )
+        replays = {
+            name: replay_policy(agenda.policies.front_of(name), name, scenario) for name in map(str, results.index)
+        }
+        return against_baseline(results, finalists, agenda.objectives), [
+            level_chart(replays, 0, dam) for dam in scenario.basin.largest_dams
+        ]
+
+    table, charts = library.once(agenda.policies, ("stress", stress, finalists, agenda.names), simulate)
+    text_table(table, "stressed")
+    chart_grid(charts, "stressed")
     st.caption(plain(scene.caption))
 
 

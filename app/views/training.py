@@ -1,0 +1,115 @@
+"""The sidebar's trainings."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from nile.basin.scenario import Scenario
+from nile.charts.series import convergence_chart
+from nile.charts.style import COLOURS
+from nile.fronts.collection import Collection
+from nile.objective import Objective
+from nile.simulation.indicators import OBJECTIVES
+from nile.simulation.summary import describe
+from nile.training.aim import starting_front
+from nile.training.algorithms import ALGORITHMS
+from nile.training.deep_q import RIVER_THRESHOLDS, RIVER_WEIGHTS
+from nile.training.request import Request
+from nile.training.runs import Run, Status, free_name
+
+from .. import library
+from ..widgets import chart, plain, reporting_errors
+
+
+def training_panel(where: Scenario | str, objectives: list[str] | None = None) -> None:
+    """`where` is a scenario, or an environment's id."""
+    with st.sidebar:
+        st.header("Train a new front")
+        _form(where, objectives or list(OBJECTIVES))
+        runs_panel()
+
+
+@st.fragment
+def _form(where: Scenario | str, objectives: list[str]) -> None:
+    titles = {name: each.title for name, each in ALGORITHMS.items() if each.shape or not isinstance(where, str)}
+    algorithm = st.selectbox("Algorithm", list(titles), format_func=titles.__getitem__)
+    is_dqn = ALGORITHMS[algorithm].optimiser is None
+    with st.form("training", border=False), reporting_errors():
+        left, right = st.columns([3, 2])
+        budget = left.number_input(
+            "Steps" if is_dqn else "Policies to try", 100, 10**8, None, 10_000, placeholder="Default"
+        )
+        settings: dict[str, Any] = {
+            "algorithm": algorithm,
+            "evaluations": budget,
+            "seed": right.number_input("Seed", 0, 2**31),
+        }
+        if not isinstance(where, str) and is_dqn:
+            settings["preferences"] = _preferences(describe(where.basin, OBJECTIVES), algorithm == "dqn-tlo")
+        elif not isinstance(where, str):
+            settings["objectives"] = objectives
+            st.caption("It optimises the plot's axes, under the current assumptions.")
+        name = st.text_input("Name", placeholder="Optional", max_chars=40).strip()
+        if st.form_submit_button("Train", type="primary"):
+            Run.create(name or free_name(algorithm), where, Request.checked(settings, "The training")).launch()
+            st.rerun()
+
+
+def _preferences(objectives: tuple[Objective, ...], thresholded: bool) -> list[list[float]]:
+    if thresholded:
+        st.caption("One row for each policy: the most that is acceptable, in this order. Then hydropower is maximised.")
+    else:
+        st.caption("One row for each policy: what one unit of each objective weighs.")
+    table = pd.DataFrame(list(RIVER_THRESHOLDS if thresholded else RIVER_WEIGHTS))
+    table.columns = pd.Index([objective.label for objective in objectives[: table.shape[1]]])
+    columns = {
+        label: st.column_config.NumberColumn(help=label, width=90, min_value=0, required=True)
+        for label in table.columns
+    }
+    edited = st.data_editor(
+        table, num_rows="dynamic", hide_index=True, column_config=columns, height=220, key=f"preferences-{thresholded}"
+    )
+    return edited.to_numpy(float).tolist()
+
+
+def launch_aimed(policies: Collection, request: Request) -> None:
+    start = starting_front(list(policies.fronts.values()), policies.scenario, request)
+    seed = len(library.stored_fronts()[0])  # a second click does not repeat the first search
+    Run.create(free_name("aimed"), policies.scenario, request.changed(seed=seed), start=start).launch()
+
+
+def runs_panel() -> None:
+    active = [run for run in Run.all() if run.status().is_active]
+    if active:
+        _active_runs(active)
+    for run in Run.all():
+        if run not in active:
+            _stopped_run(run, run.status())
+
+
+@st.fragment(run_every=1)
+def _active_runs(runs: list[Run]) -> None:
+    for run in runs:
+        status = run.status()
+        if not run.folder.exists() or not status.is_active:
+            st.rerun()
+        st.progress(status.share, plain(f"{run.name}: {status.stage}"))
+        if status.curve:
+            chart(convergence_chart({run.name: status.curve}, {run.name: COLOURS[0]}, 170), f"curve-{run.name}")
+        if st.button("Cancel", key=f"cancel-{run.name}", help="It keeps what it has found."):
+            with reporting_errors():
+                run.cancel()
+
+
+def _stopped_run(run: Run, status: Status) -> None:
+    st.warning(
+        plain(f"{run.name}: {status.stage}" + (f": {status.message}" if status.message else f" at {status.share:.0%}"))
+    )
+    with st.container(horizontal=True), reporting_errors():
+        if st.button("Resume", key=f"resume-{run.name}"):
+            run.launch()
+            st.rerun()
+        if st.button("Dismiss", key=f"dismiss-{run.name}", help="Drops the checkpoint. A saved front stays."):
+            run.discard()
+            st.rerun()

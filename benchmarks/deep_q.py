@@ -1,0 +1,113 @@
+"""DQN, and every algorithm on every problem.
+
+python benchmarks/deep_q.py [sea] [pixels] [river] [table]
+"""
+
+import statistics
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+
+from nile.basin.futures import Stream, generate
+from nile.basin.scenario import load_scenario
+from nile.environments.catalogue import raw_hypervolume, true_front
+from nile.fronts.files import load_front, shipped_fronts
+from nile.fronts.front import Front
+from nile.fronts.quality import Yardstick
+from nile.policies.wirings import rbf_form
+from nile.search.pareto import hypervolume, non_dominated, scaled
+from nile.simulation.environment import DiscreteNileEnv, NileEnv
+from nile.simulation.rollout import Simulator
+from nile.training.request import Request
+from nile.training.train import train
+from nile.units import Floats
+
+SEAS = ("nile/DeepSeaTreasure3-v0", "nile/DeepSeaTreasure5-v0")
+SIGNS = np.array([1, 1, 1, -1])
+
+
+def points(front: Front) -> list[list[float]]:
+    return sorted(front.table().to_numpy().tolist())
+
+
+def sea() -> None:
+    for name in SEAS:
+        whole = true_front(name).tolist()
+        for algorithm, wanted in (("dqn-tlo", whole), ("dqn-linear", [whole[0], whole[-1]])):
+            exact, times = 0, []
+            for seed in range(10):
+                began = time.perf_counter()
+                exact += points(train(name, Request(algorithm=algorithm, seed=seed))) == wanted
+                times.append(time.perf_counter() - began)
+            print(
+                f"{name}, {algorithm}: exactly {wanted} in {exact} of 10 seeds; slowest {max(times):.1f} s", flush=True
+            )
+
+
+def pixels() -> None:
+    front = train("nile/DeepSeaTreasure3Image-v0", Request(algorithm="dqn-tlo"))
+    steps, seconds, _ = next(point for point in front.curve if point[2] == front.curve[-1][2])
+    print(f"From pixels: {points(front)} after {steps:,} steps and {seconds:.0f} s", flush=True)
+
+
+def _mean_costs(env: NileEnv, act) -> Floats:
+    totals = np.zeros(4)
+    for seed in range(100):
+        env.reset(seed=seed)
+        for _ in range(env.months):
+            totals += env.step(act())[1]
+    return env.objectives_of(totals / 100) * SIGNS
+
+
+def river() -> None:
+    """The shipped fronts beside releases that need no learning, all on the same 100 futures."""
+    scenario, random = load_scenario(), np.random.default_rng(0)
+    form, choosing = rbf_form(scenario.basin), DiscreteNileEnv(inflows=scenario.futures)
+    constants = np.zeros((20_000, form.parameter_count))
+    constants[:, :4] = random.uniform(0, 3000, (20_000, 4)) / [dam.largest_request_m3s for dam in scenario.basin.dams]
+    simulator = Simulator(scenario.basin, form)
+    best = constants[
+        non_dominated(simulator.run(constants, generate(scenario.basin, 8, 0, Stream.TRAINING)).means() * SIGNS)
+    ]
+    costs = {name: (front := load_front(name)).costs(front.objectives) for name in shipped_fronts()} | {
+        "random releases": np.array([_mean_costs(NileEnv(inflows=scenario.futures), lambda: random.random(4))]),
+        "random choices": np.array([_mean_costs(choosing, lambda: random.integers(len(choosing.form.choices)))]),
+        "the best of 20,000 constant releases": simulator.run(best, scenario.futures).means() * SIGNS,
+        "every constant choice": np.array(
+            [_mean_costs(choosing, lambda c=c: c) for c in range(len(choosing.form.choices))]
+        ),
+    }
+    yardstick, scale = Yardstick(list(costs.values())), scenario.basin.scale
+    for name, each in costs.items():
+        fixed = hypervolume(scaled(each, *np.array([scale.best, scale.worst]) * SIGNS))
+        print(
+            f"{name}: {yardstick.measure(each).hypervolume:.3f} on the joint scale, {fixed:.3f} on the basin's",
+            flush=True,
+        )
+
+
+def table() -> None:
+    """The same time on one core for each, and three seeds."""
+    scenario, cells = load_scenario(), {}
+    scale = np.array([scenario.basin.scale.best, scenario.basin.scale.worst]) * SIGNS
+    for problem, seconds in (("Nile", 20), (SEAS[1], 3), ("nile/MountainCar-v0", 12), ("water-reservoir-v0", 8)):
+        for algorithm in ("compass", "mones", "emodps", "dqn-tlo", "dqn-linear"):
+            volumes = []
+            for seed in range(3):
+                request = Request(algorithm=algorithm, seconds=seconds, seed=seed)
+                front = train(scenario if problem == "Nile" else problem, request, jobs=1)
+                costs = front.costs(front.objectives)
+                volumes.append(
+                    hypervolume(scaled(costs, *scale)) if problem == "Nile" else raw_hypervolume(problem, -costs)
+                )
+            cells.setdefault(problem, {})[algorithm] = (
+                f"{statistics.median(volumes):.6g} ({min(volumes):.6g} to {max(volumes):.6g})"
+            )
+    print(pd.DataFrame(cells).to_string())
+
+
+PARTS = {"sea": sea, "pixels": pixels, "river": river, "table": table}
+for part in sys.argv[1:] or PARTS:
+    PARTS[part]()

@@ -1,0 +1,1 @@
+"""Benchmark problems, and policies on any MO-Gymnasium environment."""

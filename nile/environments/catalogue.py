@@ -1,0 +1,95 @@
+"""Environments by id, and what is known about the usual ones."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium
+import moocore
+import numpy as np
+
+from nile.errors import InputError
+from nile.objective import Objective
+from nile.units import Floats
+
+Preferences = tuple[tuple[float, ...], ...]
+MOST_STEPS = 1000
+"""For an environment that sets no limit of its own."""
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    title: str
+    objectives: tuple[str, ...]
+    reference: tuple[float, ...]
+    """Of the hypervolume."""
+    weights: Preferences = ()
+    thresholds: Preferences = ()
+
+
+_SEA, _CAR = ("treasure", "time"), ("time", "reversing", "accelerating")
+_SEA_WEIGHTS = tuple((weight, 1 - weight) for weight in (0.01, 0.25, 0.5, 0.75))
+_NARROW = (_SEA, (-20, -10), _SEA_WEIGHTS, ((0,), (13.625,), (63.125,)))
+_WIDE = (_SEA, (-20, -20), _SEA_WEIGHTS, ((0,), (3.08,), (11.2,), (33.225,), (74.605,)))
+BENCHMARKS = {
+    "nile/DeepSeaTreasure3-v0": Benchmark("Deep Sea Treasure, 3 wide", *_NARROW),
+    "nile/DeepSeaTreasure5-v0": Benchmark("Deep Sea Treasure, 5 wide", *_WIDE),
+    "nile/MountainCar-v0": Benchmark(
+        "Mountain car",
+        _CAR,
+        (-110, -60, -60),
+        ((1, 0, 0), (0, 1, 0), (0, 0, 1), (0.5, 0.5, 0), (0.5, 0, 0.5), (0, 0.5, 0.5)),
+        ((0, -110), (-110, 0), (-110, -110), (-5, -3), (-5, -110), (-110, -3)),
+    ),
+    "water-reservoir-v0": Benchmark("Water reservoir", ("flooding", "supply"), (-500, -1200)),
+    "deep-sea-treasure-v0": Benchmark("MO-Gymnasium's Deep Sea Treasure", _SEA, (0, -25)),
+    "nile/DeepSeaTreasure3Image-v0": Benchmark("Deep Sea Treasure, 3 wide, from pixels", *_NARROW),
+    "nile/DeepSeaTreasure5Image-v0": Benchmark("Deep Sea Treasure, 5 wide, from pixels", *_WIDE),
+}
+
+
+def spec_of(name: str) -> Any:
+    """Only registered ids: gymnasium.make would import any module that an id from a file names."""
+    import mo_gymnasium  # noqa: F401  registers its environments
+
+    if name not in gymnasium.registry:
+        raise InputError(
+            f"no environment {name} is registered; try {', '.join(BENCHMARKS)} or another of MO-Gymnasium's"
+        )
+    return gymnasium.registry[name]
+
+
+def make(spec: Any) -> gymnasium.Env[Any, Any]:
+    try:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # about other authors' spaces
+            env = gymnasium.make(spec, disable_env_checker=True, max_episode_steps=spec.max_episode_steps or MOST_STEPS)
+    except (ImportError, gymnasium.error.Error) as error:
+        raise InputError(f"{spec.id} cannot be made: {error}") from error
+    if not hasattr(env.unwrapped, "reward_space"):
+        raise InputError(f"{spec.id} is not multi-objective: it has no reward_space")
+    return env
+
+
+def objectives_of(name: str) -> tuple[Objective, ...]:
+    env: Any = make(spec_of(name)).unwrapped
+    if hasattr(env, "objectives"):
+        names = tuple(f"{objective.name}_return" for objective in env.objectives)
+    else:
+        count = env.reward_space.shape[0]
+        names = (
+            BENCHMARKS[name].objectives if name in BENCHMARKS else tuple(f"objective_{n}" for n in range(1, count + 1))
+        )
+    return tuple(
+        Objective(name=each, title=each.replace("_", " ").capitalize(), lower_is_better=False) for each in names
+    )
+
+
+def true_front(name: str) -> Floats | None:
+    """Undiscounted returns, where the environment knows them."""
+    known = getattr(make(spec_of(name)).unwrapped, "pareto_front", None)
+    return None if known is None else np.array(known(gamma=1.0), float)
+
+
+def raw_hypervolume(name: str, returns: Floats) -> float:
+    """In the rewards' own units, from the benchmark's reference point."""
+    return float(moocore.hypervolume(returns, ref=BENCHMARKS[name].reference, maximise=True))

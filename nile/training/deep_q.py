@@ -1,0 +1,78 @@
+"""Setting up DQN, on a river or on an environment."""
+
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nile.dqn.preferences import Preferences
+from nile.dqn.settings import OURS, Settings, paper_settings
+from nile.errors import InputError
+from nile.fronts.front import Front
+from nile.objective import Objective, signs
+from nile.policies.form import Form
+from nile.search.loop import Optimiser
+from nile.training.request import Request
+from nile.units import Floats
+
+RIVER_THRESHOLDS = tuple(
+    (egypt, low, sudan) for egypt in (0.3, 1.0, 3.0) for low in (0.02, 0.2) for sudan in (0.1, 2.0)
+)
+RIVER_WEIGHTS = tuple(
+    (1.0, low, sudan, energy) for low in (2.0, 10.0, 40.0) for sudan in (0.3, 3.0) for energy in (0.3, 3.0)
+)
+
+
+def require_torch() -> None:
+    if find_spec("torch") is None:
+        raise InputError('DQN needs PyTorch. In the project\'s folder, run: pip install ".[dqn]"')
+
+
+def settings_for(request: Request, form: Form) -> Settings:
+    if request.paper:
+        settings = paper_settings(form.coupling.environment if form.coupling else "")
+    else:
+        settings = OURS[form.coupling.encoding if form.coupling else "river"]
+    return settings.changed(**request.dqn | {"steps": request.evaluations or settings.steps})
+
+
+def preferences_for(
+    request: Request, objectives: Sequence[Objective], weights: Any, thresholds: Any, value_per_unit: Floats
+) -> Preferences:
+    """The request's own, or else the given defaults, or else automatic ones."""
+    thresholded = request.algorithm == "dqn-tlo"
+    given = request.preferences or (thresholds if thresholded else weights)
+    if len({len(each) for each in given}) > 1:
+        raise InputError("every preference needs the same number of values")
+    return Preferences(thresholded, np.array(given, float) if given else None, -signs(objectives), value_per_unit)
+
+
+def learner(settings: Settings, preferences: Preferences, make: Callable[[], Any], round_steps: int) -> Optimiser:
+    from nile.dqn.learner import Dqn  # torch costs seconds and hundreds of megabytes
+
+    return Dqn(settings, preferences, make, round_steps)
+
+
+def preference_report(front: Front) -> pd.DataFrame | None:
+    """For a DQN front: each preference, the policy that serves it, what that achieves, and if thresholds were met."""
+    settings: dict[str, Any] = front.origin.settings if front.origin else {}
+    given, rows = settings.get("thresholds") or settings.get("weights"), []
+    try:
+        for preference, row in zip(given or (), settings.get("rows", ()), strict=True):
+            cells, met = {"Policy": front.policies[row]}, True
+            for index, objective in enumerate(front.objectives):
+                value = front.values[objective.name][row]
+                if "weights" in settings:
+                    asked = f"weight {preference[index]:.3g}"
+                elif index < len(preference):
+                    asked = f"{objective.worst_allowed} {preference[index]:.4g}"
+                    met &= bool(value <= preference[index] if objective.lower_is_better else value >= preference[index])
+                else:
+                    asked = "best possible"
+                cells[objective.label] = f"{objective.written(value)} ({asked})"
+            rows.append(cells | ({"Thresholds": "met" if met else "not met"} if "thresholds" in settings else {}))
+    except (TypeError, ValueError, LookupError):  # the settings of a file from elsewhere can hold anything
+        return None
+    return pd.DataFrame(rows).drop_duplicates().set_index("Policy") if rows else None
