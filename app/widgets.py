@@ -42,6 +42,13 @@ def show_pending_error() -> None:
         slot.error(plain(message))
 
 
+def showing(key: str, value: object) -> str:
+    """Makes the widget with this key show the value. Setting it needlessly would wipe what is being typed."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return key
+
+
 def chart(figure: go.Figure, key: str) -> None:
     config = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
     st.plotly_chart(figure, key=key, theme=None, config=config, height=figure.layout.height)

@@ -1,4 +1,4 @@
-"""Our DQN beside morl-baselines' Envelope and GPI-LS, and its agents on our river. Needs morl-baselines==1.3.0.
+"""Our DQN beside morl-baselines' Envelope and GPI-LS, and its CAPQL on our river. Needs morl-baselines==1.3.0.
 
 python benchmarks/morl_baselines_peers.py [race] [river]
 """
@@ -83,21 +83,21 @@ def race() -> None:
         torch.set_num_threads(2)
         seconds, volumes = zip(*map(run, SEEDS), strict=True)
         print(
-            f"{name}: {sum(volume >= GOAL for volume in volumes)} of 5 reach 99% within {CAP_S} s; median {statistics.median(seconds):.1f} s, "
+            f"{name}: {sum(volume >= GOAL for volume in volumes)} of 5 reach 99% within {CAP_S} s; "
+            f"median {statistics.median(seconds):.1f} s, "
             f"worst {max(seconds):.1f} s; median {statistics.median(volumes) * 0.99 / GOAL:.1%} of the hypervolume",
             flush=True,
         )
 
 
 def river() -> None:
-    for kind, name in ((CAPQL, "nile/EasternNile-v0"), (Envelope, "nile/EasternNileDiscrete-v0")):
-        agent = kind(mo_gymnasium.make(name), log=False, seed=0, device="cpu")
-        more = {"checkpoints": False} if kind is CAPQL else {}
-        agent.train(total_timesteps=2000, eval_env=mo_gymnasium.make(name), ref_point=np.full(4, -1000.0), **more)
-        returns = agent.policy_eval(mo_gymnasium.make(name), num_episodes=1, weights=np.full(4, 0.25))[2]
-        print(
-            f"{kind.__name__} trained for {agent.global_step:,} steps on {name}; an episode returns {returns.round(1)}"
-        )
+    name = "nile/EasternNile-v0"
+    agent = CAPQL(mo_gymnasium.make(name), log=False, seed=0, device="cpu")
+    agent.train(
+        total_timesteps=2000, eval_env=mo_gymnasium.make(name), ref_point=np.full(4, -1000.0), checkpoints=False
+    )
+    returns = agent.policy_eval(mo_gymnasium.make(name), num_episodes=1, weights=np.full(4, 0.25))[2]
+    print(f"CAPQL trained for {agent.global_step:,} steps on {name}; an episode returns {returns.round(1)}")
 
 
 PARTS = {"race": race, "river": river}

@@ -1,7 +1,9 @@
 """Where files live, and how they are read and written without loss."""
 
 import os
+import time
 import uuid
+from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 
@@ -41,6 +43,16 @@ def decode(content: bytes, source: str) -> str:
         raise InputError(f"{source}: byte {error.start} is not UTF-8 text; save the file as UTF-8") from error
 
 
+def _replace(draft: Path, path: Path) -> None:
+    # Windows refuses while another process reads the old file, as the dashboard does with a training's progress.
+    for pause_s in (0.01, 0.05, 0.25):
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause_s)
+    draft.replace(path)
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """A crash or a full disk leaves the old file whole."""
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
@@ -51,7 +63,7 @@ def write_atomically(path: Path, content: bytes) -> None:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+            _replace(draft, path)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:

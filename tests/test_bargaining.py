@@ -7,7 +7,7 @@ import pytest
 from commands import nile
 
 from nile.basin.scenario import Scenario
-from nile.decisions.bargaining import gains, price, propose
+from nile.decisions.bargaining import best_improvement, gains, price, propose
 from nile.decisions.defection import KEPT, defection
 from nile.decisions.overlap import overlap
 from nile.fronts.evaluation import evaluate
@@ -82,6 +82,11 @@ def test_the_price_is_that_of_the_cheapest_nearby_step():
     step = price(TABLE, [SHORT, POWER], "c", SHORT)
     assert (step.policy, step.gain, step.losses_per_unit) == ("a", 4, {POWER: 1})
     assert price(TABLE, [SHORT, POWER], "a", SHORT) is None
+
+
+def test_what_a_rule_gives_up_is_measured_against_a_policy_that_is_nowhere_worse():
+    assert best_improvement(TABLE, [SHORT, POWER], pd.Series({"short": 5, "power": 11})) == "c"
+    assert best_improvement(TABLE, [SHORT, POWER], pd.Series({"short": 4, "power": 14})) is None
 
 
 def test_a_country_that_leaves_takes_only_its_own_clauses_with_it(basin):

@@ -82,11 +82,13 @@ def test_the_whole_agenda_with_a_crash_halfway(chromium, shared, tmp_path):
         for country, (label, value) in LINES.items():
             enter(pages[country], label, value)
         pages["Egypt"].get_by_role("textbox", name="Our notes").fill("private words")
-        pages["Egypt"].keyboard.press("Tab")
         pages["Sudan"].get_by_role("textbox", name="Our notes").fill(NOTES)
         pages["Sudan"].get_by_text("Show our notes to everyone").click()
         expect(lead.get_by_text(NOTES, exact=True)).to_be_visible()
         expect(lead.get_by_text("Lines set")).to_have_count(3)
+        expect(pages["Egypt"].get_by_text(NOTES, exact=True)).to_be_visible()  # drawn anew while Egypt was typing
+        expect(pages["Egypt"].get_by_role("textbox", name="Our notes")).to_have_value("private words")
+        pages["Egypt"].keyboard.press("Tab")
 
         step("Common ground")
         expect(lead.get_by_text("No policy is acceptable to all yet")).to_be_visible()

@@ -132,7 +132,9 @@ def test_rules_survive_their_files_and_print_as_clauses(tmp_path):
     assert load_rule().changed(description="") == Rule()
     for name in preset_rules():
         assert parse_rule(rule_bytes(load_rule(name)), "rule.toml") == load_rule(name)
-    (path := tmp_path / "ours.toml").write_text("format_version = 1\nminimum_release_bcm = 37\nfloor_level_m = 603\n")
+    (path := tmp_path / "ours.toml").write_text(
+        "format_version = 1\nminimum_release_bcm = 37\nfloor_level_m = 603\npower_target_mw = 1300\n"
+    )
     assert "2. Minimum release. GERD releases at least 37 BCM" in nile("clauses", path).out
     assert nile("evaluate", path).out == nile("evaluate", "release-37bcm").out.replace("release-37bcm", "ours")
     with pytest.raises(InputError, match=r"^r\.toml: floor_level_m: .*590"):

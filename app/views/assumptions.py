@@ -16,7 +16,7 @@ from nile.charts.series import season_chart
 
 from .. import setting
 from ..view import View
-from ..widgets import chart_grid, errors_after_rerun, plain, reporting_errors
+from ..widgets import chart_grid, errors_after_rerun, plain, reporting_errors, showing
 from .frame import axes_of, draw_lines, frame
 
 Adopt = Callable[[Scenario], None]
@@ -77,7 +77,7 @@ def _numbers(scenario: Scenario, adopt: Adopt) -> None:
         st.markdown(f"**{group}**")
         row = st.container(horizontal=True, vertical_alignment="bottom")
         for each in members:
-            st.session_state[key := f"assume-{each.name}"] = float(each.value)
+            key = showing(f"assume-{each.name}", float(each.value))
             row.number_input(
                 plain(each.label),
                 float(min(each.lowest, each.value)),

@@ -14,7 +14,7 @@ from nile.training.request import AIMED_EVALUATIONS, Request
 
 from .. import library
 from ..view import View
-from ..widgets import csv_button, errors_after_rerun, plain, reporting_errors, text_table, value_columns
+from ..widgets import csv_button, errors_after_rerun, plain, reporting_errors, showing, text_table, value_columns
 from . import deal, quality, replay, robustness, training
 from .frame import axes_of, draw_lines, frame
 
@@ -121,7 +121,7 @@ def _typed_limits(view: View, axes: list[Objective]) -> None:
             row = popover.container(horizontal=True)
             ends = view.limits.get(axis.name, (None, None))
             for side, label, end in zip(("lowest", "highest"), ("At least", "At most"), ends, strict=True):
-                st.session_state[key := f"{side}-{axis.name}"] = end
+                key = showing(f"{side}-{axis.name}", end)
                 row.number_input(label, value=None, key=key, format="%g", on_change=typed, width=140)
 
 

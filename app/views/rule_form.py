@@ -8,7 +8,7 @@ import streamlit as st
 
 from nile.policies.rule_terms import CLAUSES, Rule, term_details
 
-from ..widgets import errors_after_rerun, plain
+from ..widgets import errors_after_rerun, plain, showing
 
 
 def rule_form(rule: Rule, key: str, on_change: Callable[[Rule], None]) -> None:
@@ -24,7 +24,7 @@ def rule_form(rule: Rule, key: str, on_change: Callable[[Rule], None]) -> None:
             row = st.container(horizontal=True, vertical_alignment="bottom")
             for name, term in terms:
                 number: Any = int if term["type"] == "integer" else float
-                st.session_state[f"{key}-{name}"] = number(getattr(rule, name))
+                showing(f"{key}-{name}", number(getattr(rule, name)))
                 row.number_input(
                     plain(term["title"]),
                     number(term["minimum"]),

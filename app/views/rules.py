@@ -1,10 +1,11 @@
 """Write a rule, and see what it does."""
 
+import pandas as pd
 import streamlit as st
 
 from nile.charts.clauses import clause_chart
 from nile.charts.series import level_chart
-from nile.decisions.bargaining import against_baseline
+from nile.decisions.bargaining import against_baseline, best_improvement
 from nile.fronts.collection import Collection
 from nile.fronts.files import save_new_rule
 from nile.fronts.rules import NO_AGREEMENT, load_rule, parse_rule, preset_rules, rule_bytes, rule_front, user_rules
@@ -70,6 +71,23 @@ def effects(rule: Rule, baseline: Rule, policies: Collection, objectives: list[O
     st.subheader("What it does")
     text_table(against_baseline(pair.table, [DRAFT], objectives), "rule-effects")
     st.caption(plain(f"Means over {pair.scenario.futures.label}. The charts show the first."))
+    _price_of_words(pair.table.loc[[DRAFT], [each.name for each in objectives]].iloc[0], policies, objectives)
     replays = {name: library.replay(pair, name) for name in (DRAFT, NO_AGREEMENT)}
     chart_grid([level_chart(replays, 0, dam) for dam in pair.scenario.basin.largest_dams], "rule-levels")
     chart(clause_chart(replays[DRAFT], 0), "rule-clauses")
+
+
+def _price_of_words(values: pd.Series, policies: Collection, objectives: list[Objective]) -> None:
+    learned = policies.table[[not policies.fronts[name].holds_rules for name in policies.table["front"]]]
+    better = best_improvement(learned, objectives, values)
+    if better is None:
+        st.markdown("**What it gives up:** nothing that a learned policy here gains without a loss to someone.")
+        return
+    changes = ((each, each.change(learned[each.name][better], values[each.name])) for each in objectives)
+    gains = ", ".join(
+        f"{each.title} {change.removesuffix(' better')} {each.unit}" for each, change in changes if change != "same"
+    )
+    st.markdown(
+        "**What it gives up:** "
+        + plain(f"the learned policy {better} is nowhere worse, and better by: {gains or 'a trace'}.")
+    )

@@ -9,6 +9,7 @@ from nile.basin.scenario import Scenario
 from nile.charts.series import convergence_chart
 from nile.charts.style import COLOURS
 from nile.fronts.collection import Collection
+from nile.fronts.files import free_name
 from nile.objective import Objective
 from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.summary import describe
@@ -16,7 +17,7 @@ from nile.training.aim import starting_front
 from nile.training.algorithms import ALGORITHMS
 from nile.training.deep_q import RIVER_THRESHOLDS, RIVER_WEIGHTS
 from nile.training.request import Request
-from nile.training.runs import Run, Status, free_name
+from nile.training.runs import Run, Status
 
 from .. import library
 from ..widgets import chart, plain, reporting_errors

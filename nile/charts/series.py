@@ -86,7 +86,10 @@ def convergence_chart(
         line(name, [point[by_time] for point in curve], [point[2] for point in curve], colours[name])
         for name, curve in curves.items()
     ]
-    x, xaxis = "Seconds of training" if by_time else "Evaluations", {"type": "log" if len(curves) > 1 else "linear"}
+    x, xaxis = (
+        "Seconds of training" if by_time else "Evaluations",
+        {"type": "log", "dtick": 1} if len(curves) > 1 else {},
+    )
     return figure(traces, x=x, y="Hypervolume", height=height, showlegend=len(curves) > 1, xaxis=xaxis)
 
 

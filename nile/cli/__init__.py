@@ -1,5 +1,6 @@
 """The command line. Commands import what they need themselves, so that --help answers at once."""
 
+import io
 import sys
 
 import typer
@@ -29,8 +30,10 @@ for command in (
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows has a narrow code page
     try:
         app(prog_name="nile")
-    except InputError as error:
+    except (InputError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(1)

@@ -26,7 +26,7 @@ def dashboard(
         address, *others = [address] if address else room_addresses()
         os.environ[SHARED] = "1"
         options += [f"--server.address={address}", f"--browser.serverAddress={address}", "--server.headless=true"]
-        options.append("--logger.hideWelcomeMessage=true")
+        options += [f"--server.allowedHosts={address}", "--logger.hideWelcomeMessage=true"]
         note(
             f"The facilitator's link, to keep off the projector:\n\n  http://{address}:{port}/workshop?key={facilitator_key(new_key)}\n"
         )

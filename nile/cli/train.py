@@ -55,12 +55,12 @@ def train(
     resume: Annotated[str | None, typer.Option(metavar="NAME", help="Carry on an unfinished training.")] = None,
 ) -> None:
     """Train a front. Ctrl+C saves what it has found."""
-    from nile.fronts.files import load_front, shipped_fronts
+    from nile.fronts.files import free_name, load_front, shipped_fronts
     from nile.parallel import cluster
     from nile.simulation.indicators import OBJECTIVES
     from nile.training.aim import starting_front
     from nile.training.request import Request
-    from nile.training.runs import Run, free_name
+    from nile.training.runs import Run
 
     with cluster(scheduler):
         if resume:

@@ -130,3 +130,12 @@ def against_baseline(table: pd.DataFrame, policies: Sequence[str], objectives: S
             pairs = zip(objectives, values.loc[[policy]].to_numpy()[0], without, strict=True)
             written[policy] = [f"{each.written(value)} ({each.change(value, base)})" for each, value, base in pairs]
     return written
+
+
+def best_improvement(table: pd.DataFrame, objectives: Sequence[Objective], values: pd.Series) -> str | None:
+    """Of the policies that are nowhere worse than these values, the one that gains most in sum. None if none gains."""
+    both = pd.concat([table[[each.name for each in objectives]], values.to_frame().T]).astype(float)
+    points = scaled_costs(both, objectives)
+    gained = points.iloc[-1] - points.iloc[:-1]
+    totals = gained[(gained >= 0).all(axis=1)].sum(axis=1)
+    return str(totals.idxmax()) if (totals > 0).any() else None

@@ -126,15 +126,24 @@ def user_fronts() -> dict[str, Path]:
     return {path.stem: path for path in sorted((home() / "fronts").glob("*.json"))}
 
 
+def _taken_names() -> set[str]:
+    """A training holds its name until its front is written."""
+    stored = shipped_fronts() | research_fronts() | preset_rules() | user_fronts() | user_rules()
+    return {name.casefold() for name in (*stored, *(path.name for path in (home() / "runs").glob("*/")))}
+
+
+def free_name(stem: str) -> str:
+    """`stem` with the first number that no front, rule or training has."""
+    taken = _taken_names()
+    return next(name for number in range(1, len(taken) + 2) if (name := f"{stem}{number}").casefold() not in taken)
+
+
 def new_front_path(name: str) -> Path:
     """Where a new front of the user's goes. The name must be free, and safe as a file's on any system."""
     if not re.fullmatch(r"\w[\w\-]{0,39}", name) or re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", name):
         raise InputError("A name is 1 to 40 letters, digits, hyphens or underscores")
-    if name.casefold() in {
-        taken.casefold()
-        for taken in shipped_fronts() | research_fronts() | preset_rules() | user_fronts() | user_rules()
-    }:
-        raise InputError(f"There is a front or rule named {name} already; choose another name")
+    if name.casefold() in _taken_names():
+        raise InputError(f"A front, rule or training named {name} exists already; choose another name")
     return home() / "fronts" / f"{name}.json"
 
 

@@ -62,6 +62,7 @@ class Rule(Document):
 
     def clauses(self) -> list[str]:
         """One for each of CLAUSES. Years run from July to June."""
+        power = f"GERD releases enough to yield {self.power_target_mw:,g} MW, even if no water flows in that month."
         minimum = (
             f"GERD releases at least {self.minimum_release_bcm:g} BCM in each year from July to June, "
             "spreading what is still owed evenly over the rest of that year."
@@ -73,7 +74,7 @@ class Rule(Document):
         drought = self.drought_inflow_bcm, self.drought_release_percent, self.drought_release_years
         prolonged = self.prolonged_inflow_bcm, self.prolonged_release_percent, self.prolonged_release_years
         return [
-            f"GERD releases what yields {self.power_target_mw:,g} MW, even if no water flows in that month.",
+            power if self.power_target_mw else "No power target applies.",
             minimum if self.minimum_release_bcm else "No minimum release applies.",
             _drought_clause("drought", "a July-to-June year", *drought),
             _drought_clause("prolonged drought", "the mean of four such years", *prolonged),

@@ -34,6 +34,11 @@ def _emodps(problem: Problem) -> Optimiser:
     return EpsilonNsga2(epsilons=_PUBLISHED_EPSILONS if published else None)
 
 
+def _mones(problem: Problem) -> Optimiser:
+    # Near one random network, an environment's sparse rewards are often all the same.
+    return Mones(initial_sd=1) if problem.form.coupling else Mones()
+
+
 def _compass(problem: Problem) -> Optimiser:
     return Compass()
 
@@ -41,7 +46,7 @@ def _compass(problem: Problem) -> Optimiser:
 ALGORITHMS = {
     "compass": Algorithm("Compass (recommended)", wirings.demand_form, _compass, ("network", 12)),
     "rules": Algorithm("Written rules", rule_form, _compass),
-    "mones": Algorithm("MONES", wirings.network_form, lambda problem: Mones(), ("network", 50)),
+    "mones": Algorithm("MONES", wirings.network_form, _mones, ("network", 50)),
     "emodps": Algorithm("EMODPS", wirings.rbf_form, _emodps, ("rbf", 10)),
     "mones-thesis": Algorithm("MONES, unscaled", wirings.thesis_form, lambda problem: Mones(initial_sd=1)),
     "dqn-tlo": Algorithm("DQN with thresholds", wirings.choice_form, None, ("q", 48)),

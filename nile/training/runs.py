@@ -28,6 +28,7 @@ _REPORT_EVERY_S = 0.5
 _CHECKPOINT_EVERY_S = 3.0
 _START_WITHIN_S = 30.0
 _LIMIT_MB = 1000
+_WINDOWS_FLAGS = ("CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP", "IDLE_PRIORITY_CLASS")
 
 
 class Order(Document):
@@ -119,7 +120,7 @@ class Run:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=os.name == "posix",
-            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0) | getattr(subprocess, "IDLE_PRIORITY_CLASS", 0),
+            creationflags=sum(getattr(subprocess, flag, 0) for flag in _WINDOWS_FLAGS),
         )
 
     def cancel(self) -> None:
@@ -195,9 +196,3 @@ class Run:
             return True
         except OSError:
             return False  # a folder in which nothing can be locked runs no training
-
-
-def free_name(stem: str) -> str:
-    """`stem` with the first number that no front or training has."""
-    taken = {run.name for run in Run.all()} | {path.stem for path in (home() / "fronts").glob("*.json")}
-    return next(name for number in range(1, len(taken) + 2) if (name := f"{stem}{number}") not in taken)

@@ -13,14 +13,14 @@ from nile.basin.scenario import Scenario, StoredScenario
 from nile.decisions.overlap import as_limits, overlap
 from nile.errors import InputError
 from nile.fronts.evaluation import simulator_for
-from nile.fronts.files import FrontFile, load_front
+from nile.fronts.files import FrontFile, free_name, load_front
 from nile.fronts.front import Front
 from nile.objective import Objective
 from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.summary import describe
 from nile.training.aim import starting_front
 from nile.training.request import AIMED_EVALUATIONS, Request
-from nile.training.runs import Run, free_name
+from nile.training.runs import Run
 from nile.workshop.archive import exported, stored_scenario
 from nile.workshop.documents import COUNTRIES, STEPS, Ballot, Link, Position, Role, Room, Round
 from nile.workshop.sight import GROUND_STEP, Ground, Sight, ground_for, sight_of

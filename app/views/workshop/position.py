@@ -10,7 +10,7 @@ from nile.objective import Objective
 from nile.simulation.indicators import OBJECTIVES
 from nile.workshop.documents import COUNTRIES, MOST_RED_LINES
 
-from ...widgets import plain
+from ...widgets import plain, showing
 from ..frame import draw_lines
 from .scene import Scene, acting
 
@@ -66,7 +66,7 @@ def own_lines(scene: Scene, plot: bool = True) -> None:
     )
     row = st.container(horizontal=True, vertical_alignment="bottom")
     for name in names:
-        state[key := f"line-{name}"] = lines.get(name)
+        key = showing(f"line-{name}", lines.get(name))
         row.number_input(
             plain(f"{own[name].label}, {own[name].worst_allowed}"),
             value=None,
@@ -94,7 +94,7 @@ def _reveal(scene: Scene, field: str, label: str) -> None:
 
 
 def _notes(scene: Scene) -> None:
-    st.session_state.notes = scene.sight.positions[scene.sight.role].notes
+    showing("notes", scene.sight.positions[scene.sight.role].notes)
     save = acting(lambda: scene.seat.set_position(notes=st.session_state.notes))
     st.text_area("Our notes", key="notes", max_chars=5000, on_change=save, help="Saved when you leave the box.")
     _reveal(scene, "notes_revealed", "Show our notes to everyone")
@@ -111,7 +111,7 @@ def _stakes(scene: Scene) -> None:
         scene.seat.set_stakes(dict(zip(weights, (state.weight / 100, 1 - state.weight / 100), strict=True)))
 
     st.subheader("What we bargain on", anchor=False)
-    state.stakes = list(weights)
+    showing("stakes", list(weights))
     label = "One or two indicators. Everyone sees this choice."
     st.multiselect(
         label,
@@ -123,7 +123,7 @@ def _stakes(scene: Scene) -> None:
     )
     if len(weights) == 2:
         first, weight = next(iter(weights.items()))
-        state.weight = round(100 * weight)
+        showing("weight", round(100 * weight))
         st.slider(plain(f"Weight of “{own[first].title}” (%)"), 0, 100, step=5, key="weight", on_change=acting(weighed))
 
 

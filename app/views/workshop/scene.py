@@ -16,7 +16,7 @@ from nile.workshop.seat import Seat
 from nile.workshop.sight import Ground, Sight
 
 from ... import library
-from ...widgets import errors_after_rerun
+from ...widgets import errors_after_rerun, showing
 
 # These caches are shared by all browsers, so they hold only what everyone may see. Neither ever changes under its name.
 
@@ -81,7 +81,7 @@ class Scene:
     def arranging(self, field: str, key: str) -> dict[str, Any]:
         """Arguments that make a widget show, and set, one field of the room."""
         value = getattr(self.room, field)
-        st.session_state[key] = list(value) if isinstance(value, tuple) else value
+        showing(key, list(value) if isinstance(value, tuple) else value)
         return {"key": key, "on_change": acting(lambda: self.seat.arrange(**{field: st.session_state[key]}))}
 
 

@@ -1,0 +1,82 @@
+"""The manual's examples run, its links lead somewhere, and imports point one way."""
+
+import ast
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from commands import nile
+
+from nile.basin.files import shipped_basins
+from nile.fronts.files import load_front
+
+ROOT = Path(__file__).parent.parent
+LAYERS = (
+    "basin",
+    "policies",
+    "simulation",
+    "environments",
+    "search",
+    "dqn",
+    "fronts",
+    "decisions",
+    "training",
+    "charts",
+    "workshop",
+    "reports",
+    "cli",
+)
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S)
+
+
+@pytest.mark.parametrize("code", blocks("python.md", "python"), ids=lambda code: code.split()[1])
+def test_python_examples_run(code):
+    exec(code, names := {})
+    assert names.keys() & {"front", "total", "outcomes"}
+
+
+@pytest.mark.parametrize("script", blocks("commands.md", "sh"), ids=lambda script: script.split()[1])
+def test_command_examples_run(script, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for line in script.splitlines():
+        result = nile(*shlex.split(line)[1:])
+        assert result.out or "Wrote" in result.err
+
+
+def test_the_added_dam_breaks_no_front_and_can_be_trained(tmp_path):
+    reach = '[[river]]\nkind = "reach"'
+    text = (
+        shipped_basins()["eastern-nile"]
+        .read_text(encoding="utf-8")
+        .replace(reach, blocks("formats.md", "toml")[0] + reach)
+    )
+    (basin := tmp_path / "merowe.toml").write_text(text, encoding="utf-8")
+    for front in ("compass", "dqn", "no-agreement"):
+        assert nile("replay", front, 0, "--basin", basin).table()["Merowe_energy_mwh"].min() > 0
+    nile("train", "--basin", basin, "--evaluations", 200)
+    assert "Merowe" in {outlet.dam for outlet in load_front("compass1").form.wiring.outlets}
+    assert "Merowe" in nile("evaluate", "compass1", ok=False).err
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda page: page.name
+)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w\- ]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_point_only_backward(layer):
+    for path in (ROOT / "nile" / layer).glob("*.py"):
+        modules = [node.module for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.ImportFrom)]
+        used = {module.split(".")[1] for module in modules if module.startswith("nile.")}
+        assert not used & {*LAYERS[LAYERS.index(layer) + 1 :], "app"}, path
