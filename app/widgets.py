@@ -16,7 +16,8 @@ from nile.tables import to_csv
 
 def plain(text: str) -> str:
     """Users' text, for a place that renders Markdown."""
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text).replace("\\:", "\\:\u2060").replace("\\/\\/", "\\/\u2060\\/")
+    # Emoji codes and web addresses are recognised even when escaped, so an invisible character breaks them up.
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", re.sub(r":(?=[\w/+-])", ":\u2060", text))
 
 
 @contextmanager

@@ -114,5 +114,6 @@ def test_the_command_proposes_only_what_no_country_loses_by():
     proposals = json.loads(nile("bargain", "compass", "rules", "--stake", "egypt_deficit_bcm=1", "--json").out)
     assert [each["method"] for each in proposals] == ["nash", "kalai-smorodinsky", "fallback", "least-misery"]
     for each in proposals:
-        assert each["changes"]["egypt_deficit_bcm"] <= 0 <= each["changes"]["ethiopia_energy_twh"]
+        assert each["changes"]["egypt_deficit_bcm"] <= 0.001
+        assert each["changes"]["ethiopia_energy_twh"] >= -0.001
     assert "No policy beats no agreement" in nile("bargain", "no-agreement").out

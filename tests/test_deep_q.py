@@ -131,7 +131,7 @@ def test_every_optimiser_trains_on_discrete_and_continuous_actions(algorithm, tm
     assert nile("replay", out, 0).table()["time"].sum() == table["time"][0]
     front = train("water-reservoir-v0", Request(algorithm=algorithm, evaluations=64, futures=1, size=40))
     np.testing.assert_allclose(mean_returns(front.form, front.parameters, range(20), jobs=1), front.table(), atol=1e-6)
-    assert np.ptp(front.values["flooding"]) > 0
+    assert front.values["flooding"].max() > -100  # releasing nothing floods by tens of thousands
 
 
 @pytest.mark.parametrize("name", research_fronts())

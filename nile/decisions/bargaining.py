@@ -64,7 +64,9 @@ def gains(table: pd.DataFrame, baseline: pd.Series, stakes: Stakes) -> pd.DataFr
         raise InputError("weights cannot be negative, and each country needs one above zero")
     costs = np.vstack([costs_of(table, objectives), costs_of(baseline.to_frame().T, objectives)]).astype(float)
     points = scaled(costs)
-    by_indicator = pd.DataFrame(points[-1] - points[:-1], table.index)
+    # A drop of water in one future of a hundred is no ground for a veto.
+    noticeable = np.abs(costs[-1] - costs[:-1]) > [0.1 * 10**-each.decimals for each in objectives]
+    by_indicator = pd.DataFrame(np.where(noticeable, points[-1] - points[:-1], 0), table.index)
     countries = {}
     for country in sorted({objective.country for objective in objectives}):
         weights = np.array([stakes[each] * (each.country == country) for each in objectives])

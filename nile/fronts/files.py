@@ -154,7 +154,7 @@ def save_new_rule(name: str, rule: Rule) -> None:
 def load_front(front: str | Path) -> Front:
     """A front or a written rule by its name, or a file."""
     known = user_rules() | user_fronts() | research_fronts() | preset_rules() | shipped_fronts()
-    path = Path(front) if Path(front).is_file() else known.get(str(front))
+    path = Path(front) if Path(front).is_file() or isinstance(front, Path) else known.get(str(front))
     if path is None:
         names = ", ".join(shipped_fronts() | preset_rules() | user_fronts() | user_rules())
         raise InputError(f"{front}: no such file, and the known fronts are {names}")
