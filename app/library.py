@@ -85,7 +85,8 @@ def stored_fronts() -> tuple[dict[str, Front], list[str]]:
     """The shipped fronts, then the user's, oldest first; and what is wrong with the files that are left out."""
     fronts, problems = {}, []
     own = sorted(user_fronts().values(), key=lambda path: path.lstat().st_mtime_ns)
-    for path in (*shipped_fronts().values(), *own):
+    largest_first = sorted(shipped_fronts().values(), key=lambda path: len(read(path)) < 50)  # for the clearest colours
+    for path in (*largest_first, *own):
         front = read(path)
         if isinstance(front, str) or front.name in fronts:
             problems.append(front if isinstance(front, str) else f"{path}: a shipped front has this name; rename it")

@@ -3,10 +3,11 @@
 python benchmarks/deep_q.py [sea] [pixels] [river] [table]
 """
 
-import statistics
 import sys
 import time
+from itertools import product
 
+import joblib
 import numpy as np
 import pandas as pd
 
@@ -88,24 +89,22 @@ def river() -> None:
         )
 
 
+def _volume(problem: str, algorithm: str, seconds: float, seed: int) -> float:
+    where = load_scenario() if problem == "Nile" else problem
+    front = train(where, Request(algorithm=algorithm, seconds=seconds, seed=seed, size=50), jobs=1)
+    costs = front.costs(front.objectives)
+    if problem != "Nile":
+        return raw_hypervolume(problem, -costs)
+    return hypervolume(scaled(costs, *np.array([where.basin.scale.best, where.basin.scale.worst]) * SIGNS))
+
+
 def table() -> None:
-    """The same time on one core for each, and three seeds."""
-    scenario, cells = load_scenario(), {}
-    scale = np.array([scenario.basin.scale.best, scenario.basin.scale.worst]) * SIGNS
-    for problem, seconds in (("Nile", 20), (SEAS[1], 3), ("nile/MountainCar-v0", 12), ("water-reservoir-v0", 8)):
-        for algorithm in ("compass", "mones", "emodps", "dqn-tlo", "dqn-linear"):
-            volumes = []
-            for seed in range(3):
-                request = Request(algorithm=algorithm, seconds=seconds, seed=seed)
-                front = train(scenario if problem == "Nile" else problem, request, jobs=1)
-                costs = front.costs(front.objectives)
-                volumes.append(
-                    hypervolume(scaled(costs, *scale)) if problem == "Nile" else raw_hypervolume(problem, -costs)
-                )
-            cells.setdefault(problem, {})[algorithm] = (
-                f"{statistics.median(volumes):.6g} ({min(volumes):.6g} to {max(volumes):.6g})"
-            )
-    print(pd.DataFrame(cells).to_string())
+    """The same time on one core for each, and three seeds. Two run at once."""
+    budgets_s = {"Nile": 15, SEAS[1]: 3, "nile/MountainCar-v0": 8, "water-reservoir-v0": 5}
+    runs = list(product(budgets_s, ("compass", "mones", "emodps", "dqn-tlo", "dqn-linear"), range(3)))
+    volumes = joblib.Parallel(2)(joblib.delayed(_volume)(name, how, budgets_s[name], seed) for name, how, seed in runs)
+    results = pd.Series(volumes, pd.MultiIndex.from_tuples(runs)).groupby(level=[0, 1], sort=False)
+    print(results.agg(["median", "min", "max"]).round(3).to_string())
 
 
 PARTS = {"sea": sea, "pixels": pixels, "river": river, "table": table}

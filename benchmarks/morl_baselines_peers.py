@@ -22,7 +22,7 @@ from nile.environments.catalogue import raw_hypervolume, true_front
 from nile.training.request import Request
 from nile.training.train import train
 
-SEA, CAP_S, SEEDS = "deep-sea-treasure-v0", 30, range(5)
+SEA, CAP_S, SEEDS = "deep-sea-treasure-v0", 20, range(5)
 GOAL = 0.99 * raw_hypervolume(SEA, true_front(SEA))
 WEIGHTS = [np.array([weight, 1 - weight], np.float32) for weight in np.linspace(0, 1, 100)]
 

@@ -24,6 +24,12 @@ class Objective(Document):
     def written(self, value: float) -> str:
         return f"{value:z,.{self.decimals}f}"
 
+    def amount(self, value: float) -> str:
+        """A difference, for a sentence."""
+        if self.unit.startswith("share"):
+            return f"{100 * value:.2g}%{self.unit.removeprefix('share')}"
+        return f"{float(f'{value:.2g}'):,g} {self.unit}"
+
     def change(self, value: float, base: float) -> str:
         """Such as "0.31 better"."""
         if not round(value - base, self.decimals):

@@ -25,13 +25,13 @@ def prices(policies: Collection, objectives: Sequence[Objective], policy: str) -
         # A whole unit of a share would be every month, so shares are priced by the hundredth.
         unit, size = ("percentage point", 0.01) if wanted.unit.startswith("share") else (wanted.unit, 1)
         costs = [
-            f"{loss * size:.2g} {each.unit} of “{each.title}”"
+            f"{each.amount(loss * size)} in “{each.title}”"
             for each, loss in step.losses_per_unit.items()
             if loss * step.gain >= 0.5 * 10**-each.decimals
         ]
         cost = f"Each {unit} costs {' and '.join(costs)}." if costs else "It costs nothing on the other measures."
         st.markdown(
-            f"**{plain(wanted.title)}.** " + plain(f"{step.policy} is {step.gain:.2g} {wanted.unit} better. {cost}")
+            f"**{plain(wanted.title)}.** " + plain(f"{step.policy} is better by {wanted.amount(step.gain)}. {cost}")
         )
 
 

@@ -55,8 +55,8 @@ def panel(view: View, policies: Collection, axes: list[Objective]) -> None:
     csv_button("Download this table", lambda: table, "fronts")
     for name, front in policies.fronts.items():
         if (report := preference_report(front)) is not None:
-            st.subheader(plain(f"What {name} was asked for, and what it achieves"), anchor=False)
-            text_table(report, f"preferences-{name}")
+            with st.expander(plain(f"What {name} was asked for, and what it achieves")):
+                text_table(report, f"preferences-{name}")
     curves = {name: front.curve for name, front in policies.fronts.items() if front.curve}
     if curves:
         st.subheader("How each search converged")

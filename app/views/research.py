@@ -98,7 +98,7 @@ def _path(name: str, fronts: dict[str, Front]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         front = fronts[st.selectbox("Front", list(fronts), width=260)]
         label = lambda policy: f"{policy}: {', '.join(f'{value:.4g}' for value in front.table().loc[policy])}"  # noqa: E731
-        policy = st.selectbox("Policy", front.policies, len(front) - 1, label, width=380)
+        policy = st.selectbox("Policy", front.policies, 0, label, width=380)
         st.download_button("Download this front", lambda: front_bytes(front), f"{front.name}.json", on_click="ignore")
     path = path_table(front, policy)
     steps = st.slider("Step", 1, len(path), len(path), key=f"step-{policy}") if len(path) > 1 else 1

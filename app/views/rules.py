@@ -30,9 +30,9 @@ def page() -> None:
         editing, reading = st.columns([2, 3], gap="medium")
         with editing:
             rule_form(rule, "rule", lambda changed: setattr(view, "draft", changed))
-            _keep(view, rule)
         with reading:
             show_clauses(rule)
+            _keep(view, rule)
         effects(rule, load_rule(), policies, axes_of(view, policies))
 
 
@@ -51,14 +51,19 @@ def _starting_point(view: View, policies: Collection) -> None:
 
 
 def _keep(view: View, rule: Rule) -> None:
-    with st.form("keep-rule", border=False), reporting_errors():
+    with (
+        st.form("keep-rule", border=False),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+        reporting_errors(),
+    ):
         name = st.text_input("Name of this rule", max_chars=40).strip()
         if st.form_submit_button("Save, and add to the plot", type="primary"):
             save_new_rule(name, rule)
             view.rules, view.picked = [*view.rules, name], name
             st.rerun()
-    st.download_button("Download as a file", rule_bytes(rule), "rule.toml", on_click="ignore")
-    with st.expander("Open a rule file"), reporting_errors():
+    row = st.container(horizontal=True)
+    row.download_button("Download as a file", rule_bytes(rule), "rule.toml", on_click="ignore")
+    with row.popover("Open a rule file"), reporting_errors():
         turn = st.session_state.setdefault("rule_uploads", 0)
         if file := st.file_uploader("A rule file", ["toml"], key=f"rule-file-{turn}", max_upload_size=1):
             view.draft = parse_rule(file.getvalue(), file.name)
@@ -83,11 +88,11 @@ def _price_of_words(values: pd.Series, policies: Collection, objectives: list[Ob
     if better is None:
         st.markdown("**What it gives up:** nothing that a learned policy here gains without a loss to someone.")
         return
-    changes = ((each, each.change(learned[each.name][better], values[each.name])) for each in objectives)
+    gaps = {each: abs(learned[each.name][better] - values[each.name]) for each in objectives}
     gains = ", ".join(
-        f"{each.title} {change.removesuffix(' better')} {each.unit}" for each, change in changes if change != "same"
+        f"{each.amount(gap)} in “{each.title}”" for each, gap in gaps.items() if round(gap, each.decimals)
     )
     st.markdown(
         "**What it gives up:** "
-        + plain(f"the learned policy {better} is nowhere worse, and better by: {gains or 'a trace'}.")
+        + plain(f"the learned policy {better} is nowhere worse, and better by {gains or 'a trace'}.")
     )

@@ -47,7 +47,8 @@ def _form(where: Scenario | str, objectives: list[str]) -> None:
             "seed": right.number_input("Seed", 0, 2**31),
         }
         if not isinstance(where, str) and is_dqn:
-            settings["preferences"] = _preferences(describe(where.basin, OBJECTIVES), algorithm == "dqn-tlo")
+            with st.popover("Thresholds" if algorithm == "dqn-tlo" else "Weights"):
+                settings["preferences"] = _preferences(describe(where.basin, OBJECTIVES), algorithm == "dqn-tlo")
         elif not isinstance(where, str):
             settings["objectives"] = objectives
             st.caption("It optimises the plot's axes, under the current assumptions.")
@@ -64,12 +65,15 @@ def _preferences(objectives: tuple[Objective, ...], thresholded: bool) -> list[l
         st.caption("One row for each policy: what one unit of each objective weighs.")
     table = pd.DataFrame(list(RIVER_THRESHOLDS if thresholded else RIVER_WEIGHTS))
     table.columns = pd.Index([objective.label for objective in objectives[: table.shape[1]]])
-    columns = {
-        label: st.column_config.NumberColumn(help=label, width=90, min_value=0, required=True)
-        for label in table.columns
-    }
+    columns = {label: st.column_config.NumberColumn(min_value=0, required=True) for label in table.columns}
     edited = st.data_editor(
-        table, num_rows="dynamic", hide_index=True, column_config=columns, height=220, key=f"preferences-{thresholded}"
+        table,
+        num_rows="dynamic",
+        hide_index=True,
+        column_config=columns,
+        height=300,
+        width="content",
+        key=f"preferences-{thresholded}",
     )
     return edited.to_numpy(float).tolist()
 

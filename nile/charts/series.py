@@ -88,7 +88,7 @@ def convergence_chart(
     ]
     x, xaxis = (
         "Seconds of training" if by_time else "Evaluations",
-        {"type": "log", "dtick": 1} if len(curves) > 1 else {},
+        {"type": "log", "dtick": 1} if len(curves) > 1 and not by_time else {},
     )
     return figure(traces, x=x, y="Hypervolume", height=height, showlegend=len(curves) > 1, xaxis=xaxis)
 

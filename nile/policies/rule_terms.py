@@ -76,8 +76,8 @@ class Rule(Document):
         return [
             power if self.power_target_mw else "No power target applies.",
             minimum if self.minimum_release_bcm else "No minimum release applies.",
-            _drought_clause("drought", "a July-to-June year", *drought),
-            _drought_clause("prolonged drought", "the mean of four such years", *prolonged),
+            _drought_clause("drought", "inflow in a July-to-June year", *drought),
+            _drought_clause("prolonged drought", "mean inflow over four such years", *prolonged),
             safeguard if self.safeguard_release_bcm else "No safeguard applies.",
             f"Clauses 3 to 5 add to clauses 1 and 2, and where several apply only the largest counts. "
             f"No clause draws GERD below {self.floor_level_m:g} m.",
@@ -100,7 +100,7 @@ def _drought_clause(kind: str, period: str, inflow_bcm: float, percent: float, y
     if not inflow_bcm or not percent:
         return f"No {kind} clause applies."
     return (
-        f"When GERD's inflow in {period} is under {inflow_bcm:g} BCM, it releases a further {percent:g}% of its "
+        f"When GERD's {period} is under {inflow_bcm:g} BCM, it releases a further {percent:g}% of its "
         f"storage above the floor, evenly over the next {'year' if years == 1 else f'{years} years'}. "
         f"A new {kind} replaces what is left of the last."
     )
