@@ -75,9 +75,7 @@ def _fronts(name: str, fronts: dict[str, Front]) -> None:
         chart(fronts_chart(returns, true, colours, axes, pair), "fronts")
     with right:
         chart(
-            convergence_chart(
-                {title: front.curve for title, front in fronts.items() if front.curve}, colours, 380, by_time=True
-            ),
+            convergence_chart({title: front.curve for title, front in fronts.items() if front.curve}, colours, 380),
             "curves",
         )
     every = returns | ({} if true is None else {"True front": true})
@@ -89,7 +87,8 @@ def _fronts(name: str, fronts: dict[str, Front]) -> None:
     text_table(table.rename(columns=titles).map(lambda value: f"{round(value, 3):,.8g}"), "research")
     reference = f" The hypervolume's reference point is {BENCHMARKS[name].reference}." if name in BENCHMARKS else ""
     st.caption(
-        f"Undiscounted returns, as means over {EPISODES} episodes.{reference} ε and IGD+ are on a scale from 0 to 1."
+        f"Undiscounted returns, as means over {EPISODES} episodes.{reference} ε and IGD+ are on a scale from 0 to 1. "
+        "An evaluation is one policy's episodes or, for DQN, a single step."
     )
 
 

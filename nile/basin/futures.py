@@ -152,7 +152,10 @@ def generate(
         flows_m3s,
         basin.first_year,
         f"{count:,} generated futures",
-        digest(basin.fingerprint, f"{count} {seed} {stream.name}", np.asarray(variability, float).tobytes()),
+        # The sum changes if NumPy's random numbers ever do, but not with one processor's rounding.
+        digest(
+            basin.fingerprint, f"{count} {seed} {stream.name} {flows_m3s.sum():.7g}", spreads.astype(float).tobytes()
+        ),
     )
 
 

@@ -77,20 +77,14 @@ def energy_chart(replays: Replays, future: int, dam: Dam) -> go.Figure:
 
 
 def convergence_chart(
-    curves: Mapping[str, Sequence[tuple[int, float, float]]],
-    colours: Mapping[str, str],
-    height: int = 280,
-    by_time: bool = False,
+    curves: Mapping[str, Sequence[tuple[int, float, float]]], colours: Mapping[str, str], height: int = 280
 ) -> go.Figure:
     traces = [
-        line(name, [point[by_time] for point in curve], [point[2] for point in curve], colours[name])
+        line(name, [point[0] for point in curve], [point[2] for point in curve], colours[name])
         for name, curve in curves.items()
     ]
-    x, xaxis = (
-        "Seconds of training" if by_time else "Evaluations",
-        {"type": "log", "dtick": 1} if len(curves) > 1 and not by_time else {},
-    )
-    return figure(traces, x=x, y="Hypervolume", height=height, showlegend=len(curves) > 1, xaxis=xaxis)
+    xaxis = {"type": "log", "dtick": 1} if len(curves) > 1 else {}
+    return figure(traces, x="Evaluations", y="Hypervolume", height=height, showlegend=len(curves) > 1, xaxis=xaxis)
 
 
 def season_chart(name: str, record_m3s: Floats, basin_m3s: Floats) -> go.Figure:

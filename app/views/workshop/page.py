@@ -34,6 +34,8 @@ def page() -> None:
         with reporting_errors():
             seat.collect_searches()
     scene = Scene(seat, seat.look())
+    if scene.sight.role == "projector":
+        st.html("<style>html { font-size: 21px; }</style>")
     step, (draw, purpose) = scene.room.step, _STEPS[scene.room.step]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(gap=None):
