@@ -48,7 +48,7 @@ def parse_toml(content: bytes, source: str) -> dict[str, Any]:
 def check_version(content: Any, source: str, kind: str, newest: int) -> None:
     version = content.get("format_version") if isinstance(content, dict) else None
     if not isinstance(version, int):
-        raise InputError(f"{source}: not a {kind} file: it has no format_version")
+        raise InputError(f"{source}: not a {kind} file: it needs a format_version that is a whole number")
     if version > newest:
         raise InputError(f"{source}: format version {version} needs a newer Nile; this one reads up to {newest}")
 

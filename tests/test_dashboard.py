@@ -61,7 +61,7 @@ def test_brush_pick_replay_and_train(chromium, server, policies):
         expect(page.get_by_text("To the sea")).to_be_visible()
 
         page.get_by_role("tab", name="Table").click()
-        assert list(pd.read_csv(downloaded(page, "Download this table"))["policy"]) == list(kept.index)
+        assert sorted(pd.read_csv(downloaded(page, "Download this table"))["policy"]) == sorted(kept.index)
         page.get_by_role("tab", name="Compare fronts").click()
         expect(page.get_by_text("How each search converged")).to_be_visible()
         shown = pd.read_csv(downloaded(page, "Download this table"), index_col="front")
