@@ -1,6 +1,6 @@
 """The default optimiser against the published front, pymoo, and the other two algorithms.
 
-python benchmarks/search.py [published] [minute] [pymoo] [lead] [scaling]
+python benchmarks/search.py [published] [minute] [pymoo] [lead] [first-years] [scaling]
 """
 
 import statistics
@@ -18,6 +18,7 @@ from pymoo.algorithms.moo.sms import SMSEMOA
 from pymoo.core.population import Population
 from pymoo.util.ref_dirs import get_reference_directions
 
+from nile.basin.futures import Futures
 from nile.basin.scenario import Scenario, load_scenario
 from nile.fronts.evaluation import evaluate
 from nile.fronts.files import load_front
@@ -142,6 +143,15 @@ def lead() -> None:
     print(f"sari-2022 spilling, published: {fixed_hypervolume(evaluate(PUBLISHED, spilling)):.4g}")
 
 
+def first_years() -> None:
+    """The traces last 50 years, and the fronts were trained for 20."""
+    fronts = {name: load_front(name) for name in ("compass", "mones", "emodps")}
+    for name in ("baseline", "persistent"):
+        whole = load_scenario(inflows=reference(f"wheeler-2018/{name}.csv.gz"))
+        cut = Scenario.of(whole.basin, Futures.recorded(whole.futures.flows_m3s[:, :240], 2018, name))
+        print(f"{name}, first 20 years: {dict(zip(fronts, volumes(list(fronts.values()), cut), strict=True))}")
+
+
 def timed_search(seed: int, jobs: int, evaluations: int = 50_000) -> tuple[float, float]:
     """Seconds in all, and seconds spent simulating."""
     training, simulating = RiverTraining(load_scenario(), Request(seed=seed), jobs=jobs), []
@@ -169,7 +179,14 @@ def scaling() -> None:
         tracemalloc.stop()
 
 
-PARTS = {"published": published, "minute": minute, "pymoo": against_pymoo, "lead": lead, "scaling": scaling}
+PARTS = {
+    "published": published,
+    "minute": minute,
+    "pymoo": against_pymoo,
+    "lead": lead,
+    "first-years": first_years,
+    "scaling": scaling,
+}
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:
         PARTS[part]()
