@@ -48,7 +48,11 @@ def sea() -> None:
 
 
 def pixels() -> None:
-    front = train("nile/DeepSeaTreasure3Image-v0", Request(algorithm="dqn-tlo"))
+    front = train(
+        "nile/DeepSeaTreasure3Image-v0",
+        Request(algorithm="dqn-tlo"),
+        watch=lambda search: search.latest_point()[2] > 494,
+    )
     steps, seconds, _ = next(point for point in front.curve if point[2] == front.curve[-1][2])
     print(f"From pixels: {points(front)} after {steps:,} steps and {seconds:.0f} s", flush=True)
 

@@ -68,6 +68,7 @@ class Workspace(NamedTuple):
     override: Brain
     multipliers: Floats
     futures: Integers
+    recorded: Floats
     series: Floats
     scratch: Floats
 
@@ -110,7 +111,8 @@ def new_workspace(program: Program, form: Form, months: int, override: Override 
         second,
         lane_array(max(form.outputs, len(second.outputs))),
         np.zeros(LANES, np.int64),
-        lane_array(months, len(program.recorded.signals)),
+        lane_array(len(program.recorded.signals)),
+        lane_array(len(program.recorded.signals), months),
         lane_array(months + 2),
     )
 
@@ -175,9 +177,12 @@ def run_episodes(
             if len(program.override.outlets):
                 _decide(river, program.override, space.override, state.rows, month, space.multipliers)
             run_month(river, state, month, flows_m3s, futures)
-            read_signals(program.recorded, state.rows, MONTH_SECONDS[month % 12], space.series[month])
+            read_signals(program.recorded, state.rows, MONTH_SECONDS[month % 12], space.recorded)
+            for signal in range(len(space.recorded)):
+                for lane in range(space.recorded.shape[1]):
+                    space.series[signal, month, lane] = space.recorded[signal, lane]
         for signal in range(len(program.reductions)):
             method, setting = program.reductions[signal, 0], program.reductions[signal, 1]
-            reduce_series(int(method), setting, space.series, signal, space.scratch)
+            reduce_series(int(method), setting, space.series[signal], space.scratch)
             for lane in range(len(futures)):
                 results[first + lane, signal] = space.scratch[0, lane]

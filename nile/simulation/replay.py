@@ -83,7 +83,7 @@ def replay(form: Form, parameters: Floats, scenario: Scenario) -> Replay:
     for first in range(0, len(futures), LANES):
         block = slice(first, first + LANES)
         run_episodes(program, space, prepared, flows_m3s[block], growth[block], np.empty((0, 0)))
-        values[:, block] = space.series[..., : len(growth[block])].transpose(1, 2, 0)
+        values[:, block] = space.series[..., : len(growth[block])].transpose(0, 2, 1)
     series = dict(zip(signals, values, strict=True))
     for dam in basin.dams:
         series[f"{dam.name}_energy_mwh"] = (
