@@ -48,8 +48,12 @@ def repair(view: View) -> None:
         try:
             check(view)
         except InputError as error:
-            st.error(plain(f"{error}. Showing the default {field} instead."))
+            st.session_state.setdefault("fallbacks", []).append(f"{error}. Showing the default {field} instead.")
             setattr(view, field, default)
+    # It stays until it is read: a rerun that follows at once would otherwise wipe it.
+    if messages := st.session_state.get("fallbacks"):
+        st.error("  \n".join(map(plain, messages)))
+        st.button("Understood", on_click=messages.clear)
 
 
 def checked(scenario: Scenario) -> Scenario:
