@@ -98,5 +98,5 @@ def _links(seat: Seat) -> None:
         else:
             st.link_button(f"Open as {role}", link)
         st.code(link, None, wrap_lines=True)
-        st.caption(f"Whoever has this acts as {role}, so keep it off the projector. It is shown only now.")
+        st.caption(f"Whoever has this acts as {role}, so show it to no one else. It is shown only now.")
         st.button("Hide the link", on_click=lambda: st.session_state.pop("invitation", None))
