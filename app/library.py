@@ -35,13 +35,23 @@ Answer = TypeVar("Answer")
 _SIMULATING = threading.Lock()
 _PROVISIONAL_MONTHS = 3_000_000
 _LEAST_PROVISIONAL_FUTURES = 4
-_KEYS: dict[Any, Any] = {
-    Front: lambda front: (front.name, front.identity),
-    Scenario: lambda scenario: (scenario.fingerprint, scenario.label),
-    Collection: lambda each: (
-        each.scenario.fingerprint,
-        [(name, front.identity) for name, front in each.fronts.items()],
-    ),
+_SMALL_FRONT = 50  # these come last, so that the large ones get the clearest colours
+
+
+def _front_key(front: Front) -> object:
+    return front.name, front.identity
+
+
+def _scenario_key(scenario: Scenario) -> object:
+    # A fingerprint leaves out what changes no value, but charts show the markers and the years.
+    markers = [dam.markers_m for dam in scenario.basin.dams]
+    return scenario.fingerprint, scenario.label, scenario.futures.first_year, repr(markers)
+
+
+KEYS: dict[Any, Any] = {
+    Front: _front_key,
+    Scenario: _scenario_key,
+    Collection: lambda each: repr((_scenario_key(each.scenario), *map(_front_key, each.fronts.values()))),
 }
 
 
@@ -85,7 +95,7 @@ def stored_fronts() -> tuple[dict[str, Front], list[str]]:
     """The shipped fronts, then the user's, oldest first; and what is wrong with the files that are left out."""
     fronts, problems = {}, []
     own = sorted(user_fronts().values(), key=lambda path: path.lstat().st_mtime_ns)
-    largest_first = sorted(shipped_fronts().values(), key=lambda path: len(read(path)) < 50)  # for the clearest colours
+    largest_first = sorted(shipped_fronts().values(), key=lambda path: len(read(path)) < _SMALL_FRONT)
     for path in (*largest_first, *own):
         front = read(path)
         if isinstance(front, str) or front.name in fronts:
@@ -101,7 +111,7 @@ def front_colours(names: Iterable[str]) -> dict[str, str]:
     return {name: _KINDS.get(name) or COLOURS[order.index(name) % len(COLOURS)] for name in names}
 
 
-@st.cache_resource(max_entries=100, hash_funcs=_KEYS, show_spinner=False)
+@st.cache_resource(max_entries=100, hash_funcs=KEYS, show_spinner=False)
 def _slot(front: Front, scenario: Scenario) -> list[Front]:
     """Holds the simulated front once there is one, so that a page can tell without waiting."""
     return [front] if is_current(front, scenario) else []
@@ -115,7 +125,7 @@ def _simulated(front: Front, scenario: Scenario) -> Front:
     return slot[0]
 
 
-@st.cache_resource(max_entries=12, hash_funcs=_KEYS, show_spinner=False)
+@st.cache_resource(max_entries=12, hash_funcs=KEYS, show_spinner=False)
 def _collected(fronts: list[Front], scenario: Scenario) -> Collection:
     return Collection.of(fronts, scenario)
 
@@ -159,12 +169,12 @@ def provisionally(fronts: list[Front], scenario: Scenario) -> Iterator[Collectio
     st.rerun()
 
 
-@st.cache_resource(max_entries=4, hash_funcs=_KEYS, show_spinner="Simulating every future")
+@st.cache_resource(max_entries=4, hash_funcs=KEYS, show_spinner="Simulating every future")
 def outcomes(policies: Collection, indicators: list[str]) -> Outcomes:
     return policies.all_outcomes(indicators)
 
 
-@st.cache_resource(max_entries=40, hash_funcs=_KEYS, show_spinner=False)
+@st.cache_resource(max_entries=40, hash_funcs=KEYS, show_spinner=False)
 def _once(policies: Collection, question: str, _answer: Callable[[], Any]) -> Any:
     return _answer()
 
@@ -174,7 +184,7 @@ def once(policies: Collection, question: object, answer: Callable[[], Answer]) -
     return _once(policies, repr(question), answer)
 
 
-@st.cache_resource(max_entries=8, hash_funcs=_KEYS, show_spinner=False)
+@st.cache_resource(max_entries=8, hash_funcs=KEYS, show_spinner=False)
 def replay(policies: Collection, policy: str) -> Replay:
     return policies.replay(policy)
 

@@ -11,7 +11,7 @@ import streamlit as st
 
 from nile.errors import InputError
 from nile.objective import Objective
-from nile.tables import to_csv
+from nile.tables.writing import to_csv
 
 
 def plain(text: str) -> str:
@@ -35,6 +35,16 @@ def errors_after_rerun() -> Iterator[None]:
         yield
     except InputError as error:
         st.session_state.pending_error = str(error)
+
+
+def acting(action: Callable[[], object]) -> Callable[[], None]:
+    """A widget's callback that reports a refusal instead of failing."""
+
+    def callback() -> None:
+        with errors_after_rerun():
+            action()
+
+    return callback
 
 
 def show_pending_error() -> None:

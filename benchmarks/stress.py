@@ -1,11 +1,11 @@
 """Large stress tests, each timed in a process of its own so that its peak memory can be read."""
 
-import resource
 import subprocess
 import sys
 import time
 
 import numpy as np
+import psutil
 from measure import median_s, reference
 
 from nile.basin.futures import generate
@@ -13,6 +13,14 @@ from nile.basin.scenario import load_scenario
 from nile.decisions.stress import Study
 from nile.fronts.files import load_front
 from nile.simulation.rollout import Simulator
+
+
+def peak_mb() -> float:
+    if sys.platform == "win32":
+        return psutil.Process().memory_info().peak_wset / 1e6
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def sari() -> None:
@@ -27,8 +35,7 @@ def million() -> None:
     parameters = np.resize(np.vstack([front.parameters, load_front("emodps").parameters]), (1000, 164))
     began = time.perf_counter()
     Simulator(basin, front.form).run(parameters, generate(basin, 1000))
-    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
-    print(f"1,000 RBF policies in 1,000 futures: {time.perf_counter() - began:.1f} s, {peak_mb:.0f} MB")
+    print(f"1,000 RBF policies in 1,000 futures: {time.perf_counter() - began:.1f} s, {peak_mb():.0f} MB")
 
 
 def command() -> None:

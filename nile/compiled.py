@@ -27,7 +27,7 @@ _OPTIONS: dict[str, Any] = {
 }
 _PACKAGE = Path(__file__).parent
 _SOURCES = ("compiled.py", "units.py", "basin/arrays.py", "policies/*.py", "simulation/*.py", "environments/play.py")
-_SOURCE_DIGEST = digest(*(path.read_bytes() for pattern in _SOURCES for path in sorted(_PACKAGE.glob(pattern))))
+SOURCE_DIGEST = digest(*(path.read_text("utf-8") for pattern in _SOURCES for path in sorted(_PACKAGE.glob(pattern))))
 
 
 def lane_array(*shape: int, lanes: int = LANES) -> Floats:
@@ -51,7 +51,7 @@ def inlined(function: Function) -> Function:
 def entry_point(function: Function) -> Function:
     """A kernel that Python calls, cached on disk."""
     # Numba's cache watches only the function's own file, but it is filed under this name.
-    function.__qualname__ += f"_{_SOURCE_DIGEST}"
+    function.__qualname__ += f"_{SOURCE_DIGEST}"
     return numba.njit(cache=True, **_OPTIONS)(function)
 
 

@@ -8,7 +8,7 @@ import pydantic_core
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from nile.errors import InputError
-from nile.files import decode
+from nile.files import check_size, decode
 
 
 class Document(BaseModel):
@@ -25,6 +25,16 @@ class Document(BaseModel):
     def from_json(cls, content: bytes, source: str) -> Self:
         return cls.checked(parse_json(content, source), source)
 
+    @classmethod
+    def from_toml(cls, content: bytes, source: str, newest_version: int, limit_mb: int) -> Self:
+        check_size(len(content), source, limit_mb)
+        try:
+            document = tomllib.loads(decode(content, source))
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"{source}: not valid TOML: {error}") from error
+        check_version(document, source, cls.__name__.lower(), newest_version)
+        return cls.checked(document, source)
+
     def changed(self, **fields: Any) -> Self:
         """A validated copy with some fields replaced."""
         return self.checked(dict(self) | fields, getattr(self, "name", type(self).__name__))
@@ -36,13 +46,6 @@ def parse_json(content: bytes, source: str) -> Any:
         return pydantic_core.from_json(text)
     except ValueError as error:
         raise InputError(f"{source}: damaged, or not one of Nile's JSON files: {error}") from error
-
-
-def parse_toml(content: bytes, source: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(decode(content, source))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{source}: not valid TOML: {error}") from error
 
 
 def check_version(content: Any, source: str, kind: str, newest: int) -> None:

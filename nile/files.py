@@ -53,12 +53,13 @@ def _replace(draft: Path, path: Path) -> None:
     draft.replace(path)
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """A crash or a full disk leaves the old file whole."""
+def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
+    """A crash or a full disk leaves the old file whole. Other accounts on this machine cannot read a private one."""
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
+            draft.touch(0o600 if private else 0o666)
             with draft.open("wb") as file:
                 file.write(content)
                 file.flush()

@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from typing import Any, TypeVar
 
 import joblib
-from joblib.parallel import ThreadingBackend, get_active_backend
+from joblib.parallel import BACKENDS, get_active_backend
 
+from nile.compiled import SOURCE_DIGEST
 from nile.errors import InputError
 
 Result = TypeVar("Result")
 ALL_CORES = -1
+_cores = cache(joblib.cpu_count)  # it reads files each time
 
 
 @cache
@@ -22,10 +25,14 @@ def _threads(count: int, process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(count)
 
 
-class _LastingThreads(ThreadingBackend):
+class _LastingThreads(joblib.ParallelBackendBase):
     """joblib's own starts new threads for each call and polls them every 10 ms, as long as a round of search takes."""
 
+    uses_threads = supports_sharedmem = True
     supports_retrieve_callback = False
+
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        return n_jobs if n_jobs > 0 else max(1, _cores() + 1 + n_jobs)
 
     def submit(self, func: Callable[[], Any], callback: Any = None) -> Future[Any]:
         future = _threads(self.effective_n_jobs(self.parallel.n_jobs), os.getpid()).submit(func)
@@ -39,7 +46,7 @@ class _LastingThreads(ThreadingBackend):
 def _backend(processes: bool = False) -> Any:
     # Kernels release the interpreter lock, so threads are enough unless the caller has chosen another backend.
     chosen, _ = get_active_backend(prefer="processes" if processes else "threads")
-    return _LastingThreads() if isinstance(chosen, ThreadingBackend) else chosen
+    return _LastingThreads() if type(chosen) is BACKENDS["threading"] else chosen
 
 
 def worker_count(jobs: int) -> int:
@@ -81,4 +88,8 @@ def cluster(scheduler: str | None) -> Iterator[None]:
     with client, joblib.parallel_config(backend="dask"):
         if not client.nthreads():
             raise InputError(f"{scheduler}: the cluster has no workers")
+        # Kernels of another version would misread our arrays, and give wrong numbers without any error.
+        versions = client.run(lambda: import_module("nile.compiled").SOURCE_DIGEST, on_error="return")
+        if any(version != SOURCE_DIGEST for version in versions.values()):
+            raise InputError(f"{scheduler}: every worker needs the same version of Nile as this machine")
         yield

@@ -20,7 +20,8 @@ PLOT = ".parallel-plot[data-axes]"
 class Server:
     """`streamlit run` on a free loopback port. After `kill`, `start` uses the same port again."""
 
-    def __init__(self, script, home, env=None, shared=False):
+    def __init__(self, script, home, env=None, shared=False, launcher=()):
+        self.launcher = launcher
         self.shared = shared
         self.script = Path(script)
         self.home = Path(home)
@@ -56,7 +57,9 @@ class Server:
         self.home.mkdir(parents=True, exist_ok=True)
         with self.log.open("ab") as log:
             env = os.environ | {"NILE_HOME": str(self.home)} | self.env
-            self.process = subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                [*self.launcher, *command], env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
         deadline = time.monotonic() + timeout_s
         while not self._answers():
             if self.process.poll() is not None or time.monotonic() > deadline:

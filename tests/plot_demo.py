@@ -5,15 +5,20 @@ import json
 import numpy as np
 import pandas as pd
 import streamlit as st
-from nile.app.plot.parallel import Axis, parallel_plot
+from nile.app.plot.parallel import parallel_plot
+
+from nile.objective import Objective
 
 AXES = [
-    Axis("deficit", "Irrigation deficit", "Egypt", "BCM a year", True),
-    Axis("low_level", "Months with the High Aswan Dam low", "Egypt", "%", True),
-    Axis("shortfall", "Irrigation deficit", "Sudan", "BCM a year", True),
-    Axis("energy", "Hydropower", "Ethiopia", "TWh a year", False),
-    Axis("constant", "Same for all", "", "m", False),
-    *(Axis(f"extra_{i}", f"Evaporation from reservoir {i}", "", "MCM a year", i % 2 == 0) for i in range(5)),
+    Objective(name=name, title=title, country=country, unit=unit, lower_is_better=lower)
+    for name, title, country, unit, lower in (
+        ("deficit", "Irrigation deficit", "Egypt", "BCM a year", True),
+        ("low_level", "Months with the High Aswan Dam low", "Egypt", "%", True),
+        ("shortfall", "Irrigation deficit", "Sudan", "BCM a year", True),
+        ("energy", "Hydropower", "Ethiopia", "TWh a year", False),
+        ("constant", "Same for all", "", "m", False),
+        *((f"extra_{i}", f"Evaporation from reservoir {i}", "", "MCM a year", i % 2 == 0) for i in range(5)),
+    )
 ]
 MARKUP = "<img src=/injected onerror=\"throw Error('injected')\">"
 

@@ -81,14 +81,16 @@ def test_the_whole_agenda_with_a_crash_halfway(chromium, shared, tmp_path):
         expect(lead.get_by_text("Lines set")).to_have_count(1)
         for country, (label, value) in LINES.items():
             enter(pages[country], label, value)
-        pages["Egypt"].get_by_role("textbox", name="Our notes").fill("private words")
-        pages["Sudan"].get_by_role("textbox", name="Our notes").fill(NOTES)
+        pages["Egypt"].get_by_role("textbox", name="A new note").fill("private words")
+        pages["Sudan"].get_by_role("textbox", name="A new note").fill(NOTES)
+        click(pages["Sudan"], "Add the note")
         pages["Sudan"].get_by_text("Show our notes to everyone").click()
         expect(lead.get_by_text(NOTES, exact=True)).to_be_visible()
         expect(lead.get_by_text("Lines set")).to_have_count(3)
         expect(pages["Egypt"].get_by_text(NOTES, exact=True)).to_be_visible()  # drawn anew while Egypt was typing
-        expect(pages["Egypt"].get_by_role("textbox", name="Our notes")).to_have_value("private words")
-        pages["Egypt"].keyboard.press("Tab")
+        expect(pages["Egypt"].get_by_role("textbox", name="A new note")).to_have_value("private words")
+        click(pages["Egypt"], "Add the note")
+        expect(pages["Egypt"].get_by_role("button", name="Remove", exact=True)).to_be_visible()
 
         step("Common ground")
         expect(lead.get_by_text("No policy is acceptable to all yet")).to_be_visible()

@@ -2,7 +2,9 @@
 
 import contextlib
 import json
+import os
 import random
+import re
 import subprocess
 import sys
 import time
@@ -11,7 +13,7 @@ from pathlib import Path
 
 import pytest
 import tomli_w
-from browser import PLOT, open_page
+from browser import PLOT, Server, open_page
 from commands import nile
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -20,6 +22,7 @@ from playwright.sync_api import expect
 from nile.basin.files import parse_basin
 from nile.basin.scenario import Scenario, load_scenario
 from nile.errors import InputError
+from nile.files import shipped
 from nile.fronts.evaluation import evaluate, replay_policy
 from nile.fronts.files import load_front, parse_front
 from nile.fronts.returns import evaluate_returns
@@ -30,6 +33,7 @@ from nile.training.request import Request
 from nile.training.runs import Run
 from nile.workshop.archive import import_workshop
 from nile.workshop.seat import Seat
+from nile.workshop.sharing import facilitator_key
 from nile.workshop.store import file_bytes, opened
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -105,11 +109,62 @@ def test_a_full_disk_loses_neither_a_workshop_nor_a_search():
     assert len(load_front("mine")) > 1
 
 
-def test_a_data_folder_that_cannot_be_written_stops_only_what_writes(tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("NILE_HOME", str(tmp_path / "file" / "home"))
-    assert "cannot be created" in nile("train", "--evaluations", 100, ok=False).err
-    assert len(nile("evaluate", "mones").table()) == 200
+@pytest.fixture
+def read_only(nile_home):
+    """Makes a used data folder read-only, and returns how to launch a process that must respect it."""
+    if os.name != "posix":
+        pytest.skip("Windows ignores a folder's read-only flag")
+    new_workshop()
+    nile("train", "--evaluations", 200)
+    (run := Run.create("unfinished", load_scenario(), Request(evaluations=5000))).cancel()
+    run.execute()
+    paths = [nile_home, *nile_home.rglob("*")]
+    contents = {path: path.read_bytes() for path in paths if path.is_file()}
+    for path in paths:
+        path.chmod(0o500)
+    yield ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] if os.geteuid() == 0 else []
+    for path in paths:
+        path.chmod(0o700)
+    assert {path: path.read_bytes() for path in nile_home.rglob("*") if path.is_file()} == contents
+
+
+def test_a_read_only_data_folder_stops_only_the_commands_that_write(read_only):
+    def run(*words):
+        return subprocess.run([*read_only, sys.executable, "-m", "nile", *words], capture_output=True, text=True)
+
+    assert run("evaluate", "compass1").stdout.startswith("policy,")
+    for words in (("--evaluations", "100"), ("--resume", "unfinished")):
+        refused = run("train", *words)
+        assert refused.returncode == 1
+        assert re.search(r"Error: .*home.*: cannot be \w+: Permission denied", refused.stderr)
+
+
+def test_a_read_only_data_folder_stops_only_the_buttons_that_write(read_only, chromium, nile_home):
+    with (
+        Server(shipped("app") / "main.py", nile_home, launcher=read_only) as server,
+        open_page(chromium, server.url) as page,
+    ):
+        expect(page.get_by_text("compass1").first).to_be_visible()
+        for role, name, message in (
+            ("button", "Train", "cannot be created"),
+            ("button", "Resume", "status.json: cannot be written"),
+            ("button", "Dismiss", "cannot be removed"),
+            ("link", "Workshop", "Run a workshop"),
+            ("button", "Start", "cannot be written"),
+            ("button", "Continue", "Export this workshop"),
+            ("button", "Back", "nothing was saved"),
+        ):
+            page.get_by_role(role, name=name).first.click()
+            expect(page.get_by_text(message).first).to_be_visible()
+    assert "Traceback" not in server.log.read_text()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows keeps each account's data folder private")
+def test_other_accounts_cannot_read_red_lines_or_the_facilitators_key(nile_home):
+    facilitator_key()
+    run = Run.create("aimed", load_scenario(), Request())
+    for path in (new_workshop().store.path, nile_home / "facilitator.key", run.folder / "order.json"):
+        assert path.stat().st_mode & 0o077 == 0
 
 
 def test_bad_files_in_the_users_folder_do_not_stop_the_dashboard(chromium, server):

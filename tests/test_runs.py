@@ -1,5 +1,6 @@
 """Checkpoints, aimed searches and clusters."""
 
+import importlib
 import subprocess
 import sys
 import time
@@ -121,5 +122,9 @@ def test_a_cluster_gives_the_same_front_though_a_worker_is_killed(basin):
         assert killed
         local.wait_for_workers(2)
         table = nile("evaluate", "emodps", "--basin", "sari-2022", "--scheduler", local.scheduler_address).table()
+        with local.get_client() as client:
+            older = lambda: setattr(importlib.import_module("nile.compiled"), "SOURCE_DIGEST", "older")  # noqa: E731
+            client.run(older, workers=list(client.nthreads())[:1])
+        assert "same version" in nile("evaluate", "emodps", "--scheduler", local.scheduler_address, ok=False).err
     assert remote.identity == train(scenario, request, jobs=1).identity
     np.testing.assert_array_equal(table, nile("evaluate", "emodps", "--basin", "sari-2022").table())

@@ -12,9 +12,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nile import tables
 from nile.errors import InputError
-from nile.tables import normalise, read_table, to_csv
+from nile.tables import reading
+from nile.tables.reading import read_table
+from nile.tables.table import normalise
+from nile.tables.writing import to_csv
 
 PLAIN = b"a,b\n1.5,1234\n-2,0.25\n"
 VALUES = [[1.5, 1234], [-2, 0.25]]
@@ -128,7 +130,7 @@ def test_two_tables_in_one_file_are_refused():
 @pytest.mark.parametrize("limit", ["LIMIT_MB", "UNPACKED_LIMIT_MB", "MAX_ROWS", "MAX_CELLS"])
 @pytest.mark.parametrize("source", PACKED)
 def test_limits(monkeypatch, limit, source):
-    monkeypatch.setattr(tables, limit, 0)
+    monkeypatch.setattr(reading, limit, 0)
     with pytest.raises(InputError, match="larger than the limit"):
         read(PACKED[source], source)
 

@@ -17,6 +17,7 @@ from nile.reports.workshop import Record
 from nile.workshop.agenda import fronts_of
 from nile.workshop.archive import create_workshop, import_workshop
 from nile.workshop.documents import COUNTRIES
+from nile.workshop.search import aim_search, collect_searches
 from nile.workshop.seat import NotAllowed, Seat
 
 SECRET = 0.0123457
@@ -46,10 +47,12 @@ def test_only_the_facilitator_leads_and_only_delegations_speak(seats):
         lambda seat: seat.new_link("Sudan"),
         lambda seat: seat.revoke_links("Sudan"),
         lambda seat: seat.export(),
-        lambda seat: seat.aim_search([], load_scenario()),
+        lambda seat: aim_search(seat, [], load_scenario()),
     ]
     speaking = [
         lambda seat: seat.set_position(notes="x"),
+        lambda seat: seat.add_note("x"),
+        lambda seat: seat.move_red_lines({"egypt_deficit_bcm": 1}),
         lambda seat: seat.set_stakes({"egypt_deficit_bcm": 1}),
         lambda seat: seat.vote(1, "x", []),
     ]
@@ -63,6 +66,21 @@ def test_only_the_facilitator_leads_and_only_delegations_speak(seats):
     with pytest.raises(NotAllowed, match="not one of Sudan's"):
         seats["Sudan"].set_position(red_lines={"egypt_deficit_bcm": 1})
     assert seats["facilitator"].store.path.read_bytes() == before
+
+
+def test_a_delegations_devices_do_not_overwrite_each_other(seats):
+    egypt, notes = seats["Egypt"], [f"point {number}" for number in range(12)]
+    lines = {"egypt_deficit_bcm": 1, "had_low_fraction": 0.2, "egypt_worst_year_bcm": 5}
+    with ThreadPoolExecutor(12) as pool:
+        list(pool.map(egypt.add_note, notes))
+        list(pool.map(lambda line: egypt.move_red_lines(dict([line])), lines.items()))
+    egypt.remove_note("point 1")
+    with pytest.raises(InputError, match="at most 3 red lines"):
+        egypt.move_red_lines({"had_lowest_level_m": 150})
+    with pytest.raises(InputError, match="5,000 characters"):
+        egypt.add_note("x" * 4990)
+    position = egypt.look().positions["Egypt"]
+    assert (set(position.paragraphs), position.red_lines) == (set(notes) - {"point 1"}, lines)
 
 
 def test_a_revoked_link_stops_at_once_and_loses_nothing(seats):
@@ -110,8 +128,8 @@ def test_red_lines_and_concessions_reach_only_their_owner_until_revealed(seats):
 def test_a_search_towards_the_red_lines_joins_the_workshop_without_them(seats, nile_home):
     seats["Egypt"].set_position(red_lines={"egypt_worst_year_bcm": SECRET})
     facilitator, policies = seats["facilitator"], policies_of(seats["Egypt"])
-    facilitator.aim_search(list(policies.fronts.values()), policies.scenario, 300).execute()
-    assert facilitator.collect_searches()
+    aim_search(facilitator, list(policies.fronts.values()), policies.scenario, 300).execute()
+    assert collect_searches(facilitator)
     found = facilitator.front("search1")
     assert "worst_year" not in repr((found.objectives, found.origin))
     assert [path for path in nile_home.rglob("*") if path.is_file() and str(SECRET).encode() in path.read_bytes()] == [

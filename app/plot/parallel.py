@@ -5,7 +5,6 @@ import hashlib
 import json
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +12,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-Limits = dict[str, tuple[float | None, float | None]]
-"""Axis name -> (lowest, highest), inclusive. None leaves that side open."""
+from nile.decisions.picks import Limits
+from nile.objective import Objective
 
 _FOLDER = Path(__file__).parent
 # Streamlit takes one module, so the scripts share a scope and import nothing.
@@ -28,18 +27,9 @@ _component = st.components.v2.component(
 )
 
 
-@dataclass(frozen=True)
-class Axis:
-    name: str
-    title: str
-    country: str
-    unit: str
-    lower_is_better: bool
-
-
 def parallel_plot(
     table: pd.DataFrame,
-    axes: Sequence[Axis],
+    axes: Sequence[Objective],
     colours: Mapping[str, str],
     *,
     limits: Limits,
@@ -74,7 +64,7 @@ def parallel_plot(
         st.session_state[answered_key] = message.get("nonce")
         drawn = parse_limits(message.get("limits"), axis_names)
         if on_brush is not None and drawn is not None:
-            on_brush({name: bounds for name, bounds in limits.items() if name not in axis_names} | drawn)
+            on_brush({name: bounds for name, bounds in limits.items() if name not in axis_names} | dict(drawn))
 
     def picked() -> None:
         policy = receive("pick").get("policy")
@@ -88,7 +78,7 @@ def parallel_plot(
         data={
             "digest": digest,
             "lines": None if browser_holds_lines else lines,
-            "axes": [asdict(axis) for axis in axes],
+            "axes": [axis.model_dump() for axis in axes],
             "colours": [colours.get(front, _FALLBACK_COLOUR) for front in json.loads(lines["fronts"])],
             "limits": {name: [_finite_or_none(end) for end in limits[name]] for name in axis_names if name in limits},
             "answered": st.session_state.get(answered_key),
@@ -107,7 +97,7 @@ def parse_limits(sent: object, axis_names: Sequence[str]) -> Limits | None:
     """The limits in a browser's message, or None if any part of it is malformed."""
     if not isinstance(sent, dict):
         return None
-    limits: Limits = {}
+    limits = {}
     for name, bounds in sent.items():
         if name not in axis_names or not isinstance(bounds, list) or len(bounds) != 2:
             return None

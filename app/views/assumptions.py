@@ -9,7 +9,8 @@ import streamlit as st
 from nile.basin.assumptions import assume, assumptions
 from nile.basin.files import basin_bytes, load_basin, parse_basin
 from nile.basin.futures import Futures, monthly_means_m3s, repeated_means_m3s
-from nile.basin.inflows import UNIT_LABELS, parse_inflows, template_csv
+from nile.basin.inflow_columns import UNIT_LABELS
+from nile.basin.inflows import parse_inflows, template_csv
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
 from nile.charts.series import season_chart

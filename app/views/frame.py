@@ -13,7 +13,7 @@ from nile.objective import Objective
 from nile.simulation.indicators import OBJECTIVES
 
 from .. import library, setting
-from ..plot.parallel import Axis, parallel_plot
+from ..plot.parallel import parallel_plot
 from ..view import View, current_view
 from . import sidebar, training
 
@@ -61,7 +61,7 @@ def draw_lines(
 ) -> None:
     parallel_plot(
         table,
-        [Axis(each.name, each.title, each.country, each.unit, each.lower_is_better) for each in axes],
+        axes,
         library.front_colours(table["front"].unique()),
         limits=dict(limits or {}),
         marked=dict(zip(marked, POLICY_COLOURS, strict=False)),

@@ -22,9 +22,7 @@ from ..widgets import chart, chart_grid, csv_button, text_table
 from . import training
 
 
-@st.cache_resource(
-    max_entries=100, hash_funcs={Front: lambda front: (front.name, front.identity)}, show_spinner="Playing"
-)
+@st.cache_resource(max_entries=100, hash_funcs=library.KEYS, show_spinner="Playing")
 def _played(front: Front) -> Front:
     return evaluate_returns(front, jobs=1)
 

@@ -20,7 +20,7 @@ from nile.training.request import Request
 from nile.training.runs import Run, Status
 
 from .. import library
-from ..widgets import chart, plain, reporting_errors
+from ..widgets import acting, chart, plain, reporting_errors
 
 
 def training_panel(where: Scenario | str, objectives: list[str] | None = None) -> None:
@@ -111,10 +111,7 @@ def _stopped_run(run: Run, status: Status) -> None:
     st.warning(
         plain(f"{run.name}: {status.stage}" + (f": {status.message}" if status.message else f" at {status.share:.0%}"))
     )
-    with st.container(horizontal=True), reporting_errors():
-        if st.button("Resume", key=f"resume-{run.name}"):
-            run.launch()
-            st.rerun()
-        if st.button("Dismiss", key=f"dismiss-{run.name}", help="Drops the checkpoint. A saved front stays."):
-            run.discard()
-            st.rerun()
+    with st.container(horizontal=True):
+        st.button("Resume", key=f"resume-{run.name}", on_click=acting(run.launch))
+        hint = "Drops the checkpoint. A saved front stays."
+        st.button("Dismiss", key=f"dismiss-{run.name}", help=hint, on_click=acting(run.discard))

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from nile.basin.futures import Futures
+from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin, Dam, District, Inflow, Reach
 from nile.errors import InputError
 from nile.units import BCM, MCM, MONTH_SECONDS, YEAR_SECONDS, yearly_bcm
@@ -50,6 +52,17 @@ def assume(basin: Basin, values: Mapping[str, float]) -> Basin:
         if value != known[name].value:
             basin = known[name].write(basin, float(value))
     return basin
+
+
+def assumption_table(scenario: Scenario) -> pd.DataFrame:
+    """Without those that a record overrules."""
+    used = [each for each in assumptions(scenario.basin).values() if not each.is_overruled_by(scenario.record)]
+    rows = {f"{each.group}: {each.label}": each.value for each in used}
+    if scenario.basin.flow_factor != 1:
+        rows["All inflows, times"] = scenario.basin.flow_factor
+    for spell in scenario.basin.spells:
+        rows[f"Flow for {spell.years} years after the first {spell.start_year}, times the mean"] = spell.flow_factor
+    return pd.DataFrame({"Value": rows})
 
 
 def _reservoirs(basin: Basin) -> Iterator[Assumption]:

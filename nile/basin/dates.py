@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import numpy as np
 import pandas as pd
 
-from nile.tables import Table
+from nile.tables.table import Table
 from nile.units import MONTH_NAMES, Integers
 
 # Spelled out, because the calendar module follows the machine's locale.

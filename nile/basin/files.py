@@ -5,9 +5,8 @@ from pathlib import Path
 import tomli_w
 
 from nile.basin.schema import FORMAT_VERSION, Basin
-from nile.documents import check_version, parse_toml
 from nile.errors import InputError
-from nile.files import check_size, read_bytes, shipped
+from nile.files import read_bytes, shipped
 
 DEFAULT_BASIN = "eastern-nile"
 LIMIT_MB = 2
@@ -18,10 +17,7 @@ def shipped_basins() -> dict[str, Path]:
 
 
 def parse_basin(content: bytes, source: str) -> Basin:
-    check_size(len(content), source, LIMIT_MB)
-    document = parse_toml(content, source)
-    check_version(document, source, "basin", FORMAT_VERSION)
-    return Basin.checked(document, source)
+    return Basin.from_toml(content, source, FORMAT_VERSION, LIMIT_MB)
 
 
 def basin_bytes(basin: Basin) -> bytes:

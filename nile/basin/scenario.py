@@ -9,7 +9,8 @@ from pydantic import model_validator
 
 from nile.basin.files import DEFAULT_BASIN, load_basin
 from nile.basin.futures import EVALUATION_FUTURES, Futures, generate, on_basin
-from nile.basin.inflows import Unit, load_inflows
+from nile.basin.inflow_columns import Unit
+from nile.basin.inflows import load_inflows
 from nile.basin.schema import Amount, Basin
 from nile.documents import Document, digest
 

@@ -83,7 +83,7 @@ def protect(out: Path | None, inputs: Iterable[str | Path | None]) -> None:
 
 
 def write_csv(table: "pd.DataFrame", out: Path | None) -> None:
-    from nile.tables import to_csv
+    from nile.tables.writing import to_csv
 
     if out is None:
         sys.stdout.write(to_csv(table))

@@ -6,8 +6,7 @@ from pathlib import Path
 import tomli_w
 
 from nile.basin.files import load_basin
-from nile.documents import check_version, parse_toml
-from nile.files import check_size, home, read_bytes, shipped
+from nile.files import home, read_bytes, shipped
 from nile.fronts.front import Front
 from nile.policies.rule import rule_form
 from nile.policies.rule_terms import Rule
@@ -31,10 +30,7 @@ def user_rules() -> dict[str, Path]:
 
 
 def parse_rule(content: bytes, source: str) -> Rule:
-    check_size(len(content), source, LIMIT_MB)
-    document = parse_toml(content, source)
-    check_version(document, source, "rule", FORMAT_VERSION)
-    return Rule.checked(document, source)
+    return Rule.from_toml(content, source, FORMAT_VERSION, LIMIT_MB)
 
 
 def load_rule(rule: str | Path = NO_AGREEMENT) -> Rule:

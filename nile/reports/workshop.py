@@ -8,8 +8,7 @@ from typing import Any, Self
 import openpyxl
 import pandas as pd
 
-from nile.basin.assumptions import assumptions
-from nile.basin.scenario import Scenario
+from nile.basin.assumptions import assumption_table
 from nile.charts.parallel import parallel_chart
 from nile.charts.series import level_chart
 from nile.decisions.bargaining import METHODS
@@ -145,17 +144,6 @@ class Record:
                 list(sight.room.rounds[number - 1].finalists)
             ].reset_index()
         return _workbook(sheets)
-
-
-def assumption_table(scenario: Scenario) -> pd.DataFrame:
-    """Without those that a record overrules."""
-    used = [each for each in assumptions(scenario.basin).values() if not each.is_overruled_by(scenario.record)]
-    rows = {f"{each.group}: {each.label}": each.value for each in used}
-    if scenario.basin.flow_factor != 1:
-        rows["All inflows, times"] = scenario.basin.flow_factor
-    for spell in scenario.basin.spells:
-        rows[f"Flow for {spell.years} years after the first {spell.start_year}, times the mean"] = spell.flow_factor
-    return pd.DataFrame({"Value": rows})
 
 
 def _workbook(sheets: dict[str, pd.DataFrame]) -> bytes:

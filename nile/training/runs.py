@@ -16,8 +16,9 @@ from nile.basin.scenario import Scenario, StoredScenario
 from nile.documents import Document
 from nile.errors import InputError
 from nile.files import home, read_bytes, write_atomically
-from nile.fronts.files import FrontFile, new_front_path, save_front
+from nile.fronts.files import new_front_path, save_front
 from nile.fronts.front import Front
+from nile.fronts.schema import FrontFile
 from nile.parallel import ALL_CORES
 from nile.search.checkpoint import load_checkpoint, save_checkpoint
 from nile.search.loop import Search, optimise
@@ -76,7 +77,7 @@ class Run:
             raise InputError(f"{run.folder}: cannot be created: {error.strerror}") from error
         try:
             run._report(Status(stage="starting"))
-            write_atomically(run.folder / "order.json", order.model_dump_json().encode())
+            write_atomically(run.folder / "order.json", order.model_dump_json().encode(), private=True)
         except InputError:
             shutil.rmtree(run.folder)
             raise
@@ -112,8 +113,8 @@ class Run:
 
     def launch(self) -> None:
         """Start or resume in a process of its own, which yields the processor to the dashboard."""
-        (self.folder / "cancel").unlink(missing_ok=True)
         self._report(self.status().changed(stage="starting", message=""))
+        (self.folder / "cancel").unlink(missing_ok=True)
         subprocess.Popen(
             [sys.executable, "-P", "-m", "nile.training.worker", str(self.folder)],
             stdin=subprocess.DEVNULL,
@@ -133,18 +134,23 @@ class Run:
         if self._is_locked():
             raise InputError(f"{self.name} is still running; cancel it first")
         shutil.rmtree(self.folder, ignore_errors=True)
+        if self.folder.exists():
+            raise InputError(f"{self.folder}: cannot be removed")
 
     def execute(self, jobs: int = ALL_CORES, watch: Callable[[Status], object] = lambda status: None) -> Front:
         """Start or resume in this process."""
         try:
-            with self._lock().acquire(timeout=2):
-                try:
-                    return self._train(jobs, watch)
-                except Exception as error:
-                    self._report(Status(stage="failed", message=str(error) or type(error).__name__))
-                    raise
+            holding = self._lock().acquire(timeout=2)
         except Timeout as error:
             raise InputError(f"{self.name} is already running") from error
+        except OSError as error:
+            raise InputError(f"{self.folder}: cannot be locked: {error.strerror}") from error
+        with holding:
+            try:
+                return self._train(jobs, watch)
+            except Exception as error:
+                self._report(Status(stage="failed", message=str(error) or type(error).__name__))
+                raise
 
     def _train(self, jobs: int, watch: Callable[[Status], object]) -> Front:
         order, checkpoint, cancel = self.order(), self.folder / "checkpoint.npz", self.folder / "cancel"

@@ -8,9 +8,9 @@ from nile.decisions.bargaining import stakes_on
 from nile.documents import digest
 from nile.errors import InputError
 from nile.fronts.evaluation import simulator_for
-from nile.fronts.files import FrontFile
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, load_rule, preset_rules, rule_front
+from nile.fronts.schema import FrontFile
 from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.summary import describe
 from nile.workshop.documents import Ballot, Position, Room

@@ -1,12 +1,14 @@
 """What a workshop stores."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, Field
 
 from nile.basin.schema import Country
 from nile.documents import Document
+from nile.errors import InputError
 from nile.policies.rule_terms import Rule
 
 COUNTRIES: tuple[Country, ...] = tuple(sorted(get_args(Country)))
@@ -17,6 +19,7 @@ STEPS = (
 )
 MOST_RED_LINES = 3
 MOST_FINALISTS = 5
+MOST_CHARACTERS = 5000
 
 
 def printable(text: str) -> str:
@@ -25,7 +28,7 @@ def printable(text: str) -> str:
 
 
 Label = Annotated[str, AfterValidator(printable), Field(min_length=1, max_length=100)]
-Text = Annotated[str, AfterValidator(printable), Field(max_length=5000)]
+Text = Annotated[str, AfterValidator(printable), Field(max_length=MOST_CHARACTERS)]
 
 
 class Round(Document):
@@ -70,6 +73,24 @@ class Position(Document):
     notes: Text = ""
     lines_revealed: bool = False
     notes_revealed: bool = False
+
+    @property
+    def paragraphs(self) -> list[str]:
+        return [each.strip() for each in self.notes.split("\n\n") if each.strip()]
+
+    def notes_with(self, note: str) -> str:
+        if len(notes := "\n\n".join([*self.paragraphs, note.strip()])) > MOST_CHARACTERS:
+            raise InputError(f"Notes hold {MOST_CHARACTERS:,} characters in all. Shorten this one, or remove another")
+        return notes
+
+    def notes_without(self, note: str) -> str:
+        return "\n\n".join(each for each in self.paragraphs if each != note)
+
+    def lines_after(self, ends: Mapping[str, float | None]) -> dict[str, float]:
+        lines = {name: end for name, end in {**self.red_lines, **ends}.items() if end is not None}
+        if len(lines) > MOST_RED_LINES:
+            raise InputError(f"A delegation has at most {MOST_RED_LINES} red lines. Clear one first")
+        return lines
 
     def public(self) -> "Position":
         return self.changed(

@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -10,23 +10,20 @@ from typing import Any, Self
 import pandas as pd
 
 from nile.basin.scenario import Scenario, StoredScenario
-from nile.decisions.overlap import as_limits, overlap
+from nile.decisions.overlap import overlap
 from nile.errors import InputError
 from nile.fronts.evaluation import simulator_for
-from nile.fronts.files import FrontFile, free_name, load_front
 from nile.fronts.front import Front
+from nile.fronts.schema import FrontFile
 from nile.objective import Objective
 from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.summary import describe
-from nile.training.aim import starting_front
-from nile.training.request import AIMED_EVALUATIONS, Request
-from nile.training.runs import Run
 from nile.workshop.archive import exported, stored_scenario
 from nile.workshop.documents import COUNTRIES, STEPS, Ballot, Link, Position, Role, Room, Round
 from nile.workshop.sight import GROUND_STEP, Ground, Sight, ground_for, sight_of
 from nile.workshop.store import Documents, Store
 
-_FACILITATOR = ("facilitator",)
+FACILITATOR = ("facilitator",)
 _FACILITATOR_SETS = {"title", "step", "baseline", "draft", "shortlist", "on_show", "stress"}
 
 
@@ -48,7 +45,7 @@ class Seat:
     def at_link(cls, key: str) -> Self:
         name, _, secret = key.partition(".")
         try:
-            with (seat := cls(Store.named(name), secret))._acting():
+            with (seat := cls(Store.named(name), secret)).acting():
                 return seat
         except InputError as error:
             raise NotAllowed(
@@ -56,32 +53,33 @@ class Seat:
             ) from error
 
     @contextmanager
-    def _acting(self, allowed: Sequence[str] | None = None, writing: bool = False) -> Iterator[tuple[Documents, Role]]:
+    def acting(self, allowed: Sequence[str] | None = None, writing: bool = False) -> Iterator[tuple[Documents, Role]]:
+        """One transaction, if this seat's link still holds and its role is allowed."""
         with self.store.transaction(writing) as documents:
             link = Link(role="facilitator") if self.secret is None else documents.find(Link, _hashed(self.secret))
             if link is None:
                 raise NotAllowed("This link has been revoked. Ask the facilitator for a new one")
             if allowed is not None and link.role not in allowed:
-                raise NotAllowed(f"Only {'the facilitator' if allowed == _FACILITATOR else 'a delegation'} can do that")
+                raise NotAllowed(f"Only {'the facilitator' if allowed == FACILITATOR else 'a delegation'} can do that")
             yield documents, link.role
 
     def look(self) -> Sight:
-        with self._acting() as (documents, role):
+        with self.acting() as (documents, role):
             room, positions = documents.get(Room), documents.all(Position)
             ballots = documents.all(Ballot).values() if role not in COUNTRIES or not room.is_voting else []
         return sight_of(role, room, positions, list(ballots))
 
     def scenario(self, name: str) -> Scenario:
-        with self._acting() as (documents, _):
+        with self.acting() as (documents, _):
             return documents.get(StoredScenario, name).scenario()
 
     def front(self, name: str) -> Front:
-        with self._acting() as (documents, _):
+        with self.acting() as (documents, _):
             return documents.get(FrontFile, name).front(name)
 
     def ground(self, table: pd.DataFrame, objectives: Mapping[str, Objective]) -> Ground:
         """The overlap of all red lines among the table's policies, with only what this seat may know of them."""
-        with self._acting() as (documents, role):
+        with self.acting() as (documents, role):
             if documents.get(Room).step < GROUND_STEP:
                 raise NotAllowed(f"The overlap is shown from the step {STEPS[GROUND_STEP]} on")
             positions = documents.all(Position)
@@ -91,14 +89,29 @@ class Seat:
 
     # A delegation's actions
 
-    def set_position(self, **changes: Any) -> None:
-        with self._acting(COUNTRIES, writing=True) as (documents, country):
-            position = (documents.find(Position, country) or Position()).changed(**changes)
+    def _revise_position(self, changes: Callable[[Position], dict[str, Any]]) -> None:
+        """Read and written in one transaction, because a delegation's members work on several devices at once."""
+        with self.acting(COUNTRIES, writing=True) as (documents, country):
+            position = documents.find(Position, country) or Position()
+            position = position.changed(**changes(position))
             _check_own(documents, country, list(position.red_lines))
             documents.put(position, country)
 
+    def set_position(self, **changes: Any) -> None:
+        self._revise_position(lambda position: changes)
+
+    def move_red_lines(self, ends: Mapping[str, float | None]) -> None:
+        """None lifts a line. Those that are not named stay."""
+        self._revise_position(lambda position: {"red_lines": position.lines_after(ends)})
+
+    def add_note(self, note: str) -> None:
+        self._revise_position(lambda position: {"notes": position.notes_with(note)})
+
+    def remove_note(self, note: str) -> None:
+        self._revise_position(lambda position: {"notes": position.notes_without(note)})
+
     def set_stakes(self, weights: Mapping[str, float]) -> None:
-        with self._acting(COUNTRIES, writing=True) as (documents, country):
+        with self.acting(COUNTRIES, writing=True) as (documents, country):
             _check_own(documents, country, list(weights))
             if not any(weights.values()):
                 raise InputError("Choose at least one indicator to bargain on")
@@ -108,7 +121,7 @@ class Seat:
     def vote(
         self, round_number: int, voter: str, approved: Sequence[str], dissent: str = "", replace: bool = False
     ) -> None:
-        with self._acting(COUNTRIES, writing=True) as (documents, country):
+        with self.acting(COUNTRIES, writing=True) as (documents, country):
             room = documents.get(Room)
             if not room.is_voting or round_number != len(room.rounds):
                 raise InputError("This round is closed, so the ballot was not counted")
@@ -133,14 +146,14 @@ class Seat:
 
     def arrange(self, **changes: Any) -> None:
         """Set the title, step, baseline, draft, shortlist, on_show or stress."""
-        with self._acting(_FACILITATOR, writing=True) as (documents, _):
+        with self.acting(FACILITATOR, writing=True) as (documents, _):
             if unknown := changes.keys() - _FACILITATOR_SETS:
                 raise NotAllowed(f"The facilitator cannot set {unknown.pop()}")
             documents.put(documents.get(Room).changed(**changes))
 
     def adopt(self, scenario: Scenario) -> None:
         stored, name = stored_scenario(scenario)
-        with self._acting(_FACILITATOR, writing=True) as (documents, _):
+        with self.acting(FACILITATOR, writing=True) as (documents, _):
             room = documents.get(Room)
             before = documents.get(StoredScenario, room.scenario).basin
             # Asking whether red lines use a missing part would tell what they are.
@@ -157,7 +170,7 @@ class Seat:
 
     def add_front(self, front: Front, stem: str) -> str:
         """Returns its name: `stem` and a number. A workshop's policies never change."""
-        with self._acting(_FACILITATOR, writing=True) as (documents, _):
+        with self.acting(FACILITATOR, writing=True) as (documents, _):
             room = documents.get(Room)
             simulator_for(front, documents.get(StoredScenario, room.scenario).scenario(), OBJECTIVES)
             name = next(
@@ -169,7 +182,7 @@ class Seat:
 
     def set_voting(self, is_open: bool) -> None:
         """Open a round on the shortlist, or close the open one."""
-        with self._acting(_FACILITATOR, writing=True) as (documents, _):
+        with self.acting(FACILITATOR, writing=True) as (documents, _):
             room = documents.get(Room)
             if is_open == room.is_voting:
                 return
@@ -183,40 +196,21 @@ class Seat:
 
     def new_link(self, role: Role) -> str:
         """Returns the link's key. Only its hash is kept, so it cannot be shown again."""
-        with self._acting(_FACILITATOR, writing=True) as (documents, _):
+        with self.acting(FACILITATOR, writing=True) as (documents, _):
             if role == "facilitator":
                 raise NotAllowed("The facilitator's link comes from nile dashboard --share")
             documents.put(Link(role=role), _hashed(secret := secrets.token_urlsafe(18)))
         return f"{self.store.name}.{secret}"
 
     def revoke_links(self, role: Role) -> None:
-        with self._acting(_FACILITATOR, writing=True) as (documents, _):
+        with self.acting(FACILITATOR, writing=True) as (documents, _):
             for name, link in documents.all(Link).items():
                 if link.role == role:
                     documents.delete(Link, name)
 
     def export(self) -> bytes:
-        with self._acting(_FACILITATOR) as (documents, _):
+        with self.acting(FACILITATOR) as (documents, _):
             return exported(documents)
-
-    def aim_search(self, fronts: Sequence[Front], scenario: Scenario, evaluations: int = AIMED_EVALUATIONS) -> Run:
-        """A search towards all red lines, ready to launch. `collect_searches` takes in what it finds."""
-        with self._acting(_FACILITATOR) as (documents, _):
-            ends = {name: end for each in documents.all(Position).values() for name, end in each.red_lines.items()}
-        limits = as_limits(dict(zip(describe(scenario.basin, list(ends)), ends.values(), strict=True)))
-        objectives = list(dict.fromkeys([*limits, *OBJECTIVES]))[: max(len(limits), len(OBJECTIVES) + 2)]
-        request = Request(objectives=tuple(objectives), limits=dict(limits), evaluations=evaluations, seed=len(fronts))
-        name = free_name("workshop")
-        out = self.store.path.with_name(f"{self.store.name}.{secrets.token_hex(4)}.json")
-        return Run.create(name, scenario, request, out, starting_front(fronts, scenario, request))
-
-    def collect_searches(self) -> bool:
-        """Whether there was a finished search to take in."""
-        found = sorted(self.store.path.parent.glob(f"{self.store.name}.*.json"))
-        for path in found:
-            self.add_front(load_front(path), "search")
-            path.unlink(missing_ok=True)
-        return bool(found)
 
 
 def _check_own(documents: Documents, country: str, names: list[str]) -> None:

@@ -17,7 +17,7 @@ def facilitator_key(renew: bool = False) -> str:
     """It outlasts a restart, so that the facilitator's browser finds its way back."""
     path = home() / "facilitator.key"
     if renew or not path.exists():
-        write_atomically(path, secrets.token_urlsafe(18).encode())
+        write_atomically(path, secrets.token_urlsafe(18).encode(), private=True)
     return read_bytes(path, 1).decode(errors="replace").strip()
 
 

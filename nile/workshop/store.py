@@ -111,7 +111,7 @@ class Store:
     @classmethod
     def create(cls, rows: Iterable[Row]) -> Self:
         store = cls.named(secrets.token_hex(4))
-        write_atomically(store.path, file_bytes(rows))
+        write_atomically(store.path, file_bytes(rows), private=True)
         return store
 
     @classmethod

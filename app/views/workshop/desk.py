@@ -13,9 +13,9 @@ from nile.workshop.store import Store
 
 from ... import access, library, setting
 from ...view import current_view
-from ...widgets import plain, reporting_errors
+from ...widgets import acting, plain, reporting_errors
 from ..training import runs_panel
-from .scene import Scene, acting
+from .scene import Scene
 
 
 def _enter(store: Store | None) -> None:

@@ -6,11 +6,12 @@ import streamlit as st
 
 from nile.objective import Objective
 from nile.training.runs import Run
+from nile.workshop.search import aim_search
 
-from ...widgets import plain
+from ...widgets import acting, plain
 from ..frame import draw_lines
 from . import position
-from .scene import Scene, acting
+from .scene import Scene
 
 
 def common_ground(scene: Scene) -> None:
@@ -23,7 +24,7 @@ def common_ground(scene: Scene) -> None:
         st.markdown("\n".join(f"- {plain(conflict)}" for conflict in ground.conflicts[:6]))
         _concessions(scene)
     if scene.leads and scene.sight.with_red_lines:
-        search = acting(lambda: scene.seat.aim_search(list(policies.fronts.values()), scene.scenario).launch())
+        search = acting(lambda: aim_search(scene.seat, list(policies.fronts.values()), scene.scenario).launch())
         busy = any(run.status().is_active for run in Run.all())
         hint = "It runs in the background, and what it finds joins the workshop."
         st.button("Search towards the red lines", help=hint, on_click=search, disabled=busy)

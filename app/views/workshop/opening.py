@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from nile.basin.assumptions import assumption_table
 from nile.charts.series import level_chart
 from nile.decisions.picks import best_for
 from nile.fronts.rules import NO_AGREEMENT
-from nile.reports.workshop import assumption_table
 from nile.workshop.documents import COUNTRIES
 
 from ... import library, setting

@@ -4,13 +4,14 @@ import streamlit as st
 
 from nile.errors import InputError
 from nile.workshop.documents import STEPS
+from nile.workshop.search import collect_searches
 from nile.workshop.seat import Seat
 from nile.workshop.sight import Sight
 
 from ... import access
-from ...widgets import plain, reporting_errors
+from ...widgets import acting, plain, reporting_errors
 from . import desk, ground, opening, position, proposals, vote
-from .scene import Scene, acting
+from .scene import Scene
 
 _FOLLOW_EVERY_S = 0.7
 _STEPS = (
@@ -32,7 +33,7 @@ def page() -> None:
         return
     if seat.secret is None:
         with reporting_errors():
-            seat.collect_searches()
+            collect_searches(seat)
     scene = Scene(seat, seat.look())
     if scene.sight.role == "projector":
         st.html("<style>html { font-size: 21px; }</style>")

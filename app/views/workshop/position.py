@@ -1,5 +1,7 @@
 """A delegation's red lines, notes and stakes."""
 
+from functools import partial
+
 import streamlit as st
 
 from nile.decisions.overlap import as_limits
@@ -8,11 +10,11 @@ from nile.decisions.robustness import red_lines as worse_ends
 from nile.fronts.rules import NO_AGREEMENT
 from nile.objective import Objective
 from nile.simulation.indicators import OBJECTIVES
-from nile.workshop.documents import COUNTRIES, MOST_RED_LINES
+from nile.workshop.documents import COUNTRIES, MOST_CHARACTERS, MOST_RED_LINES
 
-from ...widgets import plain, showing
+from ...widgets import acting, errors_after_rerun, plain, showing
 from ..frame import draw_lines
-from .scene import Scene, acting
+from .scene import Scene
 
 PRIVACY = (
     "Red lines and notes reach only their own delegation, unless it reveals them. But the policies that are "
@@ -43,16 +45,14 @@ def own_lines(scene: Scene, plot: bool = True) -> None:
     names = list(dict.fromkeys([*lines, *state.get("further", []), *(name for name in OBJECTIVES if name in own)]))
     names.sort(key=list(own).index)
 
-    def save(name: str, end: float | None) -> None:
-        # From the store, not from this screen: a colleague may have moved another line meanwhile.
-        latest = scene.seat.look().positions[scene.sight.role].red_lines | {name: end}
-        scene.seat.set_position(red_lines={name: end for name, end in latest.items() if end is not None})
-
     def brushed(limits: Limits) -> None:
         ends = {each.name: end for each, end in worse_ends(limits, [own[name] for name in names]).items()}
-        for name in names:
-            if ends.get(name) != lines.get(name):
-                acting(lambda name=name: save(name, ends.get(name)))()  # type: ignore[misc]
+        with errors_after_rerun():
+            scene.seat.move_red_lines({name: ends.get(name) for name in names if ends.get(name) != lines.get(name)})
+
+    def typed(name: str) -> None:
+        with errors_after_rerun():
+            scene.seat.move_red_lines({name: state[f"line-{name}"]})
 
     limits = as_limits({own[name]: end for name, end in lines.items()})
     if plot:
@@ -74,7 +74,8 @@ def own_lines(scene: Scene, plot: bool = True) -> None:
             step=10.0 ** (1 - own[name].decimals),
             key=key,
             placeholder=f"No agreement gives {own[name].written(table[name][NO_AGREEMENT])}",
-            on_change=acting(lambda name=name, key=key: save(name, state[key])),  # type: ignore[misc]
+            on_change=typed,
+            args=(name,),
             width=300,
         )
     row.multiselect(
@@ -94,9 +95,22 @@ def _reveal(scene: Scene, field: str, label: str) -> None:
 
 
 def _notes(scene: Scene) -> None:
-    showing("notes", scene.sight.positions[scene.sight.role].notes)
-    save = acting(lambda: scene.seat.set_position(notes=st.session_state.notes))
-    st.text_area("Our notes", key="notes", max_chars=5000, on_change=save, help="Saved when you leave the box.")
+    """Added one by one, because two devices that edit one text would overwrite each other."""
+
+    def add() -> None:
+        scene.seat.add_note(st.session_state.note)
+        st.session_state.note = ""
+
+    st.subheader("Our notes", anchor=False)
+    saved = st.container(gap="xsmall")  # one element, so that the box below keeps its place and what is being typed
+    for note in dict.fromkeys(scene.sight.positions[scene.sight.role].paragraphs):
+        with saved.container(horizontal=True, vertical_alignment="center"):
+            st.text(note, width="stretch")
+            remove = acting(partial(scene.seat.remove_note, note))
+            st.button("Remove", key=f"note-{hash(note)}", type="tertiary", on_click=remove)
+    with st.form("new-note", border=False):
+        st.text_area("A new note", key="note", max_chars=MOST_CHARACTERS, height=68)
+        st.form_submit_button("Add the note", on_click=acting(add))
     _reveal(scene, "notes_revealed", "Show our notes to everyone")
 
 

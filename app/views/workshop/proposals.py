@@ -16,11 +16,11 @@ from nile.fronts.rules import NO_AGREEMENT, rule_front
 from nile.workshop.documents import MOST_FINALISTS
 
 from ... import library
-from ...widgets import chart_grid, plain, text_table
+from ...widgets import acting, chart_grid, plain, text_table
 from .. import deal, rules
 from ..frame import draw_lines
 from ..rule_form import rule_form, show_clauses
-from .scene import Scene, acting
+from .scene import Scene
 
 
 def _add(scene: Scene, policy: str) -> None:

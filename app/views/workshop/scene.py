@@ -1,6 +1,5 @@
 """What a step needs to draw itself for one seat."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,7 +15,7 @@ from nile.workshop.seat import Seat
 from nile.workshop.sight import Ground, Sight
 
 from ... import library
-from ...widgets import errors_after_rerun, showing
+from ...widgets import acting, showing
 
 # These caches are shared by all browsers, so they hold only what everyone may see. Neither ever changes under its name.
 
@@ -83,13 +82,3 @@ class Scene:
         value = getattr(self.room, field)
         showing(key, list(value) if isinstance(value, tuple) else value)
         return {"key": key, "on_change": acting(lambda: self.seat.arrange(**{field: st.session_state[key]}))}
-
-
-def acting(action: Callable[[], object]) -> Callable[[], None]:
-    """A widget's callback that reports a refusal instead of failing."""
-
-    def callback() -> None:
-        with errors_after_rerun():
-            action()
-
-    return callback

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from nile.reports.workshop import Record
-from nile.workshop.documents import COUNTRIES
+from nile.workshop.documents import COUNTRIES, MOST_CHARACTERS
 
-from ...widgets import plain, reporting_errors, text_table
+from ...widgets import acting, plain, reporting_errors, text_table
 from .proposals import shortlist
-from .scene import Scene, acting
+from .scene import Scene
 
 
 def vote(scene: Scene) -> None:
@@ -45,7 +45,7 @@ def _ballot(scene: Scene) -> None:
             for name in scene.room.rounds[-1].finalists
             if st.checkbox(plain(f"I approve {name}"), key=f"{number}-{name}")
         ]
-        dissent = st.text_area("Dissent, for the record", max_chars=5000, key=f"dissent-{number}")
+        dissent = st.text_area("Dissent, for the record", max_chars=MOST_CHARACTERS, key=f"dissent-{number}")
         replace = st.checkbox("Replace my earlier ballot", key=f"replace-{number}")
         st.caption("Ballots are secret while the round is open. Afterwards they are in the record, with your name.")
         if st.form_submit_button("Cast my ballot", type="primary"):

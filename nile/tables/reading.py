@@ -1,28 +1,20 @@
-"""Users' tables: CSV, compressed CSV and xlsx in, CSV out."""
+"""From a CSV, compressed CSV or xlsx file to a table."""
 
 import bz2
 import csv
 import gzip
 import io
 import lzma
-import math
 import re
-import unicodedata
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import PurePath
-from typing import Self
-
-import numpy as np
-import pandas as pd
 
 from nile.errors import InputError
 from nile.files import MEGABYTE, check_size, decode
-from nile.units import Floats
+from nile.tables.table import StoredNumber, Table, normalise, quoted
 
 LIMIT_MB = 100
 UNPACKED_LIMIT_MB = 200
@@ -32,104 +24,6 @@ HEADER_WITHIN_ROWS = 100
 
 IsHeading = Callable[[str], bool]
 _OPENERS: dict[str, Callable[[io.BytesIO], io.BufferedIOBase]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_NUMBER_WITH = {
-    mark: re.compile(rf"[+-]?(\d*|[1-9]\d{{0,2}}([{other}'’\s]\d{{3}})+)([{mark}]\d*)?([eE][+-]?\d+)?")
-    for mark, other in (".,", ",.")
-}
-_ASCII_SIGNS = str.maketrans("−．\N{ARABIC DECIMAL SEPARATOR}", "-..")
-_FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)([\t\r]|\s*[=+\-@])")
-
-
-class _StoredNumber(str):
-    """A workbook's numeric cell. Its point is ours, and says nothing of how the text cells write numbers."""
-
-
-def normalise(heading: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", heading).casefold()))
-
-
-def quoted(cell: str) -> str:
-    """A cell as a message shows it: short, and on one line."""
-    return repr(cell if len(cell) <= 40 else f"{cell[:40]}…")
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Table:
-    source: str
-    headings: tuple[str, ...]
-    columns: list[list[str]]
-    row_numbers: list[int]
-    """As a spreadsheet shows them, with the title, header and empty rows counted."""
-    point_is_usual: bool
-    """Where semicolons or tabs divide the cells, a point may well mark thousands."""
-
-    def __len__(self) -> int:
-        return len(self.row_numbers)
-
-    def cells(self, heading: str) -> list[str]:
-        return self.columns[self.headings.index(heading)]
-
-    def without_first_row(self) -> Self:
-        return replace(self, columns=[column[1:] for column in self.columns], row_numbers=self.row_numbers[1:])
-
-    def error(self, row: int, heading: str, cause: str) -> InputError:
-        """The cause continues a sentence that starts with the cell's value."""
-        cell = self.cells(heading)[row].strip()
-        place = f"{self.source}: row {self.row_numbers[row]}, column {' '.join(heading.split()) or 'without a name'}"
-        return InputError(f"{place}: {quoted(cell)} {cause}" if cell else f"{place}: the cell is empty")
-
-    def numbers(self, headings: Sequence[str]) -> Floats:
-        """Finite numbers by row and column."""
-        columns = [self.cells(heading) for heading in headings]
-        values = self._plain_numbers(columns)
-        if values is None:
-            values = self._local_numbers(headings, columns)
-        return np.ascontiguousarray(values.reshape(len(headings), len(self)).T)
-
-    def _plain_numbers(self, columns: list[list[str]]) -> Floats | None:
-        """The fast path, for numbers as programs write them."""
-        try:
-            values = np.array([np.fromiter(map(float, column), float, len(self)) for column in columns])
-        except ValueError:
-            return None
-        if not np.isfinite(values).all() or any("_" in "".join(column) for column in columns):
-            return None
-        with_point = (cell for column in columns for cell in column if "." in cell)
-        return values if self.point_is_usual or any(list(_readings(cell)) == ["."] for cell in with_point) else None
-
-    def _local_numbers(self, headings: Sequence[str], columns: list[list[str]]) -> Floats:
-        """Decimal commas and thousands marks. Cells such as 1,5 settle what 1,234 means."""
-        texts = {cell for column in columns for cell in column if not isinstance(cell, _StoredNumber)}
-        readings = {text: _readings(text) for text in texts}
-        marks = {mark for reading in readings.values() if len(reading) == 1 for mark in reading}
-        if not marks and self.point_is_usual and not any("," in text for text in texts):
-            marks = {"."}
-        known = {}
-        for text, reading in readings.items():
-            meant = set(reading.values())
-            if len(meant) > 1:
-                meant = {reading[mark] for mark in marks}
-            known[text] = meant.pop() if len(meant) == 1 else math.nan
-        values = np.array(
-            [[float(cell) if isinstance(cell, _StoredNumber) else known[cell] for cell in column] for column in columns]
-        )
-        for row, column in np.argwhere(~np.isfinite(values.T))[:1]:
-            cause = "is not a finite number"
-            if len(choices := sorted(set(readings.get(columns[column][row], {}).values()))) > 1:
-                cause = f"could be {choices[0]:g} or {choices[1]:g}; save with decimal points and no thousands marks"
-            raise self.error(row, headings[column], cause)
-        return values
-
-
-def _readings(cell: str) -> dict[str, float]:
-    """The cell's value under each decimal mark that fits it."""
-    text = cell.strip().translate(_ASCII_SIGNS)
-    readings = {}
-    for mark, pattern in _NUMBER_WITH.items():
-        if len(text) < 400 and pattern.fullmatch(text):
-            with suppress(ValueError):
-                readings[mark] = float(re.sub(rf"[^\d{mark}eE+-]", "", text).replace(",", "."))
-    return readings
 
 
 def read_table(content: bytes, source: str, is_heading: IsHeading) -> Table:
@@ -194,7 +88,7 @@ def _read_workbook(content: bytes, source: str, is_heading: IsHeading) -> Table:
     def rows(title: str) -> Iterator[list[str]]:
         book[title].reset_dimensions()  # Some programs record a wrong size.
         for row in book[title].iter_rows(values_only=True):
-            yield ["" if cell is None else (_StoredNumber if type(cell) is float else str)(cell) for cell in row]
+            yield ["" if cell is None else (StoredNumber if type(cell) is float else str)(cell) for cell in row]
 
     _open_zip(content, source)
     with warnings.catch_warnings(action="ignore"):  # About styles and extensions that we do not read.
@@ -248,19 +142,3 @@ def _collect(rows: Iterator[list[str]], header_row: int, source: str, point_is_u
     columns = [cells[index::width] for index in range(width)]
     kept = [index for index in range(width) if headings[index] or any(map(str.strip, columns[index]))]
     return Table(source, tuple(headings[i] for i in kept), [columns[i] for i in kept], row_numbers, point_is_usual)
-
-
-def to_csv(frame: pd.DataFrame) -> str:
-    """CSV at full precision, in which a spreadsheet takes no text for a formula."""
-    safe = frame.set_axis(range(frame.shape[1]), axis="columns").reset_index(drop=True)
-    for index, column in safe.items():
-        if column.dtype.kind not in "biufcmM":
-            safe[index] = pd.Series(map(_defused, column.tolist()), dtype=object)
-    return safe.to_csv(index=False, header=[str(_defused(heading)) for heading in frame.columns], lineterminator="\n")
-
-
-def _defused(cell: object) -> object:
-    if not isinstance(cell, str):
-        return cell
-    # The csv module leaves a lone CR unquoted, and what follows it would start a row.
-    return ("'" + cell if _FORMULA.match(cell) else cell).replace("\r\n", "\n").replace("\r", "\n")

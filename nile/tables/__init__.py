@@ -1,0 +1,1 @@
+"""Users' tables: CSV, compressed CSV and xlsx in, CSV out."""

@@ -1,0 +1,40 @@
+"""A search towards a workshop's red lines, which the facilitator starts without seeing them."""
+
+import secrets
+import threading
+from collections.abc import Sequence
+
+from nile.basin.scenario import Scenario
+from nile.decisions.overlap import as_limits
+from nile.fronts.files import free_name, load_front
+from nile.fronts.front import Front
+from nile.simulation.indicators import OBJECTIVES
+from nile.simulation.summary import describe
+from nile.training.aim import starting_front
+from nile.training.request import AIMED_EVALUATIONS, Request
+from nile.training.runs import Run
+from nile.workshop.documents import Position
+from nile.workshop.seat import FACILITATOR, Seat
+
+_COLLECTING = threading.Lock()
+
+
+def aim_search(seat: Seat, fronts: Sequence[Front], scenario: Scenario, evaluations: int = AIMED_EVALUATIONS) -> Run:
+    """Ready to launch. `collect_searches` takes in what it finds."""
+    with seat.acting(FACILITATOR) as (documents, _):
+        ends = {name: end for each in documents.all(Position).values() for name, end in each.red_lines.items()}
+    limits = as_limits(dict(zip(describe(scenario.basin, list(ends)), ends.values(), strict=True)))
+    objectives = list(dict.fromkeys([*limits, *OBJECTIVES]))[: max(len(limits), len(OBJECTIVES) + 2)]
+    request = Request(objectives=tuple(objectives), limits=dict(limits), evaluations=evaluations, seed=len(fronts))
+    out = seat.store.path.with_name(f"{seat.store.name}.{secrets.token_hex(4)}.json")
+    return Run.create(free_name("workshop"), scenario, request, out, starting_front(fronts, scenario, request))
+
+
+def collect_searches(seat: Seat) -> bool:
+    """Whether there was a finished search to take in."""
+    with _COLLECTING:  # the facilitator may have two screens open
+        found = sorted(seat.store.path.parent.glob(f"{seat.store.name}.*.json"))
+        for path in found:
+            seat.add_front(load_front(path), "search")
+            path.unlink(missing_ok=True)
+    return bool(found)
