@@ -3,7 +3,7 @@
 import pandas as pd
 
 from nile.basin.scenario import load_scenario
-from nile.decisions.bargaining import best_improvement, gains, propose, stakes_on
+from nile.decisions.bargaining import gains, propose, stakes_on
 from nile.decisions.stress import stressed
 from nile.fronts.collection import Collection
 from nile.fronts.files import load_front
@@ -16,8 +16,9 @@ fronts = [load_front(name) for name in (*preset_rules(), "rules", "compass")]
 policies = Collection.of(fronts, scenario)
 table, objectives = policies.table, fronts[-1].objectives
 written, learned = (table.loc[table["front"] == name, names] for name in ("rules", "compass"))
-nash = propose(gains(written, table.loc[NO_AGREEMENT, names], stakes_on(scenario.basin, {})))[0].policy
-shown = [*preset_rules(), nash, best_improvement(learned, objectives, written.loc[nash])]
+without, stakes = table.loc[NO_AGREEMENT, names], stakes_on(scenario.basin, {})
+gained = gains(table[names], without, stakes)
+shown = [*preset_rules(), *(propose(gained, list(each.index))[0].policy for each in (written, learned))]
 for stress in ("none", "drought-now"):
     values = Collection.of(fronts, stressed(scenario, stress)).table
     print(

@@ -202,7 +202,7 @@ def test_neither_a_delegate_nor_a_visitor_can_act_as_the_facilitator(shared):
 
 
 def test_the_dashboard_listens_on_loopback_by_default(server):
-    listening = [
-        each.laddr.ip for each in psutil.Process(server.process.pid).net_connections() if each.status == "LISTEN"
-    ]
+    started = psutil.Process(server.process.pid)  # on Windows, a virtual environment's Python is only a launcher
+    connections = [each for process in (started, *started.children(True)) for each in process.net_connections()]
+    listening = [each.laddr.ip for each in connections if each.status == "LISTEN"]
     assert listening == ["127.0.0.1"]

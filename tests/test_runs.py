@@ -83,13 +83,13 @@ def test_two_trainings_run_at_once_but_not_under_one_name():
 
 
 def test_an_aimed_search_reaches_limits_that_no_loaded_policy_meets():
-    limits = {"egypt_deficit_bcm": (None, 0.765), "sudan_deficit_bcm": (None, 0.5), "ethiopia_energy_twh": (15, None)}
+    limits = {"egypt_deficit_bcm": (None, 1.035), "sudan_deficit_bcm": (None, 0.5), "ethiopia_energy_twh": (15, None)}
     assert all(within(load_front(name).table(), limits).empty for name in ("mones", "emodps"))
     nile(
         *("train", "--start", "mones", "--start", "emodps", "--evaluations", 12_000, "--futures", 16),
         *(
             "--at-most",
-            "egypt_deficit_bcm=0.765",
+            "egypt_deficit_bcm=1.035",
             "--at-most=sudan_deficit_bcm=0.5",
             "--at-least",
             "ethiopia_energy_twh=15",
@@ -97,7 +97,7 @@ def test_an_aimed_search_reaches_limits_that_no_loaded_policy_meets():
     )
     found = load_front("compass1")
     assert len(within(found.table(), limits)) > 10
-    assert "=0.765" not in found.origin.model_dump_json()
+    assert "=1.035" not in found.origin.model_dump_json()
     assert "--at-most …" in found.origin.command
 
 

@@ -5,6 +5,7 @@ from nile.basin.futures import Stream, representative
 from nile.basin.scenario import Scenario, load_scenario
 from nile.errors import InputError
 from nile.fronts.evaluation import is_current
+from nile.fronts.files import load_front
 from nile.objective import Objective
 from nile.policies.form import Form
 from nile.search.archive import CAPACITY, Archive
@@ -47,7 +48,7 @@ def test_it_finds_a_known_front_and_leaves_the_global_random_state_alone(algorit
 def test_the_seed_decides_the_front_and_the_jobs_do_not(algorithm, basin):
     scenario = Scenario.of(basin, count=4)
     one, two, other = (
-        train(scenario, Request(algorithm=algorithm, evaluations=600, seed=seed), jobs=jobs)
+        train(scenario, Request(algorithm=algorithm, evaluations=1200, seed=seed), jobs=jobs)
         for seed, jobs in ((1, 1), (1, 2), (2, 2))
     )
     assert one.identity == two.identity != other.identity
@@ -90,3 +91,10 @@ def test_thinning_keeps_the_extremes_and_spreads_out():
     archive = Archive(np.empty((0, 1)), np.empty((0, 2))).joined(x[:, None], costs)
     assert len(non_dominated(archive.costs)) == len(archive) <= CAPACITY
     np.testing.assert_array_equal(archive.parameters[:, 0], archive.costs[:, 0])
+
+
+def test_only_an_unaimed_search_meets_faster_demand_growth():
+    scenario, limits = load_scenario(count=2), {"egypt_deficit_bcm": (None, 1)}
+    growth = RiverTraining(scenario, Request()).futures.demand_growth
+    assert sorted(growth) == pytest.approx([0.01] * 7 + [0.025])
+    assert RiverTraining(scenario, Request(limits=limits), load_front("compass")).futures.demand_growth is None

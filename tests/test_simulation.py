@@ -8,7 +8,7 @@ from rivers import constant_policy, random_policies, small_basin, spring, tank, 
 from nile.basin.files import load_basin, shipped_basins
 from nile.basin.futures import generate
 from nile.basin.scenario import Scenario
-from nile.policies.wirings import network_form, rbf_form
+from nile.policies.wirings import demand_form, network_form, rbf_form
 from nile.simulation.indicators import catalogue
 from nile.simulation.replay import replay
 from nile.simulation.rollout import Simulator
@@ -49,6 +49,16 @@ def test_power_is_limited_by_the_turbines_and_the_plant(capacity_mw, expected_mw
     plant = {"capacity_mw": capacity_mw, "turbine_flow_m3s": 80, "efficiency": 0.5, "tailwater_m": 10}
     series = run(small_basin(spring(100), tank(plant=plant)), [100])
     assert series["Tank_energy_mwh"][0] == pytest.approx(expected_mw * 744)
+
+
+def test_the_last_dam_meets_demand_up_to_an_allowance_that_does_not_grow():
+    farm = {"kind": "district", "name": "Farm", "country": "Ethiopia", "demand_mcm": list(100 * MONTH_SECONDS / 1e6)}
+    basin = small_basin(spring(100), tank(), farm, horizon_months=24, demand_growth=0.125)
+    form, longer = demand_form(basin), Scenario.of(basin.changed(horizon_months=48))
+    parameters = np.zeros(form.parameter_count)
+    assert replay(form, parameters, longer).series["Tank_release_m3s"][0, ::12] == pytest.approx([100, 112.5, 113, 113])
+    parameters[-form.hidden - 1] = -1  # the output's bias
+    assert replay(form, parameters, longer).series["Tank_release_m3s"][0] == pytest.approx(113 * 0.7)
 
 
 def test_a_reach_delays_and_loses_and_demand_grows():

@@ -19,6 +19,7 @@ _TAIL = 3.5
 _SQUASHED_SD = 0.9305
 _LEAST_YEAR = 0.02
 _CANDIDATES = 16
+_FASTER_GROWTH = 0.015
 
 
 class Stream(IntEnum):
@@ -166,6 +167,13 @@ def representative(basin: Basin, count: int, seed: int, stream: Stream) -> Futur
         return pool
     rows = np.argsort(pool.flows_m3s.sum(axis=(1, 2)), kind="stable")[_CANDIDATES // 2 :: _CANDIDATES]
     return Futures.recorded(pool.flows_m3s[rows], pool.first_year, f"{count:,} generated futures")
+
+
+def with_some_faster_growth(futures: Futures, basin: Basin) -> Futures:
+    """In one future of eight, demand grows faster. Policies that never meet a lasting shortage behave wildly in one."""
+    growth = np.full(len(futures), basin.demand_growth)
+    growth[4::8] += _FASTER_GROWTH
+    return replace(futures, demand_growth=growth, fingerprint=digest(futures.fingerprint, growth.tobytes()))
 
 
 def _persist(noise: Floats, persistence: float) -> None:

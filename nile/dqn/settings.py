@@ -49,6 +49,9 @@ OURS = {
 }
 """By what the policy observes."""
 
+WEIGHTED_GRID_DISCOUNT = 0.97
+"""With none, a wasted step weighs less than the network's error on a large reward, and policies walk in circles."""
+
 _PAPER = Settings(
     double=False,
     discount=0.9,

@@ -11,12 +11,12 @@ from nile.objective import Objective
 from nile.policies.form import Factor, Form
 from nile.policies.rule_terms import Rule
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_POLICIES = 100_000
 
 
 class FrontFile(Document):
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 2
     form: Form
     objectives: tuple[Objective, ...] = Field(min_length=1)
     origin: Origin | None = None

@@ -30,11 +30,12 @@ class Signal(Document):
 
 
 class Outlet(Document):
-    """One output y adds (bias + y) × `times` m³/s to a dam's request."""
+    """One output y adds (bias + y) × `times` m³/s to a dam's request, but no more than `at_most`."""
 
     dam: Name
     times: Signal
     bias: Factor = 0
+    at_most: Signal | None = None
 
 
 class Wiring(Document):

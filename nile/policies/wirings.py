@@ -1,5 +1,6 @@
 """The forms that the algorithms give their policies on a river."""
 
+import math
 from collections.abc import Iterator
 from itertools import product
 
@@ -9,6 +10,7 @@ from nile.units import MCM
 
 _INFLOW_SCALE_M3S = 10_000
 _DEMAND_GAIN = 0.3
+_MOST_GROWTH = 3.0  # no river could meet more
 _MULTIPLES = {"Ethiopia": (0.5, 0.8, 1.0, 1.4), "Sudan": (0.6, 1.0), "Egypt": (0.8, 1.0)}
 _LAST_INFLOW = Signal(quantity="total_inflow_m3s", scale=1 / _INFLOW_SCALE_M3S)
 _SEASON = [Signal(quantity="month_sine"), Signal(quantity="month_cosine")]
@@ -61,17 +63,29 @@ def _usual_flows(basin: Basin) -> Iterator[tuple[Dam, Signal]]:
             yield node, Signal(quantity="demand_m3s", of=served) if served else Signal(offset=natural_m3s)
 
 
+def _largest_growth(basin: Basin) -> float:
+    """The largest factor on the base demand within the horizon, rounded up so that it is the same on any machine."""
+    years = (basin.demand_head_start_years + year for year in (0, (basin.horizon_months - 1) // 12))
+    return min(math.ceil(100 * max((1 + basin.demand_growth) ** year for year in years)) / 100, _MOST_GROWTH)
+
+
 def demand_form(basin: Basin) -> Form:
     """A small network that asks for multiples of what matters, so that outputs of zero are already a fair policy.
 
     A dam with districts of its own country below it releases a multiple of their demand. Any other releases a
     multiple of its mean natural inflow, plus a multiple of last month's inflow. Demand is no input: as it grows it
     tells the year, and policies then learn to empty the reservoirs just before the horizon.
+
+    The last dam meets its demand up to an allowance instead. More would only reach the sea, and an allowance that
+    does not grow keeps protecting the lake when demand outgrows the training.
     """
     inputs = [*map(_centred, _storages(basin)), *_SEASON, _centred(_LAST_INFLOW)]
     outlets = []
     for dam, usual in _usual_flows(basin):
-        if usual.of:
+        if usual.of and dam == basin.dams[-1]:
+            allowance = Signal(quantity="base_demand_m3s", of=usual.of, scale=_DEMAND_GAIN * _largest_growth(basin))
+            outlets.append(Outlet(dam=dam.name, times=allowance, bias=1 / _DEMAND_GAIN, at_most=usual))
+        elif usual.of:
             outlets.append(Outlet(dam=dam.name, times=usual.changed(scale=_DEMAND_GAIN), bias=1 / _DEMAND_GAIN))
         else:
             outlets.append(Outlet(dam=dam.name, times=usual, bias=1))

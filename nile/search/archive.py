@@ -36,5 +36,5 @@ def thin(costs: Floats, count: int, target: Target | None = None) -> Integers:
     if target is not None:
         violations = target.violations(costs)
         rows = np.sort(np.argsort(violations, kind="stable")[: max(count, (violations == 0).sum())])
-    # The root gives more room to the best values, where a shortage of nothing differs from a small one.
-    return rows[spread_subset(np.sqrt(scaled(costs[rows])), count)]
+    # The fourth root gives more room to the best values, where a shortage of nothing differs from a small one.
+    return rows[spread_subset(scaled(costs[rows]) ** 0.25, count)]

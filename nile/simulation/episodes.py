@@ -28,7 +28,7 @@ from nile.simulation.state import (
 )
 from nile.units import MONTH_SECONDS, Floats, Integers
 
-_OUTLET = np.dtype([("row", "i8"), ("bias", "f8"), ("largest_m3s", "f8")])
+_OUTLET = np.dtype([("row", "i8"), ("bias", "f8"), ("largest_m3s", "f8"), ("ceiling", "i8")])
 
 
 class Controls(NamedTuple):
@@ -37,6 +37,7 @@ class Controls(NamedTuple):
     first_dam: int
     inputs: Probes
     multipliers: Probes
+    """One for each outlet, then the ceilings of those that have one."""
     outlets: Records
 
 
@@ -77,16 +78,17 @@ def compile_controls(basin: Basin, form: Form, dams: Sequence[str] | None = None
     if form.wiring is None:
         raise InputError("these policies were not made for a river")
     outlets = form.wiring.outlets
-    rows = [row_of(basin, outlet.dam, "request_m3s") for outlet in outlets]
     largest_m3s = {dam.name: dam.largest_request_m3s for dam in basin.dams}
-    compiled = [
-        (row if dams is None or outlet.dam in dams else SPARE_ROW, outlet.bias, largest_m3s[outlet.dam])
-        for row, outlet in zip(rows, outlets, strict=True)
-    ]
+    signals, compiled = [outlet.times for outlet in outlets], []
+    for outlet in outlets:
+        row = row_of(basin, outlet.dam, "request_m3s")
+        row = row if dams is None or outlet.dam in dams else SPARE_ROW
+        compiled.append((row, outlet.bias, largest_m3s[outlet.dam], len(signals) if outlet.at_most else 0))
+        signals += [outlet.at_most] if outlet.at_most else []
     return Controls(
         [node.name for node in basin.river].index(outlets[0].dam),
         compile_signals(basin, form.wiring.inputs),
-        compile_signals(basin, [outlet.times for outlet in outlets]),
+        compile_signals(basin, signals),
         np.array(compiled, _OUTLET),
     )
 
@@ -109,7 +111,7 @@ def new_workspace(program: Program, form: Form, months: int, override: Override 
         new_state(len(program.river.nodes)),
         brain,
         second,
-        lane_array(max(form.outputs, len(second.outputs))),
+        lane_array(max(len(each.multipliers.signals) for each in (program.controls, program.override))),
         np.zeros(LANES, np.int64),
         lane_array(len(program.recorded.signals)),
         lane_array(len(program.recorded.signals), months),
@@ -136,8 +138,10 @@ def place_requests(controls: Controls, outputs: Floats, rows: Floats, seconds: f
             rows[row, lane] = 0.0
     for output in range(len(outputs)):
         row, bias = controls.outlets[output].row, controls.outlets[output].bias
+        ceiling = controls.outlets[output].ceiling
         for lane in range(lanes):
-            rows[row, lane] += (bias + outputs[output, lane]) * multipliers[output, lane]
+            flow_m3s = (bias + outputs[output, lane]) * multipliers[output, lane]
+            rows[row, lane] += min(flow_m3s, multipliers[ceiling, lane]) if ceiling else flow_m3s
     for output in range(len(outputs)):
         row, largest_m3s = controls.outlets[output].row, controls.outlets[output].largest_m3s
         for lane in range(lanes):

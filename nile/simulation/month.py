@@ -67,6 +67,7 @@ def begin_month(river: River, state: State, month: int) -> None:
         if node.kind == DISTRICT:
             base_m3s, grows = node.monthly[season], node.grows
             for lane in range(lanes):
+                now.base_demand_m3s[lane] = base_m3s
                 now.demand_m3s[lane] = base_m3s * (basin.demand_factor[lane] if grows else 1.0)
 
 

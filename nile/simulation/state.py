@@ -14,13 +14,14 @@ from nile.policies.rule_terms import CLAUSES
 from nile.units import Floats, Integers
 
 # Flows are means over the month just simulated. Demand and the calendar are those of the month about to start.
+# The base demand is the demand before any growth.
 _QUANTITIES = {
     "inflow": ("inflow_m3s",),
     "dam": (
         *("inflow_m3s", "request_m3s", "release_m3s", "evaporation_m3s", "unturbined_m3s"),
         *("storage_m3", "level_m", "power_mw"),
     ),
-    "district": ("demand_m3s", "supply_m3s", "deficit_m3s"),
+    "district": ("demand_m3s", "base_demand_m3s", "supply_m3s", "deficit_m3s"),
     "reach": ("loss_m3s", "transit_m3s"),
 }
 _NODE_ROWS = (*dict.fromkeys(name for names in _QUANTITIES.values() for name in names), "piece")
@@ -69,7 +70,8 @@ def new_state(node_count: int) -> State:
 
 
 def quantities(kind: str) -> tuple[str, ...]:
-    return _QUANTITIES[kind]
+    """Those that a replay reports."""
+    return tuple(name for name in _QUANTITIES[kind] if name != "base_demand_m3s")
 
 
 def row_of(basin: Basin, name: str, quantity: str) -> int:

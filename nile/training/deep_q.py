@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from nile.dqn.preferences import Preferences
-from nile.dqn.settings import OURS, Settings, paper_settings
+from nile.dqn.settings import OURS, WEIGHTED_GRID_DISCOUNT, Settings, paper_settings
 from nile.errors import InputError
 from nile.fronts.front import Front
 from nile.objective import Objective, signs
@@ -35,6 +35,8 @@ def settings_for(request: Request, form: Form) -> Settings:
         settings = paper_settings(form.coupling.environment if form.coupling else "")
     else:
         settings = OURS[form.coupling.encoding if form.coupling else "river"]
+        if settings.discount == 1 and request.algorithm == "dqn-linear":
+            settings = settings.changed(discount=WEIGHTED_GRID_DISCOUNT)
     return settings.changed(**request.dqn | {"steps": request.evaluations or settings.steps})
 
 

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from nile.basin.futures import Futures, Stream, representative
+from nile.basin.futures import Futures, Stream, representative, with_some_faster_growth
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
 from nile.errors import InputError
@@ -62,7 +62,8 @@ class RiverTraining(Training):
         if start is not None and request.algorithm not in AIMABLE:
             raise InputError(f"only {' and '.join(AIMABLE)} can start from a front")
         self.scenario, self.start_front, self.jobs, self.given_optimiser = scenario, start, jobs, optimiser
-        self.form = start.simulated_form() if start else algorithm_named(request.algorithm).form(scenario.basin)
+        over_horizon = scenario.basin.changed(horizon_months=scenario.futures.months)
+        self.form = start.simulated_form() if start else algorithm_named(request.algorithm).form(over_horizon)
         if request.learns_values:
             self.settings = deep_q.settings_for(request, self.form)
             if self.settings.discount == 1:
@@ -83,7 +84,10 @@ class RiverTraining(Training):
     def _futures(self, count: int, stream: Stream) -> Futures:
         if self.scenario.record is not None:
             return self.scenario.futures.part(0, count)
-        return representative(self.scenario.basin, count, self.request.seed, stream)
+        futures = representative(self.scenario.basin, count, self.request.seed, stream)
+        # Limits are meant under the assumptions as they are.
+        is_hardened = stream == Stream.TRAINING and not self.request.limits
+        return with_some_faster_growth(futures, self.scenario.basin) if is_hardened else futures
 
     def _problem(self, futures: Futures) -> Problem:
         problem = river_problem(self.scenario.basin, futures, self.form, self.request.objectives, self.jobs)
