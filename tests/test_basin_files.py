@@ -1,5 +1,7 @@
 import pytest
+from rivers import MEROWE, with_merowe
 
+from nile.basin.doubts import doubts
 from nile.basin.files import load_basin, parse_basin, shipped_basins
 from nile.errors import InputError
 from nile.units import yearly_bcm
@@ -46,3 +48,11 @@ def test_a_file_from_windows_is_the_same_basin(basin):
 def test_an_unknown_name_lists_the_shipped_basins():
     with pytest.raises(InputError, match="eastern-nile, kontak-2024, sari-2022"):
         load_basin("nil")
+
+
+def test_likely_slips_are_pointed_out(basin):
+    assert not any(doubts(each) for each in (*map(load_basin, shipped_basins()), with_merowe(basin)))
+    (in_bcm,) = doubts(with_merowe(basin).with_node("Merowe", storage_mcm=[0, 10], initial_storage_mcm=5))
+    assert "Merowe holds 10 MCM" in in_bcm
+    (appended,) = doubts(basin.changed(river=[*basin.river, MEROWE]))
+    assert "Merowe lies below the last district" in appended

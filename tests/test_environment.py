@@ -1,9 +1,12 @@
 import copy
 
 import gymnasium
+import mo_gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from mo_gymnasium.wrappers import MORecordEpisodeStatistics
+from mo_gymnasium.wrappers.vector import MOSyncVectorEnv
 from rivers import random_policies
 
 from nile.basin.scenario import Scenario
@@ -83,3 +86,11 @@ def test_a_step_after_the_end_is_refused(env):
         env.step([0.1] * 4)
     with pytest.raises(gymnasium.error.ResetNeeded, match="reset"):
         env.step([0.1] * 4)
+
+
+def test_mo_gymnasiums_wrappers_take_it():
+    envs = MOSyncVectorEnv([lambda: MORecordEpisodeStatistics(mo_gymnasium.make("nile/EasternNile-v0"))] * 2)
+    envs.reset(seed=0)
+    steps = [envs.step(np.full((2, 4), 0.15)) for _ in range(240)]
+    assert steps[-1][3].all()
+    np.testing.assert_allclose(steps[-1][4]["episode"]["r"], sum(step[1] for step in steps), rtol=1e-4)

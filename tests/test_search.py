@@ -1,6 +1,9 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
+from nile.basin.files import load_basin
 from nile.basin.futures import Stream, representative
 from nile.basin.scenario import Scenario, load_scenario
 from nile.errors import InputError
@@ -98,3 +101,22 @@ def test_only_an_unaimed_search_meets_faster_demand_growth():
     growth = RiverTraining(scenario, Request()).futures.demand_growth
     assert sorted(growth) == pytest.approx([0.01] * 7 + [0.025])
     assert RiverTraining(scenario, Request(limits=limits), load_front("compass")).futures.demand_growth is None
+
+
+def test_a_scenario_beyond_the_basins_scale_is_searched_on_its_own(basin):
+    scales = [
+        RiverTraining(Scenario.of(each, count=2), Request()).problem.cost_scale
+        for each in (basin, basin.changed(horizon_months=600), load_basin("sari-2022"), load_basin("kontak-2024"))
+    ]
+    assert [bool(scale) for scale in scales] == [True, False, True, True]
+
+
+def test_an_own_optimiser_may_propose_lists_but_not_nothing(basin):
+    def trained(propose):
+        own = SimpleNamespace(ask=lambda problem, *_: propose(problem.form.parameter_count), tell=lambda *_: None)
+        return train(Scenario.of(basin, count=2), Request(evaluations=4), optimiser=own)
+
+    assert len(trained(lambda count: [[0.0] * count] * 2)) == 1
+    for propose in (lambda count: np.zeros((0, count)), np.zeros, lambda count: None):
+        with pytest.raises(InputError, match="one or more rows of 83 parameters"):
+            trained(propose)

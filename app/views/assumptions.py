@@ -7,6 +7,7 @@ from itertools import groupby
 import streamlit as st
 
 from nile.basin.assumptions import assume, assumptions
+from nile.basin.doubts import doubts
 from nile.basin.files import basin_bytes, load_basin, parse_basin
 from nile.basin.futures import Futures, monthly_means_m3s, repeated_means_m3s
 from nile.basin.inflow_columns import UNIT_LABELS
@@ -37,6 +38,9 @@ def _adopt(view: View, scenario: Scenario) -> None:
 
 def editor(scenario: Scenario, adopt: Adopt, saved: Basin) -> None:
     """`saved` is what the download holds."""
+    with st.container(key="notice-doubts"):
+        for doubt in doubts(scenario.basin):
+            st.warning(plain(doubt))
     numbers, record, files = st.tabs(["Numbers", "Your own inflows", "Basin file"], key="assumption-tabs")
     with numbers:
         _numbers(scenario, adopt)

@@ -42,12 +42,14 @@ def note(text: str) -> None:
 def open_scenario(
     basin: str, inflows: Path | None, unit: Literal["m3s", "mcm", "bcm"] | None, count: int = 100
 ) -> "Scenario":
+    from nile.basin.doubts import doubts
     from nile.basin.scenario import load_scenario
 
     if unit and not inflows:
         raise InputError("--unit describes an inflow file; give one with --inflows")
     scenario = load_scenario(basin, inflows, unit, count)
-    for text in (f"On {scenario.label}.", *scenario.futures.notes):
+    source = "" if basin == scenario.basin.name else f" The basin is from {basin}."
+    for text in (f"On {scenario.label}.{source}", *doubts(scenario.basin), *scenario.futures.notes):
         note(text)
     return scenario
 

@@ -49,9 +49,9 @@ def prepare(form: Form, parameters: Floats) -> Floats:
     """Parameters by policy, as the family's kernel takes them."""
     parameters = np.require(parameters, float, ["C", "W"])
     if parameters.ndim != 2 or parameters.shape[1] != form.parameter_count:
-        raise ValueError(f"expected parameters of shape (policies, {form.parameter_count}), not {parameters.shape}")
+        raise InputError(f"expected parameters of shape (policies, {form.parameter_count}), not {parameters.shape}")
     if not (np.abs(parameters) < 1e15).all():
-        raise ValueError("parameters must be finite, and smaller than 1e15")
+        raise InputError("parameters must be finite, and smaller than 1e15")
     if form.family == "rule" and ((form.inputs, form.hidden, form.outputs) != rule.SHAPE or not form.wiring):
         raise InputError("the form of these written rules is damaged")
     return rbf.prepare(form, parameters) if form.family == "rbf" else parameters

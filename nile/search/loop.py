@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from typing import Protocol, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from nile.errors import InputError
 from nile.search.archive import Archive
 from nile.search.pareto import hypervolume, scaled
 from nile.search.problem import Problem
@@ -55,6 +57,13 @@ class Optimiser(Protocol):
         """What they cost. `search.archive` already includes them."""
 
 
+def _proposals(asked: ArrayLike, problem: Problem) -> Floats:
+    proposed, count = np.asarray(asked, float), problem.form.parameter_count
+    if proposed.shape[1:] != (count,) or not len(proposed):
+        raise InputError(f"ask must return one or more rows of {count} parameters, not the shape {proposed.shape}")
+    return proposed
+
+
 def optimise(
     problem: Problem,
     optimiser: Optimiser,
@@ -69,7 +78,9 @@ def optimise(
     began = time.perf_counter() - search.seconds
     while search.evaluations < (evaluations or np.inf) and search.seconds < (seconds or np.inf):
         room = evaluations - search.evaluations if evaluations else None
-        proposed = optimiser.ask(problem, search, np.random.default_rng([search.seed, search.rounds]))
+        proposed = _proposals(
+            optimiser.ask(problem, search, np.random.default_rng([search.seed, search.rounds])), problem
+        )
         parameters = proposed[:room]
         costs = problem.costs(parameters)
         search.archive = search.archive.joined(parameters, costs, problem.target)

@@ -78,7 +78,8 @@ def row_of(basin: Basin, name: str, quantity: str) -> int:
     for index, node in enumerate(basin.river):
         if node.name == name and quantity in _QUANTITIES[node.kind]:
             return _FIRST_NODE_ROW + index * len(_NODE_ROWS) + _NODE_ROWS.index(quantity)
-    raise InputError(f"{basin.name}: {quantity} of {name} is needed, but the basin has no such thing")
+    kind = next((kind for kind, names in reversed(_QUANTITIES.items()) if quantity in names), "part")
+    raise InputError(f"this needs the {kind} {name}, which the basin {basin.name} has not")
 
 
 def compile_signals(basin: Basin, signals: Sequence[Signal]) -> Probes:

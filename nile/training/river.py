@@ -15,7 +15,9 @@ from nile.fronts.front import Front
 from nile.parallel import ALL_CORES
 from nile.policies.families import tidied
 from nile.policies.form import Form
+from nile.policies.wirings import demand_form
 from nile.search.loop import Optimiser, Search
+from nile.search.pareto import REFERENCE
 from nile.search.problem import Problem
 from nile.simulation.environment import DiscreteNileEnv
 from nile.simulation.indicators import OBJECTIVES
@@ -40,9 +42,16 @@ def river_problem(
     def score(parameters: Floats) -> Floats:
         return summarise(simulator.run(tidied(form, parameters), futures, jobs), described)
 
-    if tuple(objectives) == OBJECTIVES and basin.scale:
-        return Problem(described, form, score, np.array(basin.scale.best), np.array(basin.scale.worst))
-    return Problem(described, form, score)
+    return Problem(described, form, score, *(_fitting_scale(basin, futures) if tuple(objectives) == OBJECTIVES else ()))
+
+
+def _fitting_scale(basin: Basin, futures: Futures) -> tuple[Floats, Floats] | tuple[()]:
+    """The basin's, unless simply meeting the demands falls outside it, as in a long or a dry record."""
+    if basin.scale is None:
+        return ()
+    best, worst, form = np.array(basin.scale.best), np.array(basin.scale.worst), demand_form(basin)
+    plain = Simulator(basin, form).run(np.zeros((1, form.parameter_count)), futures, jobs=1).means()
+    return (best, worst) if ((plain - best) / (worst - best) < REFERENCE).all() else ()
 
 
 class RiverTraining(Training):

@@ -14,6 +14,7 @@ from . import desk, ground, opening, position, proposals, vote
 from .scene import Scene
 
 _FOLLOW_EVERY_S = 0.7
+_PROJECTOR_STYLE = """<style>[data-testid="stMainBlockContainer"] { zoom: 1.3; padding-top: 2.5rem; }</style>"""
 _STEPS = (
     (opening.assumptions, "Agree on what the model assumes."),
     (opening.starting_points, "What happens with no agreement, and what would each country choose alone?"),
@@ -36,7 +37,7 @@ def page() -> None:
             collect_searches(seat)
     scene = Scene(seat, seat.look())
     if scene.sight.role == "projector":
-        st.html("<style>html { font-size: 21px; }</style>")
+        st.html(_PROJECTOR_STYLE)
     step, (draw, purpose) = scene.room.step, _STEPS[scene.room.step]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(gap=None):
