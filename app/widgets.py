@@ -60,6 +60,11 @@ def showing(key: str, value: object) -> str:
     return key
 
 
+def future_choice(label: str, count: int, key: str) -> int:
+    """Counted from 0, and from 1 on the screen."""
+    return st.number_input(label, 1, count, key=f"{key}-{count}", width=150) - 1 if count > 1 else 0
+
+
 def chart(figure: go.Figure, key: str) -> None:
     config = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
     st.plotly_chart(figure, key=key, theme=None, config=config, height=figure.layout.height)

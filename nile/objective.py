@@ -31,10 +31,10 @@ class Objective(Document):
         return f"{float(f'{value:.2g}'):,g} {self.unit}"
 
     def change(self, value: float, base: float) -> str:
-        """Such as "0.31 better"."""
-        if not round(value - base, self.decimals):
+        """Such as "0.31 better". It is the difference of the two as they are written, so that a table adds up."""
+        if not (difference := round(float(value), self.decimals) - round(float(base), self.decimals)):
             return "same"
-        return f"{self.written(abs(value - base))} {'better' if (value < base) == self.lower_is_better else 'worse'}"
+        return f"{self.written(abs(difference))} {'better' if (difference < 0) == self.lower_is_better else 'worse'}"
 
     def conceded(self, value: float) -> float:
         """Rounded towards the worse side, so that a limit set to it admits the value."""

@@ -117,3 +117,8 @@ def test_the_command_proposes_only_what_no_country_loses_by():
         assert each["changes"]["egypt_deficit_bcm"] <= 0.001
         assert each["changes"]["ethiopia_energy_twh"] >= -0.001
     assert "No policy beats no agreement" in nile("bargain", "no-agreement").out
+
+
+def test_a_change_is_the_difference_of_the_values_as_written():
+    shortage = Objective(name="shortage", title="Shortage")
+    assert [shortage.change(value, 0.504) for value in (0.127, 0.496, 0.506)] == ["0.37 better", "same", "0.01 worse"]

@@ -16,7 +16,7 @@ from nile.units import MONTH_NAMES
 
 from .. import library
 from ..view import MAX_PINNED, View
-from ..widgets import chart, chart_grid, csv_button, plain, text_table
+from ..widgets import chart, chart_grid, csv_button, future_choice, plain, text_table
 from .rule_form import show_clauses
 
 _SUBJECTS = ("Levels", "Releases", "Shortages", "Energy", "River map", "Water balance")
@@ -50,7 +50,7 @@ def panel(view: View, policies: Collection) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         subjects = [*_SUBJECTS, "Clauses"] if policies.front_of(names[0]).holds_rules else _SUBJECTS
         subject = st.segmented_control("Show", subjects, default="Levels", required=True, key="subject", wrap=True)
-        future = st.number_input("Future", 1, len(futures), key=f"future-{len(futures)}", width=130) - 1
+        future = future_choice("Future", len(futures), "future")
     replays = {name: library.replay(policies, name) for name in names}
     if subject == "River map":
         _river_map(replays[names[0]], future)
@@ -68,8 +68,9 @@ def panel(view: View, policies: Collection) -> None:
 def _charts(subject: str, replays: dict[str, Replay], future: int) -> None:
     first, replay = next(iter(replays.items()))
     basin, others = replay.scenario.basin, len(replay.scenario.futures) - 1
-    band = f" The grey band spans the other {others} futures of {first}." if others else ""
-    st.caption(plain(f"Lines show future {future + 1}, one possible run of wet and dry years.{band}"))
+    if others:
+        band = f"The grey band spans the other {others} futures of {first}."
+        st.caption(plain(f"Lines show future {future + 1}, one possible run of wet and dry years. {band}"))
     if subject == "Shortages":
         countries = dict.fromkeys(district.country for district in basin.districts)
         figures = [series.shortage_chart(replays, future, country) for country in countries]

@@ -17,7 +17,7 @@ from nile.simulation.summary import TAIL, describe, indicators_behind
 
 from .. import setting
 from ..view import View
-from ..widgets import chart, chart_grid, csv_button, plain, reporting_errors, text_table
+from ..widgets import chart, chart_grid, csv_button, future_choice, plain, reporting_errors, text_table
 from .frame import axes_of, frame
 
 _OWN = "own"
@@ -83,7 +83,7 @@ def _effects(view: View, study: Study) -> None:
         STRESSES[NO_STRESS].title: setting.assumed(view),
     }
     count, basin = len(setting.assumed(view).futures), setting.assumed(view).basin
-    future = st.number_input("Future on the charts", 1, count, key=f"stress-future-{count}", width=180) - 1
+    future = future_choice("Future on the charts", count, "stress-future")
     replays = {title: replay_policy(study.front, study.policies[0], scenario) for title, scenario in scenarios.items()}
     chart_grid([level_chart(replays, future, dam) for dam in basin.largest_dams], "stressed")
     st.caption(f"Lines show one future, and the band all others. The table is over all {count}.")

@@ -64,14 +64,15 @@ def _preferences(objectives: tuple[Objective, ...], thresholded: bool) -> list[l
     else:
         st.caption("One row for each policy: what one unit of each objective weighs.")
     table = pd.DataFrame(list(RIVER_THRESHOLDS if thresholded else RIVER_WEIGHTS))
-    table.columns = pd.Index([objective.label for objective in objectives[: table.shape[1]]])
+    table.columns = pd.Index([f"Objective {number}" for number in range(1, table.shape[1] + 1)])
+    st.markdown("\n".join(f"1. {plain(objective.label)}" for objective in objectives[: table.shape[1]]))
     columns = {label: st.column_config.NumberColumn(min_value=0, required=True) for label in table.columns}
     edited = st.data_editor(
         table,
         num_rows="dynamic",
         hide_index=True,
         column_config=columns,
-        height=300,
+        height=220,
         width="content",
         key=f"preferences-{thresholded}",
     )

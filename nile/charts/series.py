@@ -38,7 +38,8 @@ def _over_time(
         "xaxis": {"type": "date", "hoverformat": "%Y" if yearly else "%b %Y"},
         "yaxis": {"hoverformat": ",.2f"},
     }
-    return figure(traces, title, y=unit, hovermode="x unified", showlegend=len(replays) > 1, **axes)
+    height = 260 + 22 * (len(replays) - 1)  # the legend must not squeeze the lines
+    return figure(traces, title, y=unit, height=height, hovermode="x unified", showlegend=len(replays) > 1, **axes)
 
 
 def level_chart(replays: Replays, future: int, dam: Dam) -> go.Figure:

@@ -36,7 +36,7 @@ def figure(
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 34 if title else 10, "b": 10},
         "font": {"family": "sans-serif", "size": 12, "color": "#31333f"},
-        "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
+        "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "traceorder": "normal"},
         "plot_bgcolor": "white",
     }
     # Plotly's validation takes ten times as long as the simulation behind a chart.

@@ -14,7 +14,12 @@ from . import desk, ground, opening, position, proposals, vote
 from .scene import Scene
 
 _FOLLOW_EVERY_S = 0.7
-_PROJECTOR_STYLE = """<style>[data-testid="stMainBlockContainer"] { zoom: 1.3; padding-top: 2.5rem; }</style>"""
+# Plotly measures its room after the zoom, so it must not be zoomed twice.
+_PROJECTOR_STYLE = """<style>
+[data-testid="stMainBlockContainer"] { zoom: 1.3; padding-top: 1.5rem; }
+[data-testid="stPlotlyChart"] { zoom: calc(1 / 1.3); }
+[data-testid="stHeader"] { display: none; }
+</style>"""
 _STEPS = (
     (opening.assumptions, "Agree on what the model assumes."),
     (opening.starting_points, "What happens with no agreement, and what would each country choose alone?"),

@@ -104,7 +104,7 @@ def _notes(scene: Scene) -> None:
     st.subheader("Our notes", anchor=False)
     saved = st.container(gap="xsmall")  # one element, so that the box below keeps its place and what is being typed
     for note in dict.fromkeys(scene.sight.positions[scene.sight.role].paragraphs):
-        with saved.container(horizontal=True, vertical_alignment="center"):
+        with saved.container(horizontal=True, wrap=False, vertical_alignment="center"):
             st.text(note, width="stretch")
             remove = acting(partial(scene.seat.remove_note, note))
             st.button("Remove", key=f"note-{hash(note)}", type="tertiary", on_click=remove)
