@@ -11,6 +11,7 @@ from nile.policies.rule_terms import Rule
 from nile.simulation.indicators import OBJECTIVES
 
 MAX_PINNED = 4
+MAX_AXES = 10
 _LIMIT, _RISK = "limit.", "risk."
 
 
@@ -79,7 +80,7 @@ def current_view() -> View:
     if "view" not in st.session_state:
         url = st.query_params
         st.session_state.view = View(
-            list(dict.fromkeys(url.get_all("axis"))) or list(OBJECTIVES),
+            list(dict.fromkeys(url.get_all("axis")))[:MAX_AXES] or list(OBJECTIVES),
             _limits_in_url(_LIMIT),
             url.get_all("hide"),
             url.get("pick"),
@@ -87,7 +88,7 @@ def current_view() -> View:
             _limits_in_url(_RISK),
             url.get("assumptions"),
             url.get("stress", NO_STRESS),
-            url.get_all("rule"),
+            list(dict.fromkeys(url.get_all("rule"))),
             url.get("workshop"),
             _draft(url.get("draft", "")),
         )

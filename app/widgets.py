@@ -1,6 +1,7 @@
 """Small pieces that pages share."""
 
 import re
+import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -12,6 +13,8 @@ import streamlit as st
 from nile.errors import InputError
 from nile.objective import Objective
 from nile.tables.writing import to_csv
+
+_UNSET = object()
 
 
 def plain(text: str) -> str:
@@ -53,11 +56,22 @@ def show_pending_error() -> None:
         slot.error(plain(message))
 
 
-def showing(key: str, value: object) -> str:
-    """Makes the widget with this key show the value. Setting it needlessly would wipe what is being typed."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return key
+def bound(name: str, value: Any, change: Callable[[Any], object]) -> dict[str, Any]:
+    """The key and callback of a widget that shows a value kept elsewhere. Give it that value as its default too.
+
+    When the value changes elsewhere, a new key makes a new widget. Setting the old one through the session's state
+    is unsafe: an interrupted run drops the message, and the browser sends its stale value back as if it were typed.
+    """
+    state, keys = st.session_state, st.session_state.setdefault("bound_keys", {})
+    if name not in keys or state.get(keys[name], _UNSET) != value:
+        keys[name] = f"{name}-{secrets.token_hex(4)}"
+    key = keys[name]
+
+    def changed() -> None:
+        if key == keys[name]:  # a browser may still report one that has been replaced
+            change(state[key])
+
+    return {"key": key, "on_change": acting(changed)}
 
 
 def future_choice(label: str, count: int, key: str) -> int:

@@ -201,6 +201,31 @@ def test_neither_a_delegate_nor_a_visitor_can_act_as_the_facilitator(shared):
         assert not delegate.shows("Talks")
 
 
+def test_a_browser_that_missed_an_update_changes_nothing_by_itself(shared):
+    seat = Seat(create_workshop("Talks", load_scenario(), []))
+    egypt = Seat.at_link(key := seat.new_link("Egypt"))
+
+    def basin():
+        return seat.scenario(seat.look().room.scenario).basin
+
+    with Client(shared, f"key={facilitator_key()}&workshop={seat.store.name}") as lead:
+        lead.run("workshop")
+        lead.run("workshop")  # all that a browser gets of two runs, if the second interrupts the first
+        assert next(each.default for each, _ in lead.elements if "Horizon" in getattr(each, "label", "")) == 20
+        lead.run("workshop", values={lead.widget("Horizon")[0]: 25.0, lead.widget("Growth")[0]: 2.0})
+        assert (basin().horizon_months, basin().demand_growth) == (300, 0.02)
+
+    seat.arrange(step=2)
+    egypt.set_position(lines_revealed=True)
+    with Client(shared, f"key={key}") as phone:
+        phone.run()
+        stale = {phone.widget("Show our red lines")[0]: True}
+        egypt.set_position(lines_revealed=False)  # a colleague
+        phone.run(values=stale)
+        phone.run(values=stale)
+    assert not egypt.look().positions["Egypt"].lines_revealed
+
+
 def test_the_dashboard_listens_on_loopback_by_default(server):
     started = psutil.Process(server.process.pid)  # on Windows, a virtual environment's Python is only a launcher
     connections = [each for process in (started, *started.children(True)) for each in process.net_connections()]

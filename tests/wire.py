@@ -20,12 +20,13 @@ class Client:
         self.socket.close()
 
     def send(self, page="", fragment="", values=None, automatic=False):
-        """`values` maps widget ids to text, to a tick, or to "click"."""
+        """`values` maps widget ids to text, to a number, to a tick, or to "click"."""
         message = BackMsg()
         run = message.rerun_script
         run.query_string, run.page_name, run.fragment_id, run.is_auto_rerun = self.query, page, fragment, automatic
         for widget, value in (values or {}).items():
             field = "trigger_value" if value == "click" else "bool_value" if value is True else "string_value"
+            field = "double_value" if isinstance(value, float) else field
             run.widget_states.widgets.add(id=widget, **{field: True if value == "click" else value})
         self.socket.send(message.SerializeToString())
 

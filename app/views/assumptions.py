@@ -18,10 +18,12 @@ from nile.charts.series import season_chart
 
 from .. import setting
 from ..view import View
-from ..widgets import chart_grid, errors_after_rerun, plain, reporting_errors, showing
+from ..widgets import acting, bound, chart_grid, plain, reporting_errors
 from .frame import axes_of, draw_lines, frame
 
-Adopt = Callable[[Scenario], None]
+Change = Callable[[Scenario], Scenario]
+Adopt = Callable[[Change], None]
+"""Applies a change to the latest scenario, which after two quick edits is newer than the one on the screen."""
 
 
 def page() -> None:
@@ -32,8 +34,8 @@ def page() -> None:
         editor(setting.assumed(view), partial(_adopt, view), setting.current(view).basin)
 
 
-def _adopt(view: View, scenario: Scenario) -> None:
-    view.assumptions = setting.keep(scenario)
+def _adopt(view: View, change: Change) -> None:
+    view.assumptions = setting.keep(change(setting.assumed(view)))
 
 
 def editor(scenario: Scenario, adopt: Adopt, saved: Basin) -> None:
@@ -59,19 +61,14 @@ def _uploader(name: str) -> str:
 
 
 def _take(adopt: Adopt, scenario: Scenario) -> None:
-    adopt(scenario)
+    adopt(lambda latest: scenario)
     st.session_state.taken += 1
     st.rerun()
 
 
 def _numbers(scenario: Scenario, adopt: Adopt) -> None:
-    def changed(name: str) -> None:
-        with errors_after_rerun():
-            adopt(Scenario.of(assume(scenario.basin, {name: st.session_state[f"assume-{name}"]}), scenario.record))
-
-    def reset() -> None:
-        with errors_after_rerun():
-            adopt(Scenario.of(load_basin(), scenario.record))
+    def changed(name: str, value: float) -> None:
+        adopt(lambda latest: Scenario.of(assume(latest.basin, {name: value}), latest.record))
 
     usual = assumptions(load_basin())
     groups = [
@@ -82,23 +79,23 @@ def _numbers(scenario: Scenario, adopt: Adopt) -> None:
         st.markdown(f"**{group}**")
         row = st.container(horizontal=True, vertical_alignment="bottom")
         for each in members:
-            key = showing(f"assume-{each.name}", float(each.value))
             row.number_input(
                 plain(each.label),
                 float(min(each.lowest, each.value)),
                 float(max(each.highest, each.value)),
+                float(each.value),
                 step=float(each.step),
                 format="%.4g",
-                key=key,
-                on_change=changed,
-                args=(each.name,),
                 disabled=each.is_overruled_by(scenario.record),
                 help=f"By default {usual[each.name].value:.4g}." if each.name in usual else None,
                 width=205,
+                **bound(f"assume-{each.name}", float(each.value), partial(changed, each.name)),
             )
     if scenario.record:
         st.caption("Your record decides the numbers that are greyed out.")
-    st.button("Back to the defaults", on_click=reset)
+    st.button(
+        "Back to the defaults", on_click=acting(lambda: adopt(lambda latest: Scenario.of(load_basin(), latest.record)))
+    )
 
 
 def _record(scenario: Scenario, adopt: Adopt) -> None:

@@ -13,8 +13,8 @@ from nile.objective import Objective
 from nile.training.request import AIMED_EVALUATIONS, Request
 
 from .. import library
-from ..view import View
-from ..widgets import csv_button, errors_after_rerun, plain, reporting_errors, showing, text_table, value_columns
+from ..view import MAX_AXES, View
+from ..widgets import bound, csv_button, errors_after_rerun, plain, reporting_errors, text_table, value_columns
 from . import deal, quality, replay, robustness, training
 from .frame import axes_of, draw_lines, frame
 
@@ -25,7 +25,7 @@ _REPLAY, _DEAL, _TABLE, _ROBUSTNESS, _QUALITY = _TABS = (
     "Robustness",
     "Compare fronts",
 )
-_MOST_AXES = 10
+_SIDES = ("lowest", "highest")
 
 
 def page() -> None:
@@ -90,39 +90,42 @@ def _plot(view: View, policies: Collection) -> None:
 
 
 def _choose_axes(view: View, policies: Collection) -> None:
-    def chosen() -> None:
-        view.axes = st.session_state.axes if len(st.session_state.axes) > 1 else view.axes
+    def chosen(names: list[str]) -> None:
+        view.axes = names if len(names) > 1 else view.axes
         st.rerun()
 
     popover = st.popover("Axes", key="choosing", on_change="rerun")
     if popover.open:
-        st.session_state.axes = view.axes
         popover.multiselect(
             "Two or more indicators",
             sorted(policies.objectives, key=lambda name: (policies.objectives[name].country, name)),
+            view.axes,
             format_func=lambda name: policies.objectives[name].title,
-            key="axes",
-            on_change=chosen,
-            max_selections=_MOST_AXES,
+            max_selections=MAX_AXES,
             width=420,
+            **bound("axes", view.axes, chosen),
         )
         popover.caption("An axis shows the mean over all futures, or with “worst futures” over their worst tenth.")
 
 
 def _typed_limits(view: View, axes: list[Objective]) -> None:
-    def typed() -> None:
-        state = st.session_state
-        _brush(view, {axis.name: (state[f"lowest-{axis.name}"], state[f"highest-{axis.name}"]) for axis in axes})
+    def typed(name: str, side: int, end: float) -> None:
+        lowest, highest = view.limits.get(name, (None, None))
+        _brush(view, view.limits | {name: (lowest, end) if side else (end, highest)})
 
     popover = st.popover("Type limits", key="typing", on_change="rerun")
     if popover.open:
         for axis in axes:
             popover.markdown(plain(axis.label))
-            row = popover.container(horizontal=True)
-            ends = view.limits.get(axis.name, (None, None))
-            for side, label, end in zip(("lowest", "highest"), ("At least", "At most"), ends, strict=True):
-                key = showing(f"{side}-{axis.name}", end)
-                row.number_input(label, value=None, key=key, format="%g", on_change=typed, width=140)
+            row = popover.container(horizontal=True, vertical_alignment="bottom")
+            for side, end in enumerate(view.limits.get(axis.name, (None, None))):
+                typing = bound(f"{_SIDES[side]}-{axis.name}", end, partial(typed, axis.name, side))
+                row.number_input(("At least", "At most")[side], value=end, format="%g", width=120, **typing)
+            cleared = view, view.limits | {axis.name: (None, None)}
+            unset = axis.name not in view.limits
+            row.button(
+                "Clear", key=f"clear-{axis.name}", type="tertiary", disabled=unset, on_click=_brush, args=cleared
+            )
 
 
 @st.fragment(key="details")

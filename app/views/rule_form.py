@@ -1,6 +1,7 @@
 """A written rule as a form, and as clauses."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -8,33 +9,30 @@ import streamlit as st
 
 from nile.policies.rule_terms import CLAUSES, Rule, term_details
 
-from ..widgets import errors_after_rerun, plain, showing
+from ..widgets import bound, plain
 
 
-def rule_form(rule: Rule, key: str, on_change: Callable[[Rule], None]) -> None:
-    """Each clause in words, with its terms folded beneath it."""
+def rule_form(rule: Rule, key: str, change_term: Callable[[str, float], None]) -> None:
+    """Each clause in words, with its terms folded beneath it.
 
-    def changed(name: str) -> None:
-        with errors_after_rerun():
-            on_change(rule.changed(**{name: st.session_state[f"{key}-{name}"]}))
-
+    `change_term` must start from the latest rule, which after two quick edits is newer than this one.
+    """
     clauses = rule.clauses()
     for clause, terms in groupby(term_details().items(), lambda term: term[1]["clause"]):
         with st.expander(f"{clause + 1}\\. {CLAUSES[clause]}", key=f"{key}-clause-{clause}"):
             row = st.container(horizontal=True, vertical_alignment="bottom")
             for name, term in terms:
                 number: Any = int if term["type"] == "integer" else float
-                showing(f"{key}-{name}", number(getattr(rule, name)))
+                value = number(getattr(rule, name))
                 row.number_input(
                     plain(term["title"]),
                     number(term["minimum"]),
                     number(term["maximum"]),
+                    value,
                     step=number(term["step"]),
                     format="%d" if number is int else "%g",
-                    key=f"{key}-{name}",
-                    on_change=changed,
-                    args=(name,),
                     width=170,
+                    **bound(f"{key}-{name}", value, partial(change_term, name)),
                 )
             st.caption(plain(clauses[clause]))
 

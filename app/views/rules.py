@@ -1,5 +1,7 @@
 """Write a rule, and see what it does."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -14,7 +16,7 @@ from nile.policies.rule_terms import Rule
 
 from .. import library
 from ..view import View
-from ..widgets import chart, chart_grid, errors_after_rerun, plain, reporting_errors, text_table
+from ..widgets import bound, chart, chart_grid, plain, reporting_errors, text_table
 from .frame import axes_of, frame
 from .rule_form import rule_form, show_clauses
 
@@ -29,23 +31,25 @@ def page() -> None:
         rule = view.draft or load_rule()
         editing, reading = st.columns([2, 3], gap="medium")
         with editing:
-            rule_form(rule, "rule", lambda changed: setattr(view, "draft", changed))
+            rule_form(rule, "rule", partial(_change_term, view))
         with reading:
             show_clauses(rule)
             _keep(view, rule)
         effects(rule, load_rule(), policies, axes_of(view, policies))
 
 
+def _change_term(view: View, term: str, value: float) -> None:
+    view.draft = (view.draft or load_rule()).changed(**{term: value})
+
+
 def _starting_point(view: View, policies: Collection) -> None:
     rules = {name: name for name in preset_rules() | user_rules()}
     picked = [name for name in view.marked if policies.front_of(name).holds_rules and name not in rules]
 
-    def chosen() -> None:
-        name, st.session_state.rule_start = st.session_state.rule_start, None
-        with errors_after_rerun():
-            view.draft = policies.front_of(name).rule(name) if name in picked else load_rule(name)
+    def chosen(name: str) -> None:
+        view.draft = policies.front_of(name).rule(name) if name in picked else load_rule(name)
 
-    st.selectbox("Start again from", [*picked, *rules], None, key="rule_start", on_change=chosen, width=280)
+    st.selectbox("Start again from", [*picked, *rules], None, width=280, **bound("rule-start", None, chosen))
     if view.draft and view.draft.description:
         st.caption(plain(view.draft.description))
 

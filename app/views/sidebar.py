@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -14,7 +15,7 @@ from nile.fronts.rules import preset_rules, user_rules
 
 from .. import library
 from ..view import View
-from ..widgets import plain, reporting_errors
+from ..widgets import bound, plain, reporting_errors
 
 
 def fronts_panel(view: View, scenario: Scenario) -> list[Front]:
@@ -30,24 +31,20 @@ def fronts_panel(view: View, scenario: Scenario) -> list[Front]:
                 front = fronts[name]
                 st.download_button("Download", lambda: front_bytes(front), f"{name}.json", on_click="ignore")
         for name, front in fronts.items():
-            st.session_state[key := f"show-{name}"] = name not in view.hidden
-            choices.checkbox(plain(f"{name} ({len(front):,})"), key=key, on_change=_toggle, args=(view, name))
+            shown = name not in view.hidden
+            label = plain(f"{name} ({len(front):,})")
+            choices.checkbox(label, shown, **bound(f"show-{name}", shown, partial(_show, view, name)))
         rules = list(preset_rules() | user_rules())
-        st.session_state.rules = [name for name in view.rules if name in rules]
-        choices.multiselect(
-            "Written rules",
-            rules,
-            key="rules",
-            placeholder="Add to the plot",
-            on_change=lambda: setattr(view, "rules", st.session_state.rules),
-        )
+        added = [name for name in view.rules if name in rules]
+        adding = bound("rules", added, partial(setattr, view, "rules"))
+        choices.multiselect("Written rules", rules, added, placeholder="Add to the plot", **adding)
         for problem in problems:
             st.warning(plain(f"Left out: {problem}"))
         return library.shown_fronts(view)
 
 
-def _toggle(view: View, name: str) -> None:
-    view.hidden = [other for other in view.hidden if other != name] if name in view.hidden else [*view.hidden, name]
+def _show(view: View, name: str, shown: bool) -> None:
+    view.hidden = [other for other in view.hidden if other != name] + ([] if shown else [name])
 
 
 def _upload(scenario: Scenario) -> None:

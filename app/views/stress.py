@@ -1,5 +1,7 @@
 """One policy under named stresses, and under deep uncertainty."""
 
+from functools import partial
+
 import streamlit as st
 
 from nile.basin.stresses import NO_STRESS, STRESSES, stress_named
@@ -17,7 +19,7 @@ from nile.simulation.summary import TAIL, describe, indicators_behind
 
 from .. import setting
 from ..view import View
-from ..widgets import chart, chart_grid, csv_button, future_choice, plain, reporting_errors, text_table
+from ..widgets import bound, chart, chart_grid, csv_button, future_choice, plain, reporting_errors, text_table
 from .frame import axes_of, frame
 
 _OWN = "own"
@@ -33,13 +35,9 @@ _RANGES = {
 def page() -> None:
     st.title("What if the future is worse?")
     with frame(stress=False) as (view, policies):
-
-        def picked() -> None:
-            view.picked = st.session_state.policy
-
-        st.session_state.policy = view.picked
-        hint = "The one that you picked on the Explore page, or any other."
-        st.selectbox("Policy", policies.table.index, key="policy", on_change=picked, help=hint, width=260)
+        names, hint = policies.table.index.tolist(), "The one that you picked on the Explore page, or any other."
+        picking = bound("policy", view.picked, partial(setattr, view, "picked"))
+        st.selectbox("Policy", names, names.index(view.picked), help=hint, width=260, **picking)
         study = Study(policies.front_of(str(view.picked)), [str(view.picked)], indicators_behind(view.axes))
         stresses, breaks = st.tabs(
             ["Droughts and other stresses", "Where it breaks"], key="stress-tabs", on_change="rerun"
@@ -53,28 +51,33 @@ def page() -> None:
 
 
 def _choose_stress(view: View) -> None:
-    state = st.session_state
-
-    def chosen() -> None:
-        view.stress = "2:5:0.6" if state.stress == _OWN else state.stress
-
-    def shaped() -> None:
-        view.stress = f"{state.start}:{state.years}:{state.depth / 100}"
+    def chosen(name: str) -> None:
+        view.stress = "2:5:0.6" if name == _OWN else name
 
     titles = {name: stress.title for name, stress in STRESSES.items()} | {_OWN: "Your own drought"}
-    state.stress = view.stress if view.stress in STRESSES else _OWN
-    st.pills(
-        "Stress", list(titles), format_func=titles.__getitem__, key="stress", required=True, on_change=chosen, wrap=True
-    )
-    if state.stress == _OWN:
-        spell, years = setting.current(view).basin.spells[-1], max(2, setting.assumed(view).futures.months // 12)
-        state.start, state.years, state.depth = spell.start_year, spell.years, round(100 * spell.flow_factor)
-        start, length, depth = st.columns(3)
-        start.slider("Starts after (years)", 0, max(years - 1, state.start), key="start", on_change=shaped)
-        length.slider("Lasts (years)", 1, max(years, state.years), key="years", on_change=shaped)
-        depth.slider("Flow (% of the mean)", 0, max(100, state.depth), key="depth", on_change=shaped)
+    name = view.stress if view.stress in STRESSES else _OWN
+    choosing = {"default": name, **bound("stress", name, chosen)}
+    st.pills("Stress", list(titles), format_func=titles.__getitem__, required=True, wrap=True, **choosing)
+    if name == _OWN:
+        _shape_drought(view)
     applies = "" if view.stress == NO_STRESS else " It applies on the other pages too, until you choose No stress."
     st.caption(plain(f"{stress_named(view.stress).description}.{applies}"))
+
+
+def _shape_drought(view: View) -> None:
+    spell, years = setting.current(view).basin.spells[-1], max(2, setting.assumed(view).futures.months // 12)
+    shape = [spell.start_year, spell.years, round(100 * spell.flow_factor)]
+
+    def shaped(part: int, value: int) -> None:
+        shape[part] = value
+        view.stress = f"{shape[0]}:{shape[1]}:{shape[2] / 100}"
+
+    sliders = (("Starts after (years)", 0, years - 1), ("Lasts (years)", 1, years), ("Flow (% of the mean)", 0, 100))
+    for part, (column, (label, lowest, highest)) in enumerate(zip(st.columns(3), sliders, strict=True)):
+        value = shape[part]
+        column.slider(
+            label, lowest, max(highest, value), value, **bound(f"drought-{part}", value, partial(shaped, part))
+        )
 
 
 def _effects(view: View, study: Study) -> None:

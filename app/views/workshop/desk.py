@@ -58,8 +58,9 @@ def sidebar(scene: Scene) -> None:
         st.radio(
             "Agenda",
             range(len(STEPS)),
+            scene.room.step,
             format_func=lambda step: f"{step + 1}\\. {STEPS[step]}",
-            **scene.arranging("step", "agenda"),
+            **scene.arranging("step", scene.room.step),
         )
         with st.expander("Links", expanded=scene.room.step == 0):
             _links(scene.seat)

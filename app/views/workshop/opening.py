@@ -1,5 +1,7 @@
 """The first two steps: assumptions, and where each country starts from."""
 
+from functools import partial
+
 import streamlit as st
 
 from nile.basin.assumptions import assumption_table
@@ -7,6 +9,7 @@ from nile.charts.series import level_chart
 from nile.decisions.picks import best_for
 from nile.fronts.rules import NO_AGREEMENT
 from nile.workshop.documents import COUNTRIES
+from nile.workshop.seat import Seat
 
 from ... import library, setting
 from ...widgets import chart_grid, plain, text_table
@@ -15,13 +18,17 @@ from ..rule_form import rule_form, show_clauses
 from .scene import Scene
 
 
+def _adopt(seat: Seat, change: editing.Change) -> None:
+    seat.adopt(setting.checked(change(seat.scenario(seat.look().room.scenario))))
+
+
 def assumptions(scene: Scene) -> None:
     scenario = scene.scenario
     st.caption(plain(f"Policies are judged on {scenario.futures.label}, of {scenario.futures.months} months."))
     if scene.leads:
-        editing.editor(scenario, lambda changed: scene.seat.adopt(setting.checked(changed)), scenario.basin)
+        editing.editor(scenario, partial(_adopt, scene.seat), scenario.basin)
         st.subheader("What happens with no agreement")
-        rule_form(scene.room.baseline, "baseline", lambda rule: scene.seat.arrange(baseline=rule))
+        rule_form(scene.room.baseline, "baseline", partial(scene.change_rule, "baseline"))
         _ = scene.agenda  # simulate now, so that the next step is ready for every screen
         return
     numbers, rule = st.columns(2, gap="large")

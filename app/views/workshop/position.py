@@ -12,7 +12,7 @@ from nile.objective import Objective
 from nile.simulation.indicators import OBJECTIVES
 from nile.workshop.documents import COUNTRIES, MOST_CHARACTERS, MOST_RED_LINES
 
-from ...widgets import acting, errors_after_rerun, plain, showing
+from ...widgets import acting, bound, errors_after_rerun, plain
 from ..frame import draw_lines
 from .scene import Scene
 
@@ -50,9 +50,8 @@ def own_lines(scene: Scene, plot: bool = True) -> None:
         with errors_after_rerun():
             scene.seat.move_red_lines({name: ends.get(name) for name in names if ends.get(name) != lines.get(name)})
 
-    def typed(name: str) -> None:
-        with errors_after_rerun():
-            scene.seat.move_red_lines({name: state[f"line-{name}"]})
+    def move(name: str, end: float | None) -> None:
+        scene.seat.move_red_lines({name: end})
 
     limits = as_limits({own[name]: end for name, end in lines.items()})
     if plot:
@@ -66,18 +65,17 @@ def own_lines(scene: Scene, plot: bool = True) -> None:
     )
     row = st.container(horizontal=True, vertical_alignment="bottom")
     for name in names:
-        key = showing(f"line-{name}", lines.get(name))
-        row.number_input(
+        cell = row.container(horizontal=True, wrap=False, vertical_alignment="bottom", width=345)
+        cell.number_input(
             plain(f"{own[name].label}, {own[name].worst_allowed}"),
-            value=None,
+            value=lines.get(name),
             format="%g",
             step=10.0 ** (1 - own[name].decimals),
-            key=key,
             placeholder=f"No agreement gives {own[name].written(table[name][NO_AGREEMENT])}",
-            on_change=typed,
-            args=(name,),
-            width=300,
+            **bound(f"line-{name}", lines.get(name), partial(move, name)),
         )
+        clear = acting(partial(move, name, None))
+        cell.button("Clear", key=f"clear-{name}", type="tertiary", disabled=name not in lines, on_click=clear)
     row.multiselect(
         "Other indicators",
         list(own),
@@ -90,8 +88,8 @@ def own_lines(scene: Scene, plot: bool = True) -> None:
 
 
 def _reveal(scene: Scene, field: str, label: str) -> None:
-    st.session_state[field] = getattr(scene.sight.positions[scene.sight.role], field)
-    st.toggle(label, key=field, on_change=acting(lambda: scene.seat.set_position(**{field: st.session_state[field]})))
+    shown = getattr(scene.sight.positions[scene.sight.role], field)
+    st.toggle(label, shown, **bound(field, shown, lambda chosen: scene.seat.set_position(**{field: chosen})))
 
 
 def _notes(scene: Scene) -> None:
@@ -115,30 +113,28 @@ def _notes(scene: Scene) -> None:
 
 
 def _stakes(scene: Scene) -> None:
-    state, own = st.session_state, _own_objectives(scene)
+    own = _own_objectives(scene)
     weights = {each.name: weight for each, weight in scene.agenda.stakes.items() if each.country == scene.sight.role}
 
-    def chosen() -> None:
-        scene.seat.set_stakes({name: 1 / len(state.stakes) for name in state.stakes})
+    def chosen(names: list[str]) -> None:
+        scene.seat.set_stakes({name: 1 / len(names) for name in names})
 
-    def weighed() -> None:
-        scene.seat.set_stakes(dict(zip(weights, (state.weight / 100, 1 - state.weight / 100), strict=True)))
+    def weighed(percent: int) -> None:
+        scene.seat.set_stakes(dict(zip(weights, (percent / 100, 1 - percent / 100), strict=True)))
 
     st.subheader("What we bargain on", anchor=False)
-    showing("stakes", list(weights))
-    label = "One or two indicators. Everyone sees this choice."
     st.multiselect(
-        label,
+        "One or two indicators. Everyone sees this choice.",
         list(own),
+        list(weights),
         format_func=lambda name: own[name].title,
-        key="stakes",
         max_selections=2,
-        on_change=acting(chosen),
+        **bound("stakes", list(weights), chosen),
     )
     if len(weights) == 2:
-        first, weight = next(iter(weights.items()))
-        showing("weight", round(100 * weight))
-        st.slider(plain(f"Weight of “{own[first].title}” (%)"), 0, 100, step=5, key="weight", on_change=acting(weighed))
+        first = next(iter(weights))
+        label, percent = plain(f"Weight of “{own[first].title}” (%)"), round(100 * weights[first])
+        st.slider(label, 0, 100, percent, 5, **bound("weight", percent, weighed))
 
 
 def revealed(scene: Scene) -> None:

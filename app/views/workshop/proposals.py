@@ -16,7 +16,7 @@ from nile.fronts.rules import NO_AGREEMENT, rule_front
 from nile.workshop.documents import MOST_FINALISTS
 
 from ... import library
-from ...widgets import acting, chart_grid, plain, text_table
+from ...widgets import acting, bound, chart_grid, plain, text_table
 from .. import deal, rules
 from ..frame import draw_lines
 from ..rule_form import rule_form, show_clauses
@@ -29,8 +29,10 @@ def _add(scene: Scene, policy: str) -> None:
 
 def shortlist(scene: Scene) -> None:
     if scene.leads:
-        names = scene.agenda.policies.table.index
-        st.multiselect("Shortlist", names, max_selections=MOST_FINALISTS, **scene.arranging("shortlist", "shortlist"))
+        names, listed = scene.agenda.policies.table.index, list(scene.room.shortlist)
+        st.multiselect(
+            "Shortlist", names, listed, max_selections=MOST_FINALISTS, **scene.arranging("shortlist", listed)
+        )
     elif scene.room.shortlist:
         st.markdown(f"**Shortlist:** {plain(', '.join(scene.room.shortlist))}")
 
@@ -79,8 +81,7 @@ def stress_tests(scene: Scene) -> None:
     possible = library.once(agenda.policies, "stresses", lambda: possible_stresses(scene.scenario))
     stress = scene.room.stress if scene.room.stress in possible else NO_STRESS
     if scene.leads:
-        arguments = scene.arranging("stress", "room-stress")
-        st.session_state["room-stress"] = stress
+        arguments = {"default": stress, **scene.arranging("stress", stress)}
         st.pills(
             "Stress", possible, format_func=lambda name: STRESSES[name].title, required=True, wrap=True, **arguments
         )
@@ -127,14 +128,13 @@ def _edit_draft(scene: Scene) -> None:
         key=lambda name: (name not in room.shortlist, len(policies.front_of(name)) > 1, name not in acceptable)
     )
 
-    def chosen() -> None:
-        name, st.session_state.draft_start = st.session_state.draft_start, None
+    def chosen(name: str) -> None:
         scene.seat.arrange(draft=policies.front_of(name).rule(name))
 
     def keep() -> None:
         _add(scene, scene.seat.add_front(rule_front("draft", room.draft), "draft"))
 
     label = lambda name: f"{name}, acceptable to all" if name in acceptable else name  # noqa: E731
-    st.selectbox("Start again from", written, None, label, key="draft_start", on_change=acting(chosen))
-    rule_form(room.draft, "draft", lambda rule: scene.seat.arrange(draft=rule))
+    st.selectbox("Start again from", written, None, label, **bound("draft-start", None, chosen))
+    rule_form(room.draft, "draft", partial(scene.change_rule, "draft"))
     st.button("Put this rule on the shortlist", on_click=acting(keep), disabled=len(room.shortlist) >= MOST_FINALISTS)

@@ -15,7 +15,7 @@ from nile.workshop.seat import Seat
 from nile.workshop.sight import Ground, Sight
 
 from ... import library
-from ...widgets import acting, showing
+from ...widgets import bound
 
 # These caches are shared by all browsers, so they hold only what everyone may see. Neither ever changes under its name.
 
@@ -77,8 +77,10 @@ class Scene:
     def ground(self) -> Ground:
         return self.seat.ground(self.agenda.policies.table, self.agenda.policies.objectives)
 
-    def arranging(self, field: str, key: str) -> dict[str, Any]:
-        """Arguments that make a widget show, and set, one field of the room."""
-        value = getattr(self.room, field)
-        showing(key, list(value) if isinstance(value, tuple) else value)
-        return {"key": key, "on_change": acting(lambda: self.seat.arrange(**{field: st.session_state[key]}))}
+    def change_rule(self, field: str, term: str, value: float) -> None:
+        latest = getattr(self.seat.look().room, field)
+        self.seat.arrange(**{field: latest.changed(**{term: value})})
+
+    def arranging(self, field: str, value: object) -> dict[str, Any]:
+        """Arguments for a widget that shows this value, and sets one field of the room."""
+        return bound(f"room-{field}", value, lambda chosen: self.seat.arrange(**{field: chosen}))
