@@ -3,6 +3,7 @@
 from functools import partial
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from nile.charts.clauses import clause_chart
@@ -76,27 +77,33 @@ def _keep(view: View, rule: Rule) -> None:
 
 
 def effects(rule: Rule, baseline: Rule, policies: Collection, objectives: list[Objective]) -> None:
-    pair = library.collection([rule_front(DRAFT, rule), rule_front(NO_AGREEMENT, baseline)], policies.scenario)
+    def simulate() -> tuple[pd.DataFrame, str, list[go.Figure], go.Figure]:
+        pair = Collection.of([rule_front(DRAFT, rule), rule_front(NO_AGREEMENT, baseline)], policies.scenario)
+        values = pair.table.loc[[DRAFT], [each.name for each in objectives]].iloc[0]
+        replays = {name: pair.replay(name) for name in (DRAFT, NO_AGREEMENT)}
+        return (
+            against_baseline(pair.table, [DRAFT], objectives),
+            _price_of_words(values, policies, objectives),
+            [level_chart(replays, 0, dam) for dam in pair.scenario.basin.largest_dams],
+            clause_chart(replays[DRAFT], 0),
+        )
+
     st.subheader("What it does")
-    text_table(against_baseline(pair.table, [DRAFT], objectives), "rule-effects")
-    st.caption(plain(f"Means over {pair.scenario.futures.label}. The charts show the first."))
-    _price_of_words(pair.table.loc[[DRAFT], [each.name for each in objectives]].iloc[0], policies, objectives)
-    replays = {name: library.replay(pair, name) for name in (DRAFT, NO_AGREEMENT)}
-    chart_grid([level_chart(replays, 0, dam) for dam in pair.scenario.basin.largest_dams], "rule-levels")
-    chart(clause_chart(replays[DRAFT], 0), "rule-clauses")
+    table, price, levels, clauses = library.once(policies, ("rule", rule, baseline, objectives), simulate)
+    text_table(table, "rule-effects")
+    st.caption(plain(f"Means over {policies.scenario.futures.label}. The charts show the first."))
+    st.markdown(f"**What it gives up:** {plain(price)}")
+    chart_grid(levels, "rule-levels")
+    chart(clauses, "rule-clauses")
 
 
-def _price_of_words(values: pd.Series, policies: Collection, objectives: list[Objective]) -> None:
+def _price_of_words(values: pd.Series, policies: Collection, objectives: list[Objective]) -> str:
     learned = policies.table[[not policies.fronts[name].holds_rules for name in policies.table["front"]]]
     better = best_improvement(learned, objectives, values)
     if better is None:
-        st.markdown("**What it gives up:** nothing that a learned policy here gains without a loss to someone.")
-        return
+        return "nothing that a learned policy here gains without a loss to someone."
     gaps = {each: abs(learned[each.name][better] - values[each.name]) for each in objectives}
     gains = ", ".join(
         f"{each.amount(gap)} in “{each.title}”" for each, gap in gaps.items() if round(gap, each.decimals)
     )
-    st.markdown(
-        "**What it gives up:** "
-        + plain(f"the learned policy {better} is nowhere worse, and better by {gains or 'a trace'}.")
-    )
+    return f"the learned policy {better} is nowhere worse, and better by {gains or 'a trace'}."

@@ -1,5 +1,6 @@
 """Rule files, and a written rule as a front of one policy."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -16,8 +17,6 @@ from nile.simulation.summary import describe
 FORMAT_VERSION = 1
 LIMIT_MB = 1
 NO_AGREEMENT = "no-agreement"
-
-_basin = cache(load_basin)
 
 
 def preset_rules() -> dict[str, Path]:
@@ -43,5 +42,11 @@ def rule_bytes(rule: Rule) -> bytes:
     return tomli_w.dumps(rule.model_dump()).encode()
 
 
+@cache
+def _empty_front() -> Front:
+    basin = load_basin()
+    return Front("", describe(basin, OBJECTIVES), {}, rule_form(basin))
+
+
 def rule_front(name: str, rule: Rule) -> Front:
-    return Front(name, describe(_basin(), OBJECTIVES), {}, rule_form(_basin()), rule.parameters[None])
+    return replace(_empty_front(), name=name, values={}, parameters=rule.parameters[None])

@@ -2,12 +2,15 @@
 
 from functools import partial
 
+import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from nile.basin.assumptions import assumption_table
 from nile.charts.series import level_chart
 from nile.decisions.picks import best_for
 from nile.fronts.rules import NO_AGREEMENT
+from nile.workshop.agenda import Agenda
 from nile.workshop.documents import COUNTRIES
 from nile.workshop.seat import Seat
 
@@ -39,16 +42,18 @@ def assumptions(scene: Scene) -> None:
         show_clauses(scene.room.baseline)
 
 
+def _favourites(agenda: Agenda) -> tuple[pd.DataFrame, list[go.Figure]]:
+    policies = agenda.policies
+    best = {f"Best for {country}": best_for(policies.table, agenda.objectives, country) for country in COUNTRIES}
+    shown = {"No agreement": NO_AGREEMENT} | best
+    table = agenda.comparison(list(best.values()))[list(shown.values())].set_axis(list(shown), axis=1)
+    replays = {title: policies.replay(name) for title, name in shown.items()}
+    return table, [level_chart(replays, 0, dam) for dam in policies.scenario.basin.largest_dams]
+
+
 def starting_points(scene: Scene) -> None:
     agenda = scene.agenda
-    policies = agenda.policies
-    favourites = {f"Best for {country}": best_for(policies.table, agenda.objectives, country) for country in COUNTRIES}
-    table = agenda.comparison(list(favourites.values()))
-    text_table(
-        table[[NO_AGREEMENT, *favourites.values()]].set_axis(["No agreement", *favourites], axis=1), "favourites"
-    )
-    replays = {
-        title: library.replay(policies, name) for title, name in ({"No agreement": NO_AGREEMENT} | favourites).items()
-    }
-    chart_grid([level_chart(replays, 0, dam) for dam in scene.scenario.basin.largest_dams], "favourites")
+    table, charts = library.once(agenda.policies, ("favourites", agenda.names), partial(_favourites, agenda))
+    text_table(table, "favourites")
+    chart_grid(charts, "favourites")
     st.caption(plain(scene.caption))

@@ -41,7 +41,8 @@ def proposals(scene: Scene) -> None:
     agenda, acceptable = scene.agenda, scene.ground.acceptable
     if not acceptable:
         st.warning("No policy meets every red line yet, so these proposals are chosen among all policies.")
-    proposed = agenda.proposals(acceptable)
+    question = "proposals", acceptable, scene.room.weights  # every screen is shown both
+    proposed = library.once(agenda.policies, question, partial(agenda.proposals, acceptable))
     if proposed[0].policy is None:
         st.warning(("Within the red lines: " if acceptable else "") + proposed[0].note)
     for column, proposal in zip(st.columns(len(proposed), border=True), proposed, strict=True):
@@ -57,7 +58,7 @@ def proposals(scene: Scene) -> None:
     on_show = scene.room.on_show or next(iter(names), NO_AGREEMENT)
     shown = list(dict.fromkeys([on_show, *scene.room.shortlist, *names]))
     shortlist(scene)
-    text_table(agenda.comparison(shown), "proposed")
+    text_table(library.once(agenda.policies, (shown, agenda.names), partial(agenda.comparison, shown)), "proposed")
     _closer_look(
         scene, on_show, list(dict.fromkeys([*(acceptable or agenda.policies.table.index), *shown, NO_AGREEMENT]))
     )

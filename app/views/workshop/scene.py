@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from nile.basin.scenario import Scenario
+from nile.fronts.collection import Collection
 from nile.fronts.front import Front
 from nile.workshop.agenda import Agenda, fronts_of
 from nile.workshop.documents import COUNTRIES, Room
@@ -17,7 +18,7 @@ from nile.workshop.sight import Ground, Sight
 from ... import library
 from ...widgets import bound
 
-# These caches are shared by all browsers, so they hold only what everyone may see. Neither ever changes under its name.
+# These caches are shared by all browsers, so they hold only what everyone may see. Nothing changes under its name.
 
 
 @st.cache_resource(max_entries=16, show_spinner=False)
@@ -28,6 +29,12 @@ def _scenario(_seat: Seat, workshop: str, name: str) -> Scenario:
 @st.cache_resource(max_entries=100, show_spinner=False)
 def _front(_seat: Seat, workshop: str, name: str) -> Front:
     return _seat.front(name)
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _slot(workshop: str, contents: str) -> list[Collection]:
+    """Filled by the first screen, which shows its progress while it does."""
+    return []
 
 
 @dataclass(frozen=True)
@@ -60,9 +67,12 @@ class Scene:
 
     @cached_property
     def agenda(self) -> Agenda:
-        fronts = fronts_of(self.room, lambda name: _front(self.seat, self.seat.store.name, name))
+        room, workshop = self.room, self.seat.store.name
         with st.container(key="notice-simulating"):
-            return Agenda(self.room, library.collection(fronts, self.scenario))
+            if not (slot := _slot(workshop, repr((room.scenario, room.fronts, room.baseline)))):
+                fronts = fronts_of(room, lambda name: _front(self.seat, workshop, name))
+                slot.append(library.collection(fronts, self.scenario))
+        return Agenda(room, slot[0])
 
     @cached_property
     def lines(self) -> pd.DataFrame:
