@@ -54,7 +54,9 @@ class Gestures {
 
   locate(event) {
     const box = this.plot.stage.getBoundingClientRect();
-    return { x: event.clientX - box.left, y: event.clientY - box.top, reach: REACH[event.pointerType] ?? REACH.mouse };
+    const zoom = box.width / this.plot.stage.offsetWidth; // the projector's page is enlarged
+    const [x, y] = [(event.clientX - box.left) / zoom, (event.clientY - box.top) / zoom];
+    return { x, y, reach: REACH[event.pointerType] ?? REACH.mouse };
   }
 
   axisUnder(event) {
