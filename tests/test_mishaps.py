@@ -109,6 +109,13 @@ def test_a_full_disk_loses_neither_a_workshop_nor_a_search():
     assert len(load_front("mine")) > 1
 
 
+def test_a_data_folder_that_cannot_be_created_stops_only_what_writes(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("NILE_HOME", str(tmp_path / "file" / "home"))
+    assert "cannot be created" in nile("train", "--evaluations", 100, ok=False).err
+    assert len(nile("evaluate", "mones").table()) == 200
+
+
 @pytest.fixture
 def read_only(nile_home):
     """Makes a used data folder read-only, and returns how to launch a process that must respect it."""

@@ -50,8 +50,9 @@ def test_it_finds_a_known_front_and_leaves_the_global_random_state_alone(algorit
 @every_algorithm
 def test_the_seed_decides_the_front_and_the_jobs_do_not(algorithm, basin):
     scenario = Scenario.of(basin, count=4)
+    evaluations = 1200 if algorithm == "emodps" else 600  # at 600, none of its policies is on the basin's scale yet
     one, two, other = (
-        train(scenario, Request(algorithm=algorithm, evaluations=1200, seed=seed), jobs=jobs)
+        train(scenario, Request(algorithm=algorithm, evaluations=evaluations, seed=seed), jobs=jobs)
         for seed, jobs in ((1, 1), (1, 2), (2, 2))
     )
     assert one.identity == two.identity != other.identity

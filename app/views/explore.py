@@ -25,7 +25,7 @@ _REPLAY, _DEAL, _TABLE, _ROBUSTNESS, _QUALITY = _TABS = (
     "Robustness",
     "Compare fronts",
 )
-_SIDES = ("lowest", "highest")
+_SIDES = ("At least", "At most")
 
 
 def page() -> None:
@@ -119,8 +119,8 @@ def _typed_limits(view: View, axes: list[Objective]) -> None:
             popover.markdown(plain(axis.label))
             row = popover.container(horizontal=True, vertical_alignment="bottom")
             for side, end in enumerate(view.limits.get(axis.name, (None, None))):
-                typing = bound(f"{_SIDES[side]}-{axis.name}", end, partial(typed, axis.name, side))
-                row.number_input(("At least", "At most")[side], value=end, format="%g", width=120, **typing)
+                typing = bound(f"limit-{side}-{axis.name}", end, partial(typed, axis.name, side))
+                row.number_input(_SIDES[side], value=end, format="%g", width=120, **typing)
             cleared = view, view.limits | {axis.name: (None, None)}
             unset = axis.name not in view.limits
             row.button(

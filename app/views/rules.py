@@ -89,7 +89,8 @@ def effects(rule: Rule, baseline: Rule, policies: Collection, objectives: list[O
         )
 
     st.subheader("What it does")
-    table, price, levels, clauses = library.once(policies, ("rule", rule, baseline, objectives), simulate)
+    with st.spinner("Simulating"):  # after an install, this may be what compiles the simulator
+        table, price, levels, clauses = library.once(policies, ("rule", rule, baseline, objectives), simulate)
     text_table(table, "rule-effects")
     st.caption(plain(f"Means over {policies.scenario.futures.label}. The charts show the first."))
     st.markdown(f"**What it gives up:** {plain(price)}")
