@@ -13,6 +13,11 @@ def is_shared() -> bool:
     return bool(os.environ.get(SHARED)) or st.get_option("server.address") not in ("127.0.0.1", "localhost", "::1")
 
 
+def is_encrypted() -> bool:
+    """False only when the room's network carries this dashboard as plain HTTP."""
+    return not is_shared() or bool(st.get_option("server.sslCertFile"))
+
+
 def key() -> str:
     """From the link. Changing pages empties the URL, so the browser's session remembers it."""
     st.session_state.key = st.query_params.get("key") or st.session_state.get("key", "")

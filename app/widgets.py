@@ -14,6 +14,8 @@ from nile.errors import InputError
 from nile.objective import Objective
 from nile.tables.writing import to_csv
 
+from .downloads import download_button
+
 _UNSET = object()
 
 
@@ -105,4 +107,4 @@ def text_table(table: pd.DataFrame, key: str) -> None:
 
 
 def csv_button(label: str, table: Callable[[], pd.DataFrame], name: str) -> None:
-    st.download_button(label, lambda: to_csv(table()), f"{name}.csv", "text/csv", on_click="ignore", key=f"csv-{name}")
+    download_button(label, lambda: to_csv(table()), f"{name}.csv", key=f"csv-{name}")
