@@ -1,6 +1,9 @@
 """Where files live, and how they are read and written without loss."""
 
+import errno
 import os
+import shutil
+import tempfile
 import time
 import uuid
 from contextlib import suppress
@@ -53,18 +56,53 @@ def _replace(draft: Path, path: Path) -> None:
     draft.replace(path)
 
 
-def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
-    """A crash or a full disk leaves the old file whole. Other accounts on this machine cannot read a private one."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+def check_writable(path: Path) -> None:
+    """Refuses before long work what `write_atomically` would refuse after it."""
+    target = Path(os.path.realpath(path))
+    if target.is_dir():
+        raise InputError(f"{path}: cannot be written: it is a folder")
+    if _is_stream(path):
+        return
+    folder = next(parent for parent in target.parents if parent.exists())
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        _check_not_read_only(target)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from error
+
+
+def _is_stream(path: Path) -> bool:
+    """Such as /dev/stdout, which must be written to and never replaced."""
+    return path.is_fifo() or path.is_char_device()
+
+
+def _check_not_read_only(path: Path) -> None:
+    if path.exists() and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+
+
+def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
+    """A crash or a full disk leaves the old file whole. A link is followed, and a file keeps its permissions.
+
+    Other accounts on this machine cannot read a private file.
+    """
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        if _is_stream(path):
+            path.write_bytes(content)
+            return
+        _check_not_read_only(target)
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.touch(0o600 if private else 0o666)
+            if target.exists() and not private:
+                shutil.copymode(target, draft)
             with draft.open("wb") as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            _replace(draft, path)
+            _replace(draft, target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:

@@ -2,11 +2,24 @@
 
 import io
 import sys
+from typing import Any
 
 import typer
+from typer.core import TyperCommand
 
 from nile.cli import bargain, dashboard, fronts, reproduce, stress, train
 from nile.errors import InputError
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuses a second value for an option that takes one, which would silently replace the first."""
+        typed = self.make_parser(ctx).parse_args(list(args))[2]
+        for option in typed:
+            if typed.count(option) > 1 and not option.multiple and not getattr(option, "is_flag", False):
+                raise InputError(f"{option.opts[0]} is given twice; give it once")
+        return super().parse_args(ctx, args)
+
 
 app = typer.Typer(
     help="Simulate, train and compare operating policies for the Eastern Nile's dams.",
@@ -26,7 +39,7 @@ for command in (
     bargain.clauses,
     reproduce.reproduce,
 ):
-    app.command()(command)
+    app.command(cls=_Command)(command)
 
 
 def main() -> None:
@@ -36,4 +49,7 @@ def main() -> None:
         app(prog_name="nile")
     except (InputError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
+        sys.exit(1)
+    except MemoryError:
+        typer.echo("Error: this machine has too little memory for that; use fewer futures, policies or years", err=True)
         sys.exit(1)

@@ -1,6 +1,7 @@
 """Options and output that commands share."""
 
 import math
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,12 +11,14 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from nile.errors import InputError
-from nile.files import write_atomically
+from nile.files import check_writable, write_atomically
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from nile.basin.scenario import Scenario
+
+_SNIFFED_BYTES = 65_536
 
 FrontName = Annotated[
     str, typer.Argument(metavar="FRONT", help="A front's or rule's name or file, or an EMA Workbench CSV.")
@@ -31,12 +34,27 @@ AtMost = Annotated[list[str] | None, typer.Option("--at-most", metavar="NAME=VAL
 AtLeast = Annotated[
     list[str] | None, typer.Option("--at-least", metavar="NAME=VALUE", help="A lower limit; repeat it.")
 ]
-CsvOut = Annotated[Path | None, typer.Option("--out", help="A CSV file to write, in place of standard output.")]
+TableOut = Annotated[
+    Path | None, typer.Option("--out", help="A .csv, .csv.gz, .tsv or .xlsx file, in place of standard output.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def note(text: str) -> None:
     typer.echo(text, err=True)
+
+
+def given(context: typer.Context, *names: str) -> list[str]:
+    """Of the parameters with these Python names, the options that the user typed, as they are spelt there."""
+    spellings = {parameter.name: parameter.opts[0] for parameter in context.command.params}
+    sources = {name: context.get_parameter_source(name) for name in names}
+    return [spellings[name] for name, source in sources.items() if source and source.name == "COMMANDLINE"]
+
+
+def refuse(context: typer.Context, names: Iterable[str], reason: str) -> None:
+    """An option either takes effect or is refused."""
+    if typed := given(context, *names):
+        raise InputError(f"{' and '.join(typed)} would have no effect: {reason}")
 
 
 def open_scenario(
@@ -55,8 +73,26 @@ def open_scenario(
 
 
 def parse_limits(at_least: list[str] | None, at_most: list[str] | None) -> dict[str, tuple[float | None, float | None]]:
-    lowest, highest = (dict(map(name_and_number, texts or [])) for texts in (at_least, at_most))
+    lowest, highest = numbers_by_name(at_least, "--at-least"), numbers_by_name(at_most, "--at-most")
+    for name in lowest.keys() & highest.keys():
+        if lowest[name] > highest[name]:
+            raise InputError(f"{name} cannot be at least {lowest[name]:g} and at most {highest[name]:g}")
     return {name: (lowest.get(name), highest.get(name)) for name in highest | lowest}
+
+
+def texts_by_name(texts: list[str] | None, option: str) -> dict[str, str]:
+    """From the NAME=VALUE pairs of a repeated option."""
+    values: dict[str, str] = {}
+    for text in texts or []:
+        name, _, value = text.partition("=")
+        if name.strip() in values:
+            raise InputError(f"{option} names {name.strip()} twice; give it once")
+        values[name.strip()] = value
+    return values
+
+
+def numbers_by_name(texts: list[str] | None, option: str) -> dict[str, float]:
+    return dict(name_and_number(f"{name}={value}") for name, value in texts_by_name(texts, option).items())
 
 
 def name_and_number(text: str) -> tuple[str, float]:
@@ -79,16 +115,38 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
 
 
 def protect(out: Path | None, inputs: Iterable[str | Path | None]) -> None:
-    """Refuse to write over a file that the command reads."""
-    if out and out.exists() and any(each and Path(each).exists() and out.samefile(each) for each in inputs):
+    """Refuse, before any work, a file that cannot be written or that the command reads."""
+    if out is None:
+        return
+    if out.exists() and any(each and Path(each).exists() and out.samefile(each) for each in inputs):
         raise InputError(f"{out}: is also an input; choose another file for --out")
+    check_writable(out)
 
 
-def write_csv(table: "pd.DataFrame", out: Path | None) -> None:
-    from nile.tables.writing import to_csv
+def protect_documents(out: Path | None) -> None:
+    """A result may replace an earlier result, but never a front, a basin, a rule or a workshop."""
+    if out is None or not out.is_file():
+        return
+    with out.open("rb") as file:
+        start = file.read(_SNIFFED_BYTES)
+    if start.startswith(b"SQLite format") or re.search(rb'(?m)^\W*format_version"?\s*[=:]', start):
+        raise InputError(f"{out}: holds a front, a basin, a rule or a workshop; choose another file for --out")
+
+
+def check_table_out(out: Path | None, inputs: Iterable[str | Path | None]) -> None:
+    from nile.tables.writing import check_table_name
+
+    protect(out, inputs)
+    protect_documents(out)
+    if out is not None:
+        check_table_name(out.name)
+
+
+def write_table(table: "pd.DataFrame", out: Path | None) -> None:
+    from nile.tables.writing import table_bytes, to_csv
 
     if out is None:
         sys.stdout.write(to_csv(table))
     else:
-        write_atomically(out, to_csv(table).encode())
+        write_atomically(out, table_bytes(table, out.name))
         note(f"Wrote {out}")

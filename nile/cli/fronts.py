@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from nile.cli import common
-from nile.cli.common import AsJson, BasinName, CsvOut, FrontName, Inflows, InflowUnit, Jobs, Scheduler
+from nile.cli.common import AsJson, BasinName, FrontName, Inflows, InflowUnit, Jobs, Scheduler, TableOut
 from nile.errors import InputError
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def evaluate(
     every: Annotated[bool, typer.Option("--all", help="Add every further indicator, and the bad tails.")] = False,
     jobs: Jobs = -1,
     scheduler: Scheduler = None,
-    out: CsvOut = None,
+    out: TableOut = None,
 ) -> None:
     """Write each policy's objectives as CSV: their means over the futures."""
     from nile.fronts import evaluation
@@ -41,15 +41,15 @@ def evaluate(
     from nile.parallel import cluster
     from nile.simulation.indicators import OBJECTIVES
 
-    common.protect(out, [front, basin, inflows])
+    common.check_table_out(out, [front, basin, inflows])
     loaded, names = load_front(front), None if every else list(OBJECTIVES)
     if _is_for_environment([loaded], basin, inflows):
         with cluster(scheduler):
-            return common.write_csv(evaluate_returns(loaded, jobs).table().reset_index(), out)
+            return common.write_table(evaluate_returns(loaded, jobs).table().reset_index(), out)
     scenario = common.open_scenario(basin, inflows, unit)
     with cluster(scheduler), common.progress_bar("Simulating") as progress:
         measured = evaluation.evaluate(loaded, scenario, names, jobs, progress)
-    return common.write_csv(measured.table(names).reset_index(), out)
+    return common.write_table(measured.table(names).reset_index(), out)
 
 
 def replay(
@@ -60,21 +60,21 @@ def replay(
     unit: InflowUnit = None,
     future: Annotated[int, typer.Option(min=1, help="Which future, counted from 1.")] = 1,
     all_futures: Annotated[bool, typer.Option("--all-futures", help="Every future.")] = False,
-    out: CsvOut = None,
+    out: TableOut = None,
 ) -> None:
     """Write one policy's levels, flows and energy as CSV, month by month."""
     from nile.fronts.evaluation import replay_policy
     from nile.fronts.files import load_front
     from nile.fronts.returns import path_table
 
-    common.protect(out, [front, basin, inflows])
+    common.check_table_out(out, [front, basin, inflows])
     loaded = load_front(front)
     if _is_for_environment([loaded], basin, inflows):
-        return common.write_csv(path_table(loaded, policy, future - 1), out)
+        return common.write_table(path_table(loaded, policy, future - 1), out)
     scenario = common.open_scenario(basin, inflows, unit)
     if future > len(scenario.futures):
         raise InputError(f"--future {future}: there are only {len(scenario.futures)}")
-    return common.write_csv(replay_policy(loaded, policy, scenario).table(None if all_futures else future - 1), out)
+    return common.write_table(replay_policy(loaded, policy, scenario).table(None if all_futures else future - 1), out)
 
 
 def compare(

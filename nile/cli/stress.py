@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from nile.cli import common
-from nile.cli.common import AtLeast, AtMost, BasinName, CsvOut, FrontName, Inflows, InflowUnit, Jobs, Scheduler
+from nile.cli.common import AtLeast, AtMost, BasinName, FrontName, Inflows, InflowUnit, Jobs, Scheduler, TableOut
 from nile.errors import InputError
 
 
@@ -32,7 +32,7 @@ def stress(
     unit: InflowUnit = None,
     jobs: Jobs = -1,
     scheduler: Scheduler = None,
-    out: CsvOut = None,
+    out: TableOut = None,
 ) -> None:
     """Run policies through droughts and other stresses, and write one row for each stress and policy."""
     import pandas as pd
@@ -46,7 +46,7 @@ def stress(
     from nile.parallel import cluster
     from nile.simulation.indicators import OBJECTIVES
 
-    common.protect(out, [front, basin, inflows])
+    common.check_table_out(out, [front, basin, inflows])
     if between and not sample:
         raise InputError("--between sets a range for --sample; give that too")
     loaded, limits = load_front(front), common.parse_limits(at_least, at_most)
@@ -63,7 +63,7 @@ def stress(
     for name, rows in table.groupby("stress", sort=False) if sample and limits else ():
         for each, found in where_it_breaks(rows, factors(scenario, ranges)).items():
             common.note(f"{each}, stress {name}: {found.sentence}")
-    common.write_csv(table, out)
+    common.write_table(table, out)
 
 
 def _range(text: str) -> tuple[str, tuple[float, float]]:
