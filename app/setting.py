@@ -57,9 +57,11 @@ def repair(view: View) -> None:
 
 
 def checked(scenario: Scenario) -> Scenario:
-    if len(scenario.futures) * scenario.futures.months > _MOST_FUTURE_MONTHS:
+    count = len(scenario.futures)
+    if count * scenario.futures.months > _MOST_FUTURE_MONTHS:
         raise InputError(
-            f"The dashboard takes {_MOST_FUTURE_MONTHS:,} months over all futures; the command line takes more"
+            f"With {count:,} futures the dashboard takes at most {_MOST_FUTURE_MONTHS // count // 12:,} years, "
+            f"not {scenario.futures.months / 12:,.0f}. The command line takes more"
         )
     return scenario
 
@@ -79,6 +81,6 @@ def banner(view: View) -> None:
         record = assumed(view).record
         changes.append("your own assumptions" + (f" and {record.label}" if record else ""))
     if view.stress != NO_STRESS:
-        changes.append(f"a stress: {stress_named(view.stress).description}")
+        changes.append(f"a stress: {stress_named(view.stress).described(assumed(view).futures.months)}")
     if changes:
         slot.info(plain(f"Everything is simulated under {', and '.join(changes)}."))

@@ -10,6 +10,20 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from nile.errors import InputError
 from nile.files import check_size, decode
 
+_PLAIN_WORDS = {
+    "extra_forbidden": "unknown field",
+    "too_short": "needs at least {min_length}, and has {actual_length}",
+    "too_long": "takes at most {max_length}",
+    "string_too_short": "cannot be empty",
+    "string_too_long": "takes at most {max_length:,} characters",
+    "tuple_type": "must be a list, such as [1, 2]",
+    "model_type": "must be a table of named fields",
+    "model_attributes_type": "must be a table of named fields",
+    "dict_type": "must be a table of named values",
+    "union_tag_not_found": "needs a kind",
+    "union_tag_invalid": "there is no kind {tag}; choose from {expected_tags}",
+}
+
 
 class Document(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
@@ -73,5 +87,6 @@ def _describe(error: ValidationError, content: Any) -> str:
         elif not (isinstance(content, dict) and content.get("kind") == key):
             content = content.get(key) if isinstance(content, dict) else None
             place.append(str(key))
-    cause = "unknown field" if first["type"] == "extra_forbidden" else first["msg"].removeprefix("Value error, ")
+    wording = _PLAIN_WORDS.get(first["type"])
+    cause = wording.format(**first.get("ctx", {})) if wording else first["msg"].removeprefix("Value error, ")
     return f"{' > '.join(place)}: {cause}" if place else cause

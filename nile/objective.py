@@ -21,6 +21,11 @@ class Objective(Document):
     def decimals(self) -> int:
         return {"MW": 0, "m³/s": 0, "m": 1, "months": 1, "share of months": 3}.get(self.unit, 2)
 
+    @property
+    def noticeable(self) -> float:
+        """The least difference that counts as one."""
+        return 0.1 * 10**-self.decimals
+
     def written(self, value: float) -> str:
         return f"{value:z,.{self.decimals}f}"
 

@@ -20,7 +20,10 @@ def nile(*arguments, ok=True):
         pytest.raises(SystemExit) as exit,
     ):
         main()
-    assert (exit.value.code == 0) == ok, err.getvalue()
+    assert ok is None or (exit.value.code == 0) == ok, err.getvalue()
     return SimpleNamespace(
-        out=out.getvalue(), err=err.getvalue(), table=lambda: pd.read_csv(io.StringIO(out.getvalue()))
+        code=exit.value.code,
+        out=out.getvalue(),
+        err=err.getvalue(),
+        table=lambda: pd.read_csv(io.StringIO(out.getvalue())),
     )

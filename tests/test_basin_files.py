@@ -1,9 +1,14 @@
+import re
+
 import pytest
 from rivers import MEROWE, with_merowe
 
 from nile.basin.doubts import doubts
-from nile.basin.files import load_basin, parse_basin, shipped_basins
+from nile.basin.files import basin_file_name, load_basin, parse_basin, shipped_basins
+from nile.basin.scenario import Scenario
 from nile.errors import InputError
+from nile.fronts.evaluation import replay_policy
+from nile.fronts.files import load_front
 from nile.units import yearly_bcm
 
 TEXT = shipped_basins()["eastern-nile"].read_text(encoding="utf-8")
@@ -30,8 +35,13 @@ def test_shipped_basins_have_their_stated_volumes(name, blue_nile_bcm):
         ("= 65500", "= 75500", "GERD: initial_storage_mcm is above the capacity"),
         ('"Rahad"', '"Dinder"', "Dinder is used twice"),
         ('kind = "reach"', 'kind = "canal"', "MainNile: .*canal"),
-        ("format_version = 1", "format_version = 2", "needs a newer Nile"),
-        ("format_version = 1", "", "not a basin file"),
+        ("format_version = 2", "format_version = 3", "needs a newer Nile"),
+        ("format_version = 2", "", "not a basin file"),
+        (", tailwater_m = 507", "", "GERD > plant > tailwater_m: Field required"),
+        ("capacity_mw = 5150, ", "", "GERD > plant > capacity_mw: Field required"),
+        ("turbine_flow_m3s = 4320, ", "", "GERD > plant > turbine_flow_m3s: Field required"),
+        ("limits.level_m = [0, 590, 591, 630, 640]", "limits.level_m = [0]", "level_m: needs at least 2, and has 1"),
+        ('"Rahad"', '"Rahad?"', "a name is 1 to 40 letters"),
         ("= 2027", "= ", "not valid TOML.*line"),
         ("= 240", "= 2400000", "horizon_months: .*12000"),
     ],
@@ -39,6 +49,19 @@ def test_shipped_basins_have_their_stated_volumes(name, blue_nile_bcm):
 def test_a_mistake_is_named_with_its_place(old, new, message):
     with pytest.raises(InputError, match=f"^mine.toml: .*{message}"):
         parse_basin(TEXT.replace(old, new, 1).encode(), "mine.toml")
+
+
+def test_a_default_rule_asks_only_for_what_it_states(basin):
+    fixed = with_merowe(basin).with_node("Merowe", default_rule={"fixed_m3s": 1500})
+    release_m3s = replay_policy(load_front("mones"), 0, Scenario.of(fixed, count=1)).series["Merowe_release_m3s"]
+    assert release_m3s[0, 0] == pytest.approx(1500)
+
+
+def test_a_basin_may_have_any_title_and_a_reach_no_first_arrival():
+    text = re.sub(r"(?m)^initial_arrival_m3s.*", "", TEXT).replace('"eastern-nile"', '"Eastern Nile (dry)"')
+    basin = parse_basin(text.encode(), "mine.toml")
+    assert basin_file_name(basin) == "Eastern-Nile-dry.toml"
+    assert replay_policy(load_front("mones"), 0, Scenario.of(basin, count=1)).series["HAD_inflow_m3s"][0, 0] > 1000
 
 
 def test_a_file_from_windows_is_the_same_basin(basin):

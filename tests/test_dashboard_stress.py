@@ -56,7 +56,7 @@ def test_an_assumption_a_record_and_a_drought_give_the_librarys_numbers(chromium
 
         page.get_by_role("link", name="Assumptions").click()
         page.get_by_role("tab", name="Basin file").click()
-        assert load_basin(downloaded(page, "Save as a basin file")) == scenario.basin
+        assert load_basin(downloaded(page, "Save as a basin file")) == assumed  # with the stress, it would count twice
         assert not page.traffic.errors
 
 

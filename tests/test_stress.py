@@ -10,7 +10,7 @@ from nile.basin.files import basin_bytes, parse_basin
 from nile.basin.futures import generate
 from nile.basin.inflows import parse_inflows, template_csv
 from nile.basin.scenario import Scenario, StoredScenario, load_scenario
-from nile.basin.stresses import STRESSES
+from nile.basin.stresses import STRESSES, stress_named
 from nile.basin.uncertainty import factors, futures_under, sample
 from nile.decisions.discovery import discover
 from nile.decisions.robustness import robustness
@@ -60,8 +60,42 @@ def test_a_drought_has_its_depth_in_every_future_and_leaves_other_years_alone(ba
     scenario = Scenario.of(basin, count=5)
     usual, dry = volumes_bcm(scenario.futures), volumes_bcm(stressed(scenario, name).futures)
     means = yearly_bcm([inflow.mean_m3s for inflow in basin.inflows])
-    np.testing.assert_allclose(dry[:, years].mean(axis=1) / means, 0.75)
+    np.testing.assert_allclose(dry[:, years].mean(axis=1), np.minimum(0.75 * means, usual[:, years].mean(axis=1)))
     np.testing.assert_array_equal(np.delete(dry, years, axis=1), np.delete(usual, years, axis=1))
+
+
+@pytest.mark.parametrize("name", ["drought-now", "0:7:0.98", "2:1:0.9"])
+@pytest.mark.parametrize("spells", [[], [{"years": 7, "flow_factor": 0.5}]])
+def test_a_drought_makes_no_future_wetter(basin, name, spells):
+    scenario = Scenario.of(basin.changed(spells=spells), count=30)
+    assert (stressed(scenario, name).futures.flows_m3s <= scenario.futures.flows_m3s).all()
+
+
+def test_a_flood_makes_no_future_drier(basin):
+    scenario = Scenario.of(basin, count=30)
+    assert (stressed(scenario, "0:2:1.02").futures.flows_m3s >= scenario.futures.flows_m3s).all()
+
+
+def test_a_stress_says_how_much_of_it_fits():
+    result = nile("stress", "mones", "--policy", 0, "--stress", "drought-later", "--assume", "horizon_years=11")
+    assert "only 1 year of it fits" in result.err
+    assert "fit" not in stress_named("drought-later").described(240)
+
+
+def test_stresses_and_assumed_growth_count_among_sampled_futures():
+    def shortage(*options):
+        return nile("stress", "no-agreement", "--sample", 60, *options).table()["egypt_deficit_bcm"].mean()
+
+    assert shortage("--stress", "no-growth") < shortage() < shortage("--stress", "drought-now")
+    assert shortage("--stress", "no-growth") < shortage("--stress", "fast-growth")
+    assert shortage() < shortage("--assume", "demand_growth_percent=3")
+
+
+@pytest.mark.parametrize("assumption", ["bluenile_mean_bcm=35", "horizon_years=10", "persistence=0.5"])
+def test_an_assumption_that_a_record_overrules_is_refused(basin, tmp_path, assumption):
+    (record := tmp_path / "record.csv").write_text(template_csv(basin))
+    result = nile("stress", "mones", "--inflows", record, "--assume", assumption, ok=False)
+    assert f"{assumption.partition('=')[0]} would have no effect" in result.err
 
 
 def test_sudan_draws_its_stated_volume_in_every_year():
@@ -163,6 +197,9 @@ def test_the_command_agrees_with_the_library(basin):
         ("--assume persistence=2", "from 0 to 0.95"),
         ("--at-most egypt_deficit_bcm", "a name and a number"),
         ("--futures 99999999", "futures times months"),
+        ("--futures 100000 --policy 0 --assume horizon_years=100", "from 1 to 20,833 futures"),
+        ("--at-most egypt_deficit_bcm=1 --at-most egypt_deficit_bcm=2", "egypt_deficit_bcm twice"),
+        ("--at-least egypt_deficit_bcm=1", "would have no effect: give it as at most"),
         ("--sample 9 --between flow_factor=2:1", "rising range"),
     ],
 )

@@ -8,7 +8,7 @@ import streamlit as st
 
 from nile.basin.assumptions import assume, assumptions
 from nile.basin.doubts import doubts
-from nile.basin.files import basin_bytes, load_basin, parse_basin
+from nile.basin.files import basin_bytes, basin_file_name, load_basin, parse_basin
 from nile.basin.futures import Futures, monthly_means_m3s, repeated_means_m3s
 from nile.basin.inflow_columns import UNIT_LABELS
 from nile.basin.inflows import parse_inflows, template_csv
@@ -17,6 +17,7 @@ from nile.basin.schema import Basin
 from nile.charts.series import season_chart
 
 from .. import setting
+from ..downloads import download_button
 from ..view import View
 from ..widgets import acting, bound, chart_grid, plain, reporting_errors
 from .frame import axes_of, draw_lines, frame
@@ -31,15 +32,14 @@ def page() -> None:
     st.markdown("Change any number, or bring your own river flows. Every policy is simulated again.")
     with frame() as (view, policies):
         draw_lines(view.marked, policies.table, axes_of(view, policies), "assumed", view.limits, height_px=280)
-        editor(setting.assumed(view), partial(_adopt, view), setting.current(view).basin)
+        editor(setting.assumed(view), partial(_adopt, view))
 
 
 def _adopt(view: View, change: Change) -> None:
     view.assumptions = setting.keep(change(setting.assumed(view)))
 
 
-def editor(scenario: Scenario, adopt: Adopt, saved: Basin) -> None:
-    """`saved` is what the download holds."""
+def editor(scenario: Scenario, adopt: Adopt, *_: object) -> None:
     with st.container(key="notice-doubts"):
         for doubt in doubts(scenario.basin):
             st.warning(plain(doubt))
@@ -49,8 +49,8 @@ def editor(scenario: Scenario, adopt: Adopt, saved: Basin) -> None:
     with record, reporting_errors():
         _record(scenario, adopt)
     with files, reporting_errors():
-        st.caption("The file holds the assumptions and any stress, but not your inflows. Give it to nile with --basin.")
-        st.download_button("Save as a basin file", lambda: basin_bytes(saved), f"{saved.name}.toml", on_click="ignore")
+        st.caption("The file holds the assumptions, but no stress and not your inflows. Give it to nile with --basin.")
+        download_button("Save as a basin file", partial(basin_bytes, scenario.basin), basin_file_name(scenario.basin))
         if file := st.file_uploader("Open a basin file", ["toml"], key=_uploader("basin"), max_upload_size=2):
             _take(adopt, Scenario.of(parse_basin(file.getvalue(), file.name), scenario.record))
 
@@ -91,6 +91,11 @@ def _numbers(scenario: Scenario, adopt: Adopt) -> None:
                 width=205,
                 **bound(f"assume-{each.name}", float(each.value), partial(changed, each.name)),
             )
+    for spell in scenario.basin.spells:
+        st.caption(
+            f"The basin file also has a spell: {spell.years} years at {spell.flow_factor:.0%} of the mean flow, "
+            f"after {spell.start_year} years."
+        )
     if scenario.record:
         st.caption("Your record decides the numbers that are greyed out.")
     st.button(
@@ -102,7 +107,7 @@ def _record(scenario: Scenario, adopt: Adopt) -> None:
     basin = scenario.basin
     st.caption("One column for each catchment, with year and month or a date, and a trace column for several futures.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.download_button("Download a template", lambda: template_csv(basin), "inflows.csv", on_click="ignore")
+        download_button("Download a template", partial(template_csv, basin), "inflows.csv")
         unit = st.selectbox(
             "Unit, if the header names none",
             list(UNIT_LABELS),

@@ -22,7 +22,7 @@ from ..widgets import chart, csv_button, plain, text_table
 @st.cache_resource(max_entries=8, hash_funcs={Collection: id, Objective: lambda each: each.name}, show_spinner=False)
 def _yardstick(policies: Collection, axes: list[Objective]) -> tuple[Yardstick, Collection]:
     # Returning the collection keeps it alive, so that its id is not used again.
-    return Yardstick([front.costs(tuple(axes)) for front in policies.fronts.values()]), policies
+    return Yardstick([front.costs(tuple(axes)) for front in policies.fronts.values()], axes), policies
 
 
 def panel(view: View, policies: Collection, axes: list[Objective]) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from nile.basin.stresses import NO_STRESS, STRESSES, stress_named
-from nile.basin.uncertainty import DEFAULT_RANGES, GROWTH, factors
+from nile.basin.uncertainty import GROWTH, factors, usual_ranges
 from nile.charts.failures import failure_map
 from nile.charts.series import level_chart
 from nile.decisions.picks import Limits
@@ -43,8 +43,8 @@ def page() -> None:
             ["Droughts and other stresses", "Where it breaks"], key="stress-tabs", on_change="rerun"
         )
         with stresses if stresses.open else breaks, reporting_errors():
+            _choose_stress(view)
             if stresses.open:
-                _choose_stress(view)
                 _effects(view, study)
             else:
                 _where_it_breaks(view, policies, study)
@@ -52,16 +52,17 @@ def page() -> None:
 
 def _choose_stress(view: View) -> None:
     def chosen(name: str) -> None:
-        view.stress = "2:5:0.6" if name == _OWN else name
+        view.stress = ("2:5:0.6" if scenario.futures.months > 24 else "0:1:0.6") if name == _OWN else name
 
-    titles = {name: stress.title for name, stress in STRESSES.items()} | {_OWN: "Your own drought"}
+    scenario = setting.assumed(view)
+    titles = {name: STRESSES[name].title for name in possible_stresses(scenario)} | {_OWN: "Your own drought"}
     name = view.stress if view.stress in STRESSES else _OWN
     choosing = {"default": name, **bound("stress", name, chosen)}
     st.pills("Stress", list(titles), format_func=titles.__getitem__, required=True, wrap=True, **choosing)
     if name == _OWN:
         _shape_drought(view)
     applies = "" if view.stress == NO_STRESS else " It applies on the other pages too, until you choose No stress."
-    st.caption(plain(f"{stress_named(view.stress).description}.{applies}"))
+    st.caption(plain(f"{stress_named(view.stress).described(scenario.futures.months)}.{applies}"))
 
 
 def _shape_drought(view: View) -> None:
@@ -116,12 +117,14 @@ def _success(view: View, policies: Collection) -> Limits:
 def _where_it_breaks(view: View, policies: Collection, study: Study) -> None:
     st.markdown("A future counts as a success if all of these hold in it.")
     limits = _success(view, policies)
+    scenario, ranges = setting.current(view), {}
     with st.expander("What is uncertain"):
-        ranges = {name: st.slider(*slider, DEFAULT_RANGES[name], 0.05) for name, slider in _RANGES.items()}
+        for name, usual in usual_ranges(scenario).items():
+            label, lowest, highest = _RANGES[name]
+            ranges[name] = st.slider(label, min(lowest, usual[0]), max(highest, usual[1]), usual, 0.05)
     if not limits:
         st.info("Give at least one limit.")
         return
-    scenario = setting.assumed(view)
     with st.spinner("Sampling futures"):
         count = max(500, _SAMPLED_MONTHS // scenario.futures.months)
         table = Study(study.front, study.policies, study.indicators, limits).sampled(scenario, count, ranges)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nile.basin.schema import Basin, Dam, District, Inflow
+from nile.basin.schema import Basin, Dam, District, Inflow, Plant
 from nile.units import MCM, MONTH_SECONDS, Floats
 
 Records = NDArray[Any]
@@ -77,22 +77,23 @@ def compile_river(basin: Basin) -> River:
             fields = _dam_fields(node) | {"first_piece": first_piece, "last_piece": len(pieces) - 1}
             fields["monthly"] *= basin.evaporation_factor
         else:
-            fields = {"kind": REACH, "initial": node.initial_arrival_m3s, "loss_fraction": node.loss_fraction}
+            fields = {"kind": REACH, "initial": basin.first_arrival_m3s(node), "loss_fraction": node.loss_fraction}
         for name, value in fields.items():
             record[name] = value
     return River(nodes, pieces, float(basin.demand_head_start_years), float(basin.initial_inflow_m3s))
 
 
 def _dam_fields(dam: Dam) -> dict[str, Any]:
+    plant = dam.plant or Plant(capacity_mw=0, turbine_flow_m3s=0, efficiency=0, tailwater_m=0)
     return {
         "kind": DAM,
         "initial": dam.initial_storage_mcm * MCM,
         "monthly": np.array(dam.evaporation_cm) / 100 / MONTH_SECONDS,
         "largest_request_m3s": dam.largest_request_m3s,
-        "capacity_mw": dam.plant.capacity_mw,
-        "turbine_flow_m3s": dam.plant.turbine_flow_m3s,
-        "tailwater_m": dam.plant.tailwater_m,
-        "mw_per_m3s_m": 9.80665e-3 * dam.plant.efficiency,
+        "capacity_mw": plant.capacity_mw,
+        "turbine_flow_m3s": plant.turbine_flow_m3s,
+        "tailwater_m": plant.tailwater_m,
+        "mw_per_m3s_m": 9.80665e-3 * plant.efficiency,
         "default_inflow_share": dam.default_rule.inflow_share,
         "default_demand_share": dam.default_rule.demand_share,
         "default_fixed_m3s": dam.default_rule.fixed_m3s,

@@ -14,6 +14,7 @@ from nile.errors import InputError
 from nile.units import BCM, MCM, MONTH_SECONDS, YEAR_SECONDS, yearly_bcm
 
 _UPSTREAM = "Upstream"
+_LEAST_CV = 1e-9  # never quite zero, so that the correlation survives being turned down and up again
 
 
 @dataclass(frozen=True)
@@ -54,12 +55,18 @@ def assume(basin: Basin, values: Mapping[str, float]) -> Basin:
     return basin
 
 
+def assume_under(record: Futures | None, basin: Basin, values: Mapping[str, float]) -> Basin:
+    """As `assume`, but it refuses what the record overrules."""
+    for name, each in assumptions(basin).items():
+        if record is not None and name in values and each.is_overruled_by(record):
+            raise InputError(f"{name} would have no effect: {record.label} decides it")
+    return assume(basin, values)
+
+
 def assumption_table(scenario: Scenario) -> pd.DataFrame:
     """Without those that a record overrules."""
     used = [each for each in assumptions(scenario.basin).values() if not each.is_overruled_by(scenario.record)]
     rows = {f"{each.group}: {each.label}": each.value for each in used}
-    if scenario.basin.flow_factor != 1:
-        rows["All inflows, times"] = scenario.basin.flow_factor
     for spell in scenario.basin.spells:
         rows[f"Flow for {spell.years} years after the first {spell.start_year}, times the mean"] = spell.flow_factor
     return pd.DataFrame({"Value": rows})
@@ -125,7 +132,7 @@ def _with_variability(inflow: Inflow, basin: Basin, percent: float) -> Basin:
     # The months keep their own noise, on top of the new yearly one.
     seasonal = np.maximum((1 + np.square(inflow.monthly_cv)) / (1 + inflow.annual_cv**2), 1)
     monthly_cv = np.sqrt(seasonal * (1 + (percent / 100) ** 2) - 1)
-    return basin.with_node(inflow.name, annual_cv=percent / 100, monthly_cv=monthly_cv.tolist())
+    return basin.with_node(inflow.name, annual_cv=max(percent / 100, _LEAST_CV), monthly_cv=monthly_cv.tolist())
 
 
 def _flows(basin: Basin) -> Iterator[Assumption]:
@@ -135,6 +142,11 @@ def _flows(basin: Basin) -> Iterator[Assumption]:
             *(float(yearly_bcm(inflow.mean_m3s)), 0.1, 500, 1),
             partial(_with_mean, inflow),
         )
+    yield Assumption(
+        *("flow_percent", "Mean flow", "All inflows", "% of these means"),
+        *(100 * basin.flow_factor, 0, 500, 5),
+        lambda basin, percent: basin.changed(flow_factor=percent / 100),
+    )
     if basin.climate is None:
         return
     for inflow in basin.main_inflows:

@@ -1,5 +1,6 @@
 """Basin files."""
 
+import re
 from pathlib import Path
 
 import tomli_w
@@ -23,6 +24,10 @@ def parse_basin(content: bytes, source: str) -> Basin:
 def basin_bytes(basin: Basin) -> bytes:
     document = basin.model_dump(exclude_none=True)
     return tomli_w.dumps(document, indent=2).encode()
+
+
+def basin_file_name(basin: Basin) -> str:
+    return (re.sub(r"[^\w\-]+", "-", basin.name).strip("-") or "basin") + ".toml"
 
 
 def load_basin(basin: str | Path | Basin = DEFAULT_BASIN) -> Basin:

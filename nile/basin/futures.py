@@ -117,9 +117,20 @@ def _stress(flows_m3s: Floats, means_m3s: Floats, basin: Basin) -> None:
             raise InputError(f"{basin.name}: a spell starts after {spell.start_year} years, beyond the horizon")
         volumes_m3 = np.einsum("fmi,m->fi", flows_m3s[:, span], MONTH_SECONDS[season])
         wanted_m3 = spell.flow_factor * MONTH_SECONDS[season] @ means_m3s[season]
-        flows_m3s[:, span] *= (wanted_m3 / np.maximum(volumes_m3, 1))[:, None]
+        factors = wanted_m3 / np.maximum(volumes_m3, 1)
+        if not spell.exact:  # a drought makes no future wetter, and a flood none drier
+            factors = np.minimum(factors, 1) if spell.flow_factor <= 1 else np.maximum(factors, 1)
+        flows_m3s[:, span] *= factors[:, None]
     if basin.flow_factor != 1:
         flows_m3s *= basin.flow_factor
+
+
+def check_future_count(count: int, months: int) -> None:
+    if not 1 <= count * months <= MAX_FUTURE_MONTHS:
+        raise InputError(
+            f"futures times months must be at most {MAX_FUTURE_MONTHS:,}: "
+            f"with {months:,} months, from 1 to {MAX_FUTURE_MONTHS // months:,} futures, not {count:,}"
+        )
 
 
 def generate(
@@ -136,8 +147,7 @@ def generate(
     """
     if basin.climate is None:
         return on_basin(mean_flows(basin), basin)
-    if not 1 <= count * basin.horizon_months <= MAX_FUTURE_MONTHS:
-        raise InputError(f"futures times months must be from 1 to {MAX_FUTURE_MONTHS:,}, not {count:,} futures")
+    check_future_count(count, basin.horizon_months)
     years = -(-basin.horizon_months // 12)
     random = np.random.default_rng([stream, seed])
     climate = random.standard_normal((count, years))
@@ -171,7 +181,7 @@ def representative(basin: Basin, count: int, seed: int, stream: Stream) -> Futur
 
 def with_some_faster_growth(futures: Futures, basin: Basin) -> Futures:
     """In one future of eight, demand grows faster. Policies that never meet a lasting shortage behave wildly in one."""
-    growth = np.full(len(futures), basin.demand_growth)
+    growth = np.full(len(futures), basin.demand_growth, float)
     growth[4::8] += _FASTER_GROWTH
     return replace(futures, demand_growth=growth, fingerprint=digest(futures.fingerprint, growth.tobytes()))
 
@@ -186,7 +196,7 @@ def _catchment_m3s(
     inflow: Inflow, climate: Floats, persistence: float, spread: Floats, random: np.random.Generator
 ) -> Floats:
     mean_m3s = np.array(inflow.mean_m3s)
-    if not mean_m3s.any() or not (inflow.annual_cv or any(inflow.monthly_cv)):
+    if not mean_m3s.any() or not inflow.varies:
         return mean_m3s
     noise = random.standard_normal((*climate.shape, 13))
     local = noise[..., 12]

@@ -21,10 +21,16 @@ class Scenario:
     futures: Futures
     record: Futures | None = None
     """The user's own inflows, if the futures come from them."""
+    growth_is_fixed: bool = False
+    """Whether a stress has set the growth of demand, which is then not among the uncertainties."""
 
     @classmethod
     def of(cls, basin: Basin, record: Futures | None = None, count: int = EVALUATION_FUTURES) -> Self:
         return cls(basin, generate(basin, count) if record is None else on_basin(record, basin), record)
+
+    @property
+    def is_generated(self) -> bool:
+        return self.record is None and self.basin.climate is not None
 
     @property
     def fingerprint(self) -> str:

@@ -1,14 +1,16 @@
 """The basin document: an ordered list of inflows, dams, districts and reaches, upstream first."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field, model_validator
 
+from nile.basin.format_1 import from_format_1
 from nile.documents import Document, digest
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_MONTHS = 12_000
 MAX_NODES = 200
 _WORDS_ONLY: Any = {"name": True, "description": True, "scale": True, "river": {"__all__": {"markers_m"}}}
@@ -27,8 +29,21 @@ def _same_length(**columns: Sequence[float]) -> None:
         raise ValueError(f"these lists need the same number of values: {lengths}")
 
 
+def _plain_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w \-]{0,39}", name):
+        raise ValueError("a name is 1 to 40 letters, digits, spaces, hyphens or underscores")
+    return name
+
+
+def _one_line(title: str) -> str:
+    if not title.strip() or len(title) > 80 or re.search(r"[\x00-\x1f]", title):
+        raise ValueError("this must be one line of 1 to 80 characters")
+    return title
+
+
 T = TypeVar("T")
-Name = Annotated[str, Field(pattern=r"^\w[\w \-]{0,39}$")]
+Name = Annotated[str, AfterValidator(_plain_name)]
+Title = Annotated[str, AfterValidator(_one_line)]
 Country = Literal["Ethiopia", "Sudan", "Egypt"]
 Amount = Annotated[float, Field(ge=0, le=1e8)]
 Level = Annotated[float, Field(ge=-500, le=9000)]
@@ -46,6 +61,16 @@ class Inflow(Document):
     monthly_cv: Monthly[Annotated[float, Field(ge=0, le=10)]] = Field(
         default=(0,) * 12, description="Each month's whole variation, the yearly part included"
     )
+
+    @property
+    def varies(self) -> bool:
+        return bool(self.annual_cv or any(self.monthly_cv))
+
+    @model_validator(mode="after")
+    def correlation_has_an_effect(self) -> Self:
+        if self.correlation and not self.annual_cv:
+            raise ValueError("correlation has no effect unless annual_cv is above 0")
+        return self
 
 
 class ReleaseLimits(Document):
@@ -66,18 +91,24 @@ class ReleaseLimits(Document):
 
 
 class Plant(Document):
-    capacity_mw: Amount = 0
-    turbine_flow_m3s: Amount = 0
-    efficiency: Share = 0.9
-    tailwater_m: Level = 0
+    capacity_mw: Amount
+    turbine_flow_m3s: Amount
+    efficiency: Share
+    tailwater_m: Level
 
 
 class DefaultRule(Document):
     """What a dam is asked for when the policy does not know it: the sum of these three."""
 
-    inflow_share: Amount = 1
+    inflow_share: Amount = 0
     demand_share: Amount = Field(default=0, description="Of the demand between this dam and the next")
     fixed_m3s: Amount = 0
+
+    @model_validator(mode="after")
+    def is_stated(self) -> Self:
+        if not self.model_fields_set:
+            raise ValueError("give inflow_share, demand_share or fixed_m3s")
+        return self
 
 
 class Dam(Document):
@@ -95,8 +126,8 @@ class Dam(Document):
     area_km2: tuple[Amount, ...]
     evaporation_cm: Monthly[Annotated[float, Field(ge=-200, le=200)]]
     limits: ReleaseLimits
-    plant: Plant = Plant()
-    default_rule: DefaultRule = DefaultRule()
+    plant: Plant | None = None
+    default_rule: DefaultRule = DefaultRule(inflow_share=1)
     markers_m: dict[Name, Level] = Field(default={}, description="Levels to draw on charts, by their meaning")
 
     @property
@@ -134,7 +165,9 @@ class Reach(Document):
     kind: Literal["reach"] = "reach"
     name: Name
     loss_fraction: Share = 0
-    initial_arrival_m3s: Amount = Field(description="What arrives in the first month, net of loss")
+    initial_arrival_m3s: Amount | None = Field(
+        default=None, description="What arrives in the first month, net of loss. By default December's natural flow"
+    )
 
 
 class Climate(Document):
@@ -149,6 +182,9 @@ class Spell(Document):
     start_year: int = Field(default=0, ge=0, description="Years after the first")
     years: int = Field(ge=1, le=1000)
     flow_factor: float = Field(ge=0, le=5, description="Each inflow's volume over the spell, as a share of its mean")
+    exact: bool = Field(
+        default=False, description="Also bring a future back to that share where it was drier, or wetter, already"
+    )
 
 
 class Scale(Document):
@@ -171,8 +207,8 @@ Node = Annotated[Inflow | Dam | District | Reach, Field(discriminator="kind")]
 
 
 class Basin(Document):
-    format_version: Literal[1] = 1
-    name: Name
+    format_version: Literal[2] = 2
+    name: Title
     description: str = Field(default="", max_length=2000)
     first_year: int = Field(ge=1, le=9000)
     horizon_months: int = Field(240, ge=12, le=MAX_MONTHS)
@@ -223,11 +259,30 @@ class Basin(Document):
         below = self.river[self.river.index(dam) :]
         return tuple(node.name for node in below if node.kind == "district" and node.country == dam.country)
 
+    def first_arrival_m3s(self, reach: Reach) -> float:
+        if reach.initial_arrival_m3s is not None:
+            return reach.initial_arrival_m3s
+        above = self.river[: self.river.index(reach)]
+        return sum(node.mean_m3s[-1] for node in above if node.kind == "inflow") * (1 - reach.loss_fraction)
+
     def with_node(self, name: str, **fields: object) -> Self:
         """A validated copy in which one inflow, dam, district or reach has other values."""
         if name not in {node.name for node in self.river}:
             raise KeyError(name)
         return self.changed(river=[node.changed(**fields) if node.name == name else node for node in self.river])
+
+    @model_validator(mode="before")
+    @classmethod
+    def upgraded(cls, content: Any) -> Any:
+        is_old = isinstance(content, dict) and content.get("format_version") == 1
+        return from_format_1(content) if is_old else content
+
+    @model_validator(mode="after")
+    def variability_has_a_climate(self) -> Self:
+        for inflow in self.inflows:
+            if inflow.varies and self.climate is None:
+                raise ValueError(f"river > {inflow.name}: annual_cv and monthly_cv have no effect without a [climate]")
+        return self
 
     @model_validator(mode="after")
     def has_water(self) -> Self:

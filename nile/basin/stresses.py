@@ -15,13 +15,29 @@ class Stress:
     title: str
     description: str
     apply: Callable[[Basin], Basin]
+    spell: Spell | None = None
+    fixes_growth: bool = False
+
+    def described(self, horizon_months: int) -> str:
+        """With how much of it fits into the horizon, if not all."""
+        if self.spell is None or 12 * (self.spell.start_year + self.spell.years) <= horizon_months:
+            return self.description
+        years = max(0, horizon_months / 12 - self.spell.start_year)
+        fitting = "1 year of it fits" if years == 1 else f"{years:.3g} years of it fit"
+        return f"{self.description}; only {fitting} within the horizon"
 
 
 def spell(start_year: int, years: int, flow_factor: float, title: str = "Own drought") -> Stress:
     checked = Spell.checked({"start_year": start_year, "years": years, "flow_factor": flow_factor}, title)
     when = f"after {start_year} years" if start_year else "from the start"
-    description = f"{years} years at {flow_factor:.0%} of the mean flow, {when}"
-    return Stress(title, description, lambda basin: basin.changed(spells=(*basin.spells, checked)))
+    description = (
+        f"{years} years at {flow_factor:.0%} of the mean flow or {'more' if flow_factor > 1 else 'less'}, {when}"
+    )
+    return Stress(title, description, lambda basin: basin.changed(spells=(*basin.spells, checked)), checked)
+
+
+def _growth(title: str, description: str, rate: float) -> Stress:
+    return Stress(title, description, lambda basin: basin.changed(demand_growth=rate), fixes_growth=True)
 
 
 def _sudan_at_its_share(basin: Basin) -> Basin:
@@ -41,10 +57,8 @@ STRESSES = {
     "drier-climate": Stress(
         "Drier climate", "All inflows 15% lower", lambda basin: basin.changed(flow_factor=0.85 * basin.flow_factor)
     ),
-    "no-growth": Stress("No demand growth", "Demand does not grow", lambda basin: basin.changed(demand_growth=0)),
-    "fast-growth": Stress(
-        "Fast demand growth", "Demand grows 3% a year", lambda basin: basin.changed(demand_growth=0.03)
-    ),
+    "no-growth": _growth("No demand growth", "Demand does not grow", 0),
+    "fast-growth": _growth("Fast demand growth", "Demand grows 3% a year", 0.03),
     "sudan-18.5": Stress("Sudan draws 18.5 BCM", "Sudan asks for 18.5 BCM every year", _sudan_at_its_share),
 }
 

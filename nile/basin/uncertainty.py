@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from nile.basin.futures import MAX_FUTURE_MONTHS, Futures, Stream, generate
+from nile.basin.futures import MAX_FUTURE_MONTHS, Futures, Stream, check_future_count, generate
 from nile.basin.scenario import Scenario
 from nile.documents import digest
 from nile.errors import InputError
 
 GROWTH = "demand_growth_percent"
-DEFAULT_RANGES = {GROWTH: (1.0, 3.0), "flow_factor": (0.75, 1.25), "variability_factor": (0.5, 1.5)}
-"""As in Sari (2022)."""
+Ranges = Mapping[str, tuple[float, float]]
+_FURTHER_GROWTH_PERCENT = 2.0
 
 
 @dataclass(frozen=True)
@@ -28,24 +28,36 @@ class Factor:
         return f"{value:.2f}{self.unit}"
 
 
-def factors(scenario: Scenario, ranges: Mapping[str, tuple[float, float]] = DEFAULT_RANGES) -> list[Factor]:
+def usual_ranges(scenario: Scenario) -> dict[str, tuple[float, float]]:
+    """What is uncertain here. Under the default assumptions, the ranges are those of Sari (2022)."""
+    assumed_percent = round(100 * scenario.basin.demand_growth, 9)
+    ranges = {GROWTH: (assumed_percent, assumed_percent + _FURTHER_GROWTH_PERCENT), "flow_factor": (0.75, 1.25)}
+    if scenario.is_generated:
+        ranges["variability_factor"] = (0.5, 1.5)
+    if scenario.growth_is_fixed:
+        del ranges[GROWTH]
+    return ranges
+
+
+def factors(scenario: Scenario, ranges: Ranges | None = None) -> list[Factor]:
     """Demand growth, each main inflow's mean and, where futures are generated, its variability."""
-    for name, (lowest, highest) in ranges.items():
-        least, most = (-20, 20) if name == GROWTH else (0, 5)
-        if name not in DEFAULT_RANGES or not least <= lowest < highest <= most:
-            raise InputError(f"{name}: give one of {', '.join(DEFAULT_RANGES)} a rising range within {least} to {most}")
-    ranges = DEFAULT_RANGES | dict(ranges)
-    generated = scenario.record is None and scenario.basin.climate is not None
-    return [Factor(GROWTH, "demand growth", "% a year", *ranges[GROWTH])] + [
-        Factor(
-            f"{inflow.name.casefold()}_{kind}_factor",
-            f"{inflow.name} {kind}",
-            " times the assumed",
-            *ranges[f"{kind}_factor"],
-        )
-        for kind in (("flow", "variability") if generated else ("flow",))
-        for inflow in scenario.basin.main_inflows
-    ]
+    chosen = usual_ranges(scenario)
+    for name, (lowest, highest) in (ranges or {}).items():
+        least, most = (-20, 22) if name == GROWTH else (0, 5)
+        if name not in chosen:
+            raise InputError(f"{name} is not uncertain under this stress and these inflows; only {', '.join(chosen)}")
+        if not least <= lowest < highest <= most:
+            words = name.removesuffix("_factor").removesuffix("_percent").replace("_", " ")
+            raise InputError(
+                f"The {words} needs a rising range within {least} to {most}, not {lowest:g} to {highest:g}"
+            )
+        chosen[name] = lowest, highest
+    found = [Factor(GROWTH, "demand growth", "% a year", *chosen[GROWTH])] if GROWTH in chosen else []
+    for kind in ("flow", "variability"):
+        for inflow in scenario.basin.main_inflows if f"{kind}_factor" in chosen else ():
+            name, title = f"{inflow.name.casefold()}_{kind}_factor", f"{inflow.name} {kind}"
+            found.append(Factor(name, title, " times the assumed", *chosen[f"{kind}_factor"]))
+    return found
 
 
 def sample(chosen: list[Factor], count: int, seed: int = 0) -> pd.DataFrame:
@@ -67,11 +79,10 @@ def futures_under(scenario: Scenario, conditions: pd.DataFrame, seed: int = 0) -
         columns = [f"{inflow.name.casefold()}_{kind}_factor" for inflow in basin.inflows]
         return conditions.reindex(columns=columns, fill_value=1).to_numpy(float)
 
-    if scenario.record is None and basin.climate is not None:
+    if scenario.is_generated:
         futures = generate(basin, count, seed, Stream.EXPLORATION, by_inflow("variability"))
-    elif count * scenario.futures.months > MAX_FUTURE_MONTHS:
-        raise InputError(f"futures times months must be at most {MAX_FUTURE_MONTHS:,}")
     else:
+        check_future_count(count, scenario.futures.months)
         traces = (seed + np.arange(count)) % len(scenario.futures)
         futures = replace(scenario.futures, flows_m3s=scenario.futures.flows_m3s[traces])
     futures.flows_m3s[:] *= by_inflow("flow")[:, None]

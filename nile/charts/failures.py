@@ -8,7 +8,7 @@ from nile.decisions.discovery import Discovery
 
 
 def failure_map(sampled: pd.DataFrame, found: Discovery) -> go.Figure:
-    across, up = found.ranking[:2]
+    across, up = found.ranking[0], found.ranking[:2][-1]
     traces = [
         {
             **{"type": "scatter", "mode": "markers", "name": name},

@@ -52,9 +52,8 @@ def river_schematic(replay: Replay, future: int, month: int) -> go.Figure:
             labels.append(_label(-0.16, y, f"<b>{name}</b> releases {flow_m3s:,.0f}"))
             labels.append(_label(0.16, y, f"<b>{now[f'{node.name}_level_m']:.1f} m, {full:.0%} full</b>"))
         else:
-            flow_m3s = (
-                replay.series[f"{node.name}_transit_m3s"][future, month - 1] if month else node.initial_arrival_m3s
-            )
+            first_m3s = replay.scenario.basin.first_arrival_m3s(node)
+            flow_m3s = replay.series[f"{node.name}_transit_m3s"][future, month - 1] if month else first_m3s
             labels.append(_label(0.16, y, f"{name}: a month's delay"))
         streams.append(_stream((0, 0), (y, y + 1), flow_m3s, _WATER))
     labels.append(_label(0.16, len(river), f"To the sea {flow_m3s:,.0f}"))

@@ -38,7 +38,7 @@ def bargain(
     if len({front.name for front in loaded}) < len(loaded):
         raise InputError("two of the fronts have the same name; rename one file")
     scenario = common.open_scenario(basin, inflows, unit)
-    stakes = stakes_on(scenario.basin, dict(map(common.name_and_number, stake or [])))
+    stakes = stakes_on(scenario.basin, common.numbers_by_name(stake, "--stake"))
     names = list(dict.fromkeys([*(objective.name for objective in stakes), *limits]))
     table = pd.concat([evaluate(front, scenario, names, jobs).table(names) for front in loaded])
     without = evaluate(rule_front("baseline", load_rule(baseline)), scenario, names).table(names).iloc[0]

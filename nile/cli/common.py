@@ -20,6 +20,13 @@ if TYPE_CHECKING:
 
 _SNIFFED_BYTES = 65_536
 
+
+def _check_jobs(jobs: int) -> int:
+    if jobs == 0:
+        raise InputError("--jobs must be 1 or more, or -1 for every core")
+    return jobs
+
+
 FrontName = Annotated[
     str, typer.Argument(metavar="FRONT", help="A front's or rule's name or file, or an EMA Workbench CSV.")
 ]
@@ -28,7 +35,7 @@ Inflows = Annotated[Path | None, typer.Option("--inflows", help="An inflow file,
 InflowUnit = Annotated[
     Literal["m3s", "mcm", "bcm"] | None, typer.Option("--unit", help="The inflow file's unit, if its header has none.")
 ]
-Jobs = Annotated[int, typer.Option("--jobs", help="Parallel jobs; -1 uses every core.")]
+Jobs = Annotated[int, typer.Option("--jobs", help="Parallel jobs; -1 uses every core.", callback=_check_jobs)]
 Scheduler = Annotated[str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Simulate on this Dask cluster.")]
 AtMost = Annotated[list[str] | None, typer.Option("--at-most", metavar="NAME=VALUE", help="An upper limit; repeat it.")]
 AtLeast = Annotated[
@@ -57,18 +64,25 @@ def refuse(context: typer.Context, names: Iterable[str], reason: str) -> None:
         raise InputError(f"{' and '.join(typed)} would have no effect: {reason}")
 
 
-def open_scenario(
-    basin: str, inflows: Path | None, unit: Literal["m3s", "mcm", "bcm"] | None, count: int = 100
-) -> "Scenario":
+def load_noted(basin: str, inflows: Path | None, unit: Literal["m3s", "mcm", "bcm"] | None, count: int) -> "Scenario":
+    """The scenario, after printing any doubts about its files."""
     from nile.basin.doubts import doubts
     from nile.basin.scenario import load_scenario
 
     if unit and not inflows:
         raise InputError("--unit describes an inflow file; give one with --inflows")
     scenario = load_scenario(basin, inflows, unit, count)
-    source = "" if basin == scenario.basin.name else f" The basin is from {basin}."
-    for text in (f"On {scenario.label}.{source}", *doubts(scenario.basin), *scenario.futures.notes):
+    source = [] if basin == scenario.basin.name else [f"The basin is from {basin}."]
+    for text in (*source, *doubts(scenario.basin), *scenario.futures.notes):
         note(text)
+    return scenario
+
+
+def open_scenario(basin: str, inflows: Path | None, unit: Literal["m3s", "mcm", "bcm"] | None) -> "Scenario":
+    from nile.basin.futures import EVALUATION_FUTURES
+
+    scenario = load_noted(basin, inflows, unit, EVALUATION_FUTURES)
+    note(f"On {scenario.label}.")
     return scenario
 
 

@@ -1,8 +1,6 @@
 """Commands that simulate fronts."""
 
 import json
-from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,16 +13,14 @@ if TYPE_CHECKING:
     from nile.fronts.front import Front
 
 
-def _is_for_environment(fronts: "list[Front]", basin: str, inflows: Path | None) -> bool:
-    places = {front.environment or "a river" for front in fronts}
-    if len(places) > 1:
-        raise InputError(f"these fronts are for different problems: {', '.join(sorted(places))}")
-    if fronts[0].environment and (inflows or basin != "eastern-nile"):
-        raise InputError(f"{fronts[0].name}: is for {fronts[0].environment}, so --basin and --inflows do not apply")
-    return fronts[0].environment is not None
+def _is_for_environment(context: typer.Context, front: "Front", *river_options: str) -> bool:
+    if front.environment:
+        common.refuse(context, ["basin", "inflows", "unit", *river_options], f"{front.name} is for {front.environment}")
+    return front.environment is not None
 
 
 def evaluate(
+    context: typer.Context,
     front: FrontName,
     basin: BasinName = "eastern-nile",
     inflows: Inflows = None,
@@ -43,7 +39,7 @@ def evaluate(
 
     common.check_table_out(out, [front, basin, inflows])
     loaded, names = load_front(front), None if every else list(OBJECTIVES)
-    if _is_for_environment([loaded], basin, inflows):
+    if _is_for_environment(context, loaded, "every"):
         with cluster(scheduler):
             return common.write_table(evaluate_returns(loaded, jobs).table().reset_index(), out)
     scenario = common.open_scenario(basin, inflows, unit)
@@ -53,6 +49,7 @@ def evaluate(
 
 
 def replay(
+    context: typer.Context,
     front: FrontName,
     policy: Annotated[str, typer.Argument(metavar="POLICY", help="The policy's name, or its row counted from 0.")],
     basin: BasinName = "eastern-nile",
@@ -69,7 +66,9 @@ def replay(
 
     common.check_table_out(out, [front, basin, inflows])
     loaded = load_front(front)
-    if _is_for_environment([loaded], basin, inflows):
+    if all_futures:
+        common.refuse(context, ["future"], "--all-futures gives every one")
+    if _is_for_environment(context, loaded, "all_futures"):
         return common.write_table(path_table(loaded, policy, future - 1), out)
     scenario = common.open_scenario(basin, inflows, unit)
     if future > len(scenario.futures):
@@ -78,43 +77,52 @@ def replay(
 
 
 def compare(
+    context: typer.Context,
     fronts: Annotated[list[str], typer.Argument(metavar="FRONT...", help="Fronts' names or files.")],
     basin: BasinName = "eastern-nile",
     inflows: Inflows = None,
     unit: InflowUnit = None,
+    objective: Annotated[
+        list[str] | None, typer.Option(help="An indicator to compare on; repeat it. By default the fronts' own.")
+    ] = None,
     as_recorded: Annotated[bool, typer.Option("--as-recorded", help="Take the files' values unverified.")] = False,
     jobs: Jobs = -1,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Compare fronts by hypervolume, additive ε and IGD+, after simulating them on the same futures."""
-    import pandas as pd
-
     from nile.fronts import evaluation
+    from nile.fronts.comparison import check_recorded, check_same_problem, quality_table, shared_objectives
     from nile.fronts.files import load_front
-    from nile.fronts.quality import Yardstick
     from nile.fronts.returns import evaluate_returns
     from nile.parallel import cluster
     from nile.simulation.indicators import OBJECTIVES
     from nile.simulation.summary import describe
 
     loaded = [load_front(front) for front in fronts]
+    check_same_problem(loaded)
+    shared = shared_objectives(loaded)
     if as_recorded:
+        common.refuse(context, ["basin", "inflows", "unit", "objective", "jobs", "scheduler"], "nothing is simulated")
+        for front in loaded:
+            check_recorded(front)
         common.note("Unverified: these are the files' own values, which may come from different basins and futures.")
         objectives = loaded[0].objectives
-    elif _is_for_environment(loaded, basin, inflows):
+    elif _is_for_environment(context, loaded[0], "objective"):
         with cluster(scheduler):
             loaded = [evaluate_returns(front, jobs) for front in loaded]
         objectives = loaded[0].objectives
     else:
         scenario = common.open_scenario(basin, inflows, unit)
-        objectives = describe(scenario.basin, OBJECTIVES)
+        names = list(dict.fromkeys(objective or ([each.name for each in shared] if shared else OBJECTIVES)))
+        if len(names) < 2:
+            raise InputError("--objective: a comparison needs two or more")
+        objectives = describe(scenario.basin, names)
         with cluster(scheduler):
-            loaded = [evaluation.evaluate(front, scenario, OBJECTIVES, jobs) for front in loaded]
-    costs = [front.costs(objectives) for front in loaded]
-    yardstick = Yardstick(costs)
-    rows = [
-        {"front": name, **asdict(yardstick.measure(points)), "verified": not as_recorded}
-        for name, points in zip(fronts, costs, strict=True)
-    ]
-    typer.echo(json.dumps(rows, indent=2) if as_json else pd.DataFrame(rows).to_string(index=False))
+            loaded = [evaluation.evaluate(front, scenario, names, jobs) for front in loaded]
+    differing = "" if shared or objective else "These fronts were trained for different objectives. "
+    common.note(f"{differing}Compared on {', '.join(each.name for each in objectives)}.")
+    table = (
+        quality_table(loaded, objectives).set_axis(fronts).reset_index(names="front").assign(verified=not as_recorded)
+    )
+    typer.echo(json.dumps(table.to_dict("records"), indent=2) if as_json else table.to_string(index=False))

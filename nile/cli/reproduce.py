@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from nile.cli import common
+from nile.errors import InputError
 from nile.files import write_atomically
 
 
@@ -19,6 +20,10 @@ def reproduce(
     """Rerun the MONES thesis, and write its tables and figures beside ours."""
     from nile.reports import thesis
 
+    if out.suffix.lower() not in (".html", ".htm", ""):
+        raise InputError(f"{out}: the result is one HTML page, such as reproduction.html")
+    common.protect(out, [])
+    common.protect_documents(out)
     if published is None:
         common.note("No folder of published inflows was given, so this runs on the basins' monthly means.")
     with common.progress_bar("Training 18 fronts") as progress:

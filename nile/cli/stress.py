@@ -12,6 +12,7 @@ from nile.errors import InputError
 
 
 def stress(
+    context: typer.Context,
     front: FrontName,
     policy: Annotated[list[str] | None, typer.Option(help="A policy's name or row; repeat it. All by default.")] = None,
     stress: Annotated[
@@ -37,36 +38,58 @@ def stress(
     """Run policies through droughts and other stresses, and write one row for each stress and policy."""
     import pandas as pd
 
-    from nile.basin import assumptions
+    from nile.basin.assumptions import assume_under
+    from nile.basin.futures import check_future_count
     from nile.basin.scenario import Scenario
-    from nile.basin.stresses import NO_STRESS
+    from nile.basin.stresses import NO_STRESS, stress_named
     from nile.basin.uncertainty import factors
-    from nile.decisions.stress import Study, possible_stresses, under_each, where_it_breaks
+    from nile.decisions.stress import Study, possible_stresses, stressed, under_each, where_it_breaks
     from nile.fronts.files import load_front
     from nile.parallel import cluster
     from nile.simulation.indicators import OBJECTIVES
 
     common.check_table_out(out, [front, basin, inflows])
-    if between and not sample:
-        raise InputError("--between sets a range for --sample; give that too")
+    if sample:
+        common.refuse(context, ["futures", "per_future"], "--sample draws its own futures, and gives a row for each")
+    else:
+        common.refuse(context, ["between", "seed"], "give --sample too")
     loaded, limits = load_front(front), common.parse_limits(at_least, at_most)
     policies = [loaded.policies[loaded.row(name)] for name in policy] if policy else loaded.policies
     study = Study(loaded, list(dict.fromkeys(policies)), [*OBJECTIVES, *(indicator or [])], limits, jobs)
-    given = common.open_scenario(basin, inflows, unit, futures)
-    assumed = assumptions.assume(given.basin, dict(map(common.name_and_number, assume or [])))
-    scenario, ranges = Scenario.of(assumed, given.record, futures), dict(map(_range, between or []))
+    ranges = dict(_range(*each) for each in common.texts_by_name(between, "--between").items())
+
+    # One future is enough to check the options. Many take gigabytes, so each stress makes its own in turn.
+    given = common.load_noted(basin, inflows, unit, count=1)
+    assumed = assume_under(given.record, given.basin, common.numbers_by_name(assume, "--assume"))
+    scenario = Scenario.of(assumed, given.record, count=1)
+    if not scenario.is_generated:
+        common.refuse(context, ["futures"], f"this runs on {scenario.futures.label}")
+    count = sample or (futures if scenario.is_generated else len(scenario.futures))
+    check_future_count(count, scenario.futures.months)
+    study.check_size(count)
+    names = stress or ([NO_STRESS] if sample else possible_stresses(scenario))
+    uncertain = {name: factors(stressed(scenario, name), ranges) for name in names}
+
+    label = f"{count:,} {'sampled' if sample else 'generated'} futures"
+    common.note(f"On {assumed.name}, {label if scenario.is_generated else scenario.futures.label}.")
+    for name in names:
+        if (described := stress_named(name).described(scenario.futures.months)) != stress_named(name).description:
+            common.note(f"{name}: {described}.")
     measure: Callable[[Scenario], pd.DataFrame] = study.by_future if per_future else study.by_policy
     if sample:
-        stress, measure = stress or [NO_STRESS], partial(study.sampled, count=sample, ranges=ranges, seed=seed)
+        measure = partial(study.sampled, count=sample, ranges=ranges, seed=seed)
     with cluster(scheduler), common.progress_bar("Simulating") as progress:
-        table = under_each(scenario, stress or possible_stresses(scenario), measure, progress)
-    for name, rows in table.groupby("stress", sort=False) if sample and limits else ():
-        for each, found in where_it_breaks(rows, factors(scenario, ranges)).items():
-            common.note(f"{each}, stress {name}: {found.sentence}")
+        table = under_each(scenario, names, measure, progress, None if sample else count)
+    if sample and limits:
+        for name, rows in table.groupby("stress", sort=False):
+            for each, found in where_it_breaks(rows, uncertain[str(name)]).items():
+                common.note(f"{each}, stress {name}: {found.sentence}")
     common.write_table(table, out)
 
 
-def _range(text: str) -> tuple[str, tuple[float, float]]:
-    start, _, highest = text.partition(":")
-    name, lowest = common.name_and_number(start)
-    return name, (lowest, common.name_and_number(f"{name}={highest}")[1])
+def _range(name: str, text: str) -> tuple[str, tuple[float, float]]:
+    try:
+        lowest, highest = map(float, text.split(":"))
+    except ValueError as error:
+        raise InputError(f"--between {name}={text}: expected a range, such as flow_factor=0.9:1.1") from error
+    return name, (lowest, highest)

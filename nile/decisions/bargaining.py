@@ -65,7 +65,7 @@ def gains(table: pd.DataFrame, baseline: pd.Series, stakes: Stakes) -> pd.DataFr
     costs = np.vstack([costs_of(table, objectives), costs_of(baseline.to_frame().T, objectives)]).astype(float)
     points = scaled(costs)
     # A drop of water in one future of a hundred is no ground for a veto.
-    noticeable = np.abs(costs[-1] - costs[:-1]) > [0.1 * 10**-each.decimals for each in objectives]
+    noticeable = np.abs(costs[-1] - costs[:-1]) > [each.noticeable for each in objectives]
     by_indicator = pd.DataFrame(np.where(noticeable, points[-1] - points[:-1], 0), table.index)
     countries = {}
     for country in sorted({objective.country for objective in objectives}):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from nile.objective import Objective, signs
-from nile.search.pareto import scaled
+from nile.search.pareto import flattened, scaled
 
 Limits = Mapping[str, tuple[float | None, float | None]]
 """The lowest and the highest value allowed in a column, both included. None leaves a side open."""
@@ -28,7 +28,9 @@ def costs_of(table: pd.DataFrame, objectives: Sequence[Objective]) -> pd.DataFra
 def scaled_costs(table: pd.DataFrame, objectives: Sequence[Objective]) -> pd.DataFrame:
     """From 0 for the table's best value to 1 for its worst."""
     costs = costs_of(table, objectives)
-    return pd.DataFrame(scaled(costs.to_numpy()), costs.index, costs.columns)
+    points = costs.to_numpy()
+    points = flattened(points, points.min(axis=0), points.max(axis=0), [each.noticeable for each in objectives])
+    return pd.DataFrame(scaled(points), costs.index, costs.columns)
 
 
 def _lowest(scores: pd.Series, costs: pd.DataFrame) -> str:

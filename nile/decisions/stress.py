@@ -1,14 +1,14 @@
 """Stress tests of a front's policies, as tidy tables."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from nile.basin.scenario import Scenario
-from nile.basin.stresses import STRESSES, stress_named
-from nile.basin.uncertainty import DEFAULT_RANGES, Factor, factors, futures_under, sample
+from nile.basin.stresses import NO_STRESS, STRESSES, stress_named
+from nile.basin.uncertainty import GROWTH, Factor, Ranges, factors, futures_under, sample
 from nile.decisions.discovery import Discovery, discover
 from nile.decisions.picks import Limits
 from nile.decisions.robustness import limits_hold, red_lines, robustness
@@ -21,18 +21,34 @@ from nile.simulation.rollout import Outcomes
 from nile.simulation.summary import TAIL, describe, indicators_behind, summarise
 
 MAX_EPISODES = 20_000_000
+_EPISODES_AT_ONCE = 1_000_000
 
 
-def stressed(scenario: Scenario, stress: str) -> Scenario:
-    return Scenario.of(stress_named(stress).apply(scenario.basin), scenario.record, len(scenario.futures))
+def _why_no_effect(scenario: Scenario, name: str) -> str | None:
+    stress = stress_named(name)
+    if stress.spell is not None and 12 * stress.spell.start_year >= scenario.futures.months:
+        return f"it starts after {stress.spell.start_year} years, beyond the horizon"
+    if name != NO_STRESS and stress.apply(scenario.basin) == scenario.basin:
+        return "it changes none of these assumptions"
+    return None
+
+
+def _check_effect(scenario: Scenario, stress: str) -> None:
+    if reason := _why_no_effect(scenario, stress):
+        raise InputError(f"The stress {stress} would have no effect: {reason}")
+
+
+def stressed(scenario: Scenario, stress: str, count: int | None = None) -> Scenario:
+    """On as many futures as the scenario has, or on `count` generated ones."""
+    _check_effect(scenario, stress)
+    chosen = stress_named(stress)
+    changed = Scenario.of(chosen.apply(scenario.basin), scenario.record, count or len(scenario.futures))
+    return replace(changed, growth_is_fixed=chosen.fixes_growth or scenario.growth_is_fixed)
 
 
 def possible_stresses(scenario: Scenario) -> list[str]:
-    """The named stresses, less any that would start beyond the horizon."""
-    starts = {
-        name: [spell.start_year for spell in stress.apply(scenario.basin).spells] for name, stress in STRESSES.items()
-    }
-    return [name for name, years in starts.items() if 12 * max(years, default=0) < scenario.futures.months]
+    """The named stresses that have an effect on this scenario."""
+    return [name for name in STRESSES if not _why_no_effect(scenario, name)]
 
 
 def under_each(
@@ -40,11 +56,14 @@ def under_each(
     stresses: Sequence[str],
     measure: Callable[[Scenario], pd.DataFrame],
     progress: Progress = lambda share: None,
+    count: int | None = None,
 ) -> pd.DataFrame:
     """The tables of several stresses as one, with the stress in its first column."""
-    tables = {}
-    for name in (names := list(dict.fromkeys(stresses))):
-        tables[name] = measure(stressed(scenario, name))
+    names, tables = list(dict.fromkeys(stresses)), {}
+    for name in names:
+        _check_effect(scenario, name)
+    for name in names:
+        tables[name] = measure(stressed(scenario, name, count))
         progress(len(tables) / len(names))
     return pd.concat(tables, names=["stress"]).reset_index("stress").reset_index(drop=True)
 
@@ -59,12 +78,33 @@ class Study:
     limits: Limits | None = None
     jobs: int = ALL_CORES
 
+    def _check_limits(self, scenario: Scenario) -> None:
+        """A future that beats a limit's better end is no failure, so a limit needs its worse end."""
+        limits = self.limits or {}
+        objectives = describe(scenario.basin, list(limits))
+        for objective in objectives:
+            if objective not in red_lines(limits, objectives) and limits[objective.name] != (None, None):
+                raise InputError(
+                    f"The limit on {objective.name} would have no effect: give it as {objective.worst_allowed}"
+                )
+
+    def check_size(self, futures: int) -> None:
+        if len(self.policies) * futures > MAX_EPISODES:
+            raise InputError(
+                f"policies times futures must be at most {MAX_EPISODES:,}, not {len(self.policies):,} times {futures:,}"
+            )
+
     def outcomes(self, scenario: Scenario) -> Outcomes:
-        if len(self.policies) * len(scenario.futures) > MAX_EPISODES:
-            raise InputError(f"policies times futures must be at most {MAX_EPISODES:,}")
+        self.check_size(len(scenario.futures))
+        self._check_limits(scenario)
         simulator = simulator_for(self.front, scenario, indicators_behind([*self.indicators, *(self.limits or {})]))
         rows = [self.front.row(policy) for policy in self.policies]
-        return simulator.run(self.front.parameters[rows], scenario.futures, self.jobs)
+        values = np.empty((len(rows), len(scenario.futures), len(simulator.indicators)))
+        step = max(1, _EPISODES_AT_ONCE // len(scenario.futures))  # a run briefly holds its results twice
+        for first in range(0, len(rows), step):
+            block = slice(first, first + step)
+            values[block] = simulator.run(self.front.parameters[rows[block]], scenario.futures, self.jobs).values
+        return Outcomes(values, simulator.indicators)
 
     def by_policy(self, scenario: Scenario) -> pd.DataFrame:
         """Means, bad tails, the shares of futures in which the limits hold, and regret."""
@@ -85,14 +125,15 @@ class Study:
             table["limits_hold"] = limits_hold(outcomes, lines).ravel()
         return table
 
-    def sampled(
-        self, scenario: Scenario, count: int, ranges: Mapping[str, tuple[float, float]] = DEFAULT_RANGES, seed: int = 0
-    ) -> pd.DataFrame:
+    def sampled(self, scenario: Scenario, count: int, ranges: Ranges | None = None, seed: int = 0) -> pd.DataFrame:
         """`by_future` under sampled deep uncertainties, with a column for each."""
+        self.check_size(count)
         conditions = sample(factors(scenario, ranges), count, seed)
         table = self.by_future(Scenario(scenario.basin, futures_under(scenario, conditions, seed)))
         for place, name in enumerate(conditions, 2):
             table.insert(place, name, np.tile(conditions[name], len(self.policies)))
+        if GROWTH not in conditions:
+            table.insert(2, GROWTH, 100.0 * scenario.basin.demand_growth)
         return table
 
 

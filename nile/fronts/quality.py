@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import moocore
 import numpy as np
 
-from nile.search.pareto import hypervolume, non_dominated, scaled
+from nile.objective import Objective
+from nile.search.pareto import flattened, hypervolume, non_dominated, scaled
 from nile.units import Floats
 
 
@@ -22,14 +24,23 @@ class Quality:
 class Yardstick:
     """The scale and the reference set of some whole fronts. It holds still while parts of them are measured."""
 
-    def __init__(self, fronts: Sequence[Floats]) -> None:
+    def __init__(self, fronts: Sequence[Floats], objectives: Sequence[Objective] = ()) -> None:
+        """The objectives say which ranges are too small to notice."""
         union = np.vstack([costs[non_dominated(costs)] for costs in fronts])
+        self._flatten = partial(
+            flattened,
+            best=union.min(axis=0),
+            worst=union.max(axis=0),
+            noticeable=[each.noticeable for each in objectives] or [0],
+        )
+        union = self._flatten(union)
         self.best, self.worst = union.min(axis=0), union.max(axis=0)
         self.reference_set = scaled(union[non_dominated(union)], self.best, self.worst)
 
     def measure(self, costs: Floats) -> Quality:
         if not len(costs):
             return Quality(0)
+        costs = self._flatten(costs)
         points = scaled(costs[non_dominated(costs)], self.best, self.worst)
         return Quality(
             len(points),

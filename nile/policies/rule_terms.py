@@ -56,6 +56,11 @@ class Rule(Document):
     def from_parameters(cls, parameters: Floats, source: str = "rule") -> Self:
         return cls.checked(dict(zip(TERMS, parameters.tolist(), strict=True)), source)
 
+    def changed(self, **fields: Any) -> Self:
+        """A description speaks of the terms that it was written for, so it goes when they change."""
+        has_new_terms = any(name in TERMS and value != getattr(self, name) for name, value in fields.items())
+        return super().changed(**({"description": ""} if has_new_terms else {}) | fields)
+
     @property
     def parameters(self) -> Floats:
         return np.array([getattr(self, name) for name in TERMS], float)

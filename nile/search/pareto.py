@@ -1,5 +1,7 @@
 """Arithmetic on costs: arrays by point and objective in which lower is better."""
 
+from collections.abc import Sequence
+
 import moocore
 import numpy as np
 
@@ -20,6 +22,11 @@ def scaled(costs: Floats, best: Floats | None = None, worst: Floats | None = Non
     best = costs.min(axis=0) if best is None else best
     span = (costs.max(axis=0) if worst is None else worst) - best
     return (costs - best) / np.where(span > 1e-12 * np.maximum(np.abs(best), 1), span, np.inf)
+
+
+def flattened(costs: Floats, best: Floats, worst: Floats, noticeable: Sequence[float]) -> Floats:
+    """An objective whose whole range is too small to notice becomes constant, so that rounding sets no scale."""
+    return np.where(worst - best < noticeable, best, costs)
 
 
 def hypervolume(scaled_costs: Floats) -> float:

@@ -60,7 +60,7 @@ class Replay:
         volumes_m3["Added to reservoirs"] = self.total(dams, "storage_m3")[:, -1] - stored_m3
         # A reach keeps the rate of flow, not the volume, from one month to a longer or shorter one.
         transit_m3s = self.total(reaches, "transit_m3s")
-        first_m3 = sum(reach.initial_arrival_m3s for reach in basin.reaches) * seconds[0]
+        first_m3 = sum(map(basin.first_arrival_m3s, basin.reaches)) * seconds[0]
         volumes_m3["In transit"] = transit_m3s @ seconds - transit_m3s[:, :-1] @ seconds[1:] - first_m3
         return pd.DataFrame(volumes_m3) / BCM / (len(seconds) / 12)
 
