@@ -3,12 +3,16 @@
 import json
 import os
 import socket
+import ssl
 import subprocess
 import sys
 import time
+from contextlib import closing
 from dataclasses import dataclass, field
-from http.client import HTTPConnection
+from functools import partial
+from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
+from urllib.parse import urljoin
 
 from playwright.sync_api import Page
 
@@ -18,9 +22,17 @@ PLOT = ".parallel-plot[data-axes]"
 
 
 class Server:
-    """`streamlit run` on a free loopback port. After `kill`, `start` uses the same port again."""
+    """`streamlit run` on a free loopback port. After `kill`, `start` uses the same port again.
 
-    def __init__(self, script, home, env=None, shared=False, launcher=()):
+    A shared one is `nile dashboard --share`, so it serves HTTPS unless the `options` say otherwise.
+    """
+
+    def __init__(self, script, home, env=None, shared=False, launcher=(), options=()):
+        self.options = [str(option) for option in options]
+        self.tls = None
+        if shared and "--plain-http" not in self.options:
+            self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # test_sharing.py checks the certificate
+            self.tls.check_hostname, self.tls.verify_mode = False, ssl.CERT_NONE
         self.launcher = launcher
         self.shared = shared
         self.script = Path(script)
@@ -29,7 +41,7 @@ class Server:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url = f"{'https' if self.tls else 'http'}://127.0.0.1:{self.port}"
         self.log = self.home.parent / f"streamlit-{self.port}.log"
         self.process = None
 
@@ -54,6 +66,7 @@ class Server:
                 "--address=127.0.0.1",
                 f"--port={self.port}",
             ]
+        command += self.options
         self.home.mkdir(parents=True, exist_ok=True)
         with self.log.open("ab") as log:
             env = os.environ | {"NILE_HOME": str(self.home)} | self.env
@@ -68,15 +81,19 @@ class Server:
             time.sleep(0.1)
         return self
 
+    def fetch(self, path, timeout_s=60):
+        """The answer's status and body."""
+        kind = partial(HTTPSConnection, context=self.tls) if self.tls else HTTPConnection
+        with closing(kind("127.0.0.1", self.port, timeout=timeout_s)) as connection:
+            connection.request("GET", urljoin("/", path))
+            response = connection.getresponse()
+            return response.status, response.read()
+
     def _answers(self):
-        connection = HTTPConnection("127.0.0.1", self.port, timeout=2)
         try:
-            connection.request("GET", "/_stcore/health")
-            return connection.getresponse().status == 200
+            return self.fetch("/_stcore/health", timeout_s=2)[0] == 200
         except OSError:
             return False
-        finally:
-            connection.close()
 
     def kill(self):
         if self.process is not None:
@@ -100,7 +117,9 @@ class Traffic:
 
 def open_page(chromium, url, viewport=LAPTOP, touch=False, pixel_ratio=1) -> Page:
     """A new visitor, to close or use in a `with`. `page.traffic` lists every URL asked for and every script error."""
-    page = chromium.new_page(viewport=viewport, has_touch=touch, is_mobile=touch, device_scale_factor=pixel_ratio)
+    page = chromium.new_page(
+        viewport=viewport, has_touch=touch, is_mobile=touch, device_scale_factor=pixel_ratio, ignore_https_errors=True
+    )
     page.touch = touch
     page.traffic = traffic = Traffic()
     page.context.on("request", lambda request: traffic.urls.append(request.url))
@@ -173,7 +192,9 @@ def click_line(page):
 
 def downloaded(page, button):
     with page.expect_download() as download:
-        page.get_by_role("button", name=button, exact=True).click()
+        page.get_by_role("link", name=button, exact=True).or_(
+            page.get_by_role("button", name=button, exact=True)
+        ).click()
     return download.value.path()
 
 

@@ -8,9 +8,12 @@ import pandas as pd
 import pytest
 from browser import PHONE, PLOT, click_line, downloaded, drag_brush, open_page
 from playwright.sync_api import expect
+from streamlit import config
+from streamlit.testing.v1 import AppTest
 
 from nile.basin.scenario import load_scenario
 from nile.decisions.picks import best_for, within
+from nile.files import shipped
 from nile.fronts.collection import Collection
 from nile.fronts.files import load_front, shipped_fronts
 from nile.fronts.quality import Yardstick
@@ -29,6 +32,14 @@ def drawn_levels(page):
 
 def wait_for_levels(page, policy):
     page.wait_for_function("name => document.querySelector('.js-plotly-plot')?.data?.[2]?.name === name", arg=policy)
+
+
+def test_the_entry_point_also_runs_under_apptest(monkeypatch):
+    monkeypatch.setattr(config, "_main_script_path", None)  # st.App sets it for the whole process
+    monkeypatch.setattr("nile.app.access.is_shared", lambda: False)  # AppTest reads no config.toml
+    app = AppTest.from_file(shipped("app") / "main.py", default_timeout=120).run()
+    assert not app.exception
+    assert app.title[0].value == "How should the Nile's dams be run?"
 
 
 def test_brush_pick_replay_and_train(chromium, server, policies):
@@ -65,7 +76,7 @@ def test_brush_pick_replay_and_train(chromium, server, policies):
         page.get_by_role("tab", name="Compare fronts").click()
         expect(page.get_by_text("How each search converged")).to_be_visible()
         shown = pd.read_csv(downloaded(page, "Download this table"), index_col="front")
-        yardstick = Yardstick([front.costs(axes) for front in policies.fronts.values()])
+        yardstick = Yardstick([front.costs(axes) for front in policies.fronts.values()], axes)
         costs = kept.loc[kept["front"] == "mones", list(OBJECTIVES)].to_numpy() * [1, 1, 1, -1]
         assert shown.at["mones", "hypervolume"] == pytest.approx(yardstick.measure(costs).hypervolume)
 

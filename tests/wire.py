@@ -10,7 +10,9 @@ from websockets.sync.client import connect
 class Client:
     def __init__(self, server, query=""):
         self.query, self.frames, self.elements, self.polls = query, [], [], {}
-        self.socket = connect(f"ws://127.0.0.1:{server.port}/_stcore/stream", max_size=None, proxy=None)
+        self.socket = connect(
+            f"{server.url.replace('http', 'ws')}/_stcore/stream", ssl=server.tls, max_size=None, proxy=None
+        )
 
     def __enter__(self):
         self.socket.__enter__()

@@ -1,6 +1,7 @@
 """The researchers' page: every algorithm on benchmark problems."""
 
 from dataclasses import asdict
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from nile.fronts.returns import EPISODES, evaluate_returns, path_table
 from nile.training.deep_q import preference_report
 
 from .. import library
+from ..downloads import download_button
 from ..view import current_view
 from ..widgets import chart, chart_grid, csv_button, text_table
 from . import training
@@ -77,7 +79,7 @@ def _fronts(name: str, fronts: dict[str, Front]) -> None:
             "curves",
         )
     every = returns | ({} if true is None else {"True front": true})
-    yardstick = Yardstick([-points for points in every.values()])
+    yardstick = Yardstick([-points for points in every.values()], axes)
     table = pd.DataFrame([asdict(yardstick.measure(-points)) for points in every.values()], list(every))
     if name in BENCHMARKS:
         table["hypervolume"] = [raw_hypervolume(name, points) for points in every.values()]
@@ -96,7 +98,7 @@ def _path(name: str, fronts: dict[str, Front]) -> None:
         front = fronts[st.selectbox("Front", list(fronts), width=260)]
         label = lambda policy: f"{policy}: {', '.join(f'{value:.4g}' for value in front.table().loc[policy])}"  # noqa: E731
         policy = st.selectbox("Policy", front.policies, 0, label, width=380)
-        st.download_button("Download this front", lambda: front_bytes(front), f"{front.name}.json", on_click="ignore")
+        download_button("Download this front", partial(front_bytes, front), f"{front.name}.json")
     path = path_table(front, policy)
     steps = st.slider("Step", 1, len(path), len(path), key=f"step-{policy}") if len(path) > 1 else 1
     sea_map = getattr(make(spec_of(name)).unwrapped, "sea_map", None)

@@ -16,6 +16,7 @@ from nile.objective import Objective
 from nile.policies.rule_terms import Rule
 
 from .. import library
+from ..downloads import download_button
 from ..view import View
 from ..widgets import bound, chart, chart_grid, plain, reporting_errors, text_table
 from .frame import axes_of, frame
@@ -67,7 +68,8 @@ def _keep(view: View, rule: Rule) -> None:
             view.rules, view.picked = [*view.rules, name], name
             st.rerun()
     row = st.container(horizontal=True)
-    row.download_button("Download as a file", rule_bytes(rule), "rule.toml", on_click="ignore")
+    with row:
+        download_button("Download as a file", partial(rule_bytes, rule), "rule.toml")
     with row.popover("Open a rule file"), reporting_errors():
         turn = st.session_state.setdefault("rule_uploads", 0)
         if file := st.file_uploader("A rule file", ["toml"], key=f"rule-file-{turn}", max_upload_size=1):

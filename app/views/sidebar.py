@@ -14,6 +14,7 @@ from nile.fronts.returns import evaluate_returns
 from nile.fronts.rules import preset_rules, user_rules
 
 from .. import library
+from ..downloads import download_button
 from ..view import View
 from ..widgets import bound, plain, reporting_errors
 
@@ -28,8 +29,7 @@ def fronts_panel(view: View, scenario: Scenario) -> list[Front]:
             _upload(scenario)
             fronts, problems = library.stored_fronts()
             if name := st.selectbox("Front to download", list(fronts)):
-                front = fronts[name]
-                st.download_button("Download", lambda: front_bytes(front), f"{name}.json", on_click="ignore")
+                download_button("Download", partial(front_bytes, fronts[name]), f"{name}.json")
         for name, front in fronts.items():
             shown = name not in view.hidden
             label = plain(f"{name} ({len(front):,})")
