@@ -1,6 +1,7 @@
 """Tasks spread over cores, or over a cluster, by joblib."""
 
 import os
+import signal
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -61,7 +62,9 @@ def run_tasks(
     """Results in the order of the tasks. `processes` is for tasks that hold the interpreter lock."""
     if len(tasks) == 1:
         return [function(*tasks[0])]
-    parallel = joblib.Parallel(n_jobs=jobs, backend=_backend(processes), pre_dispatch="all", batch_size=1)
+    # A terminal sends Ctrl+C to worker processes too, but what it means is for the caller to decide.
+    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)} if processes else {}
+    parallel = joblib.Parallel(n_jobs=jobs, backend=_backend(processes), pre_dispatch="all", batch_size=1, **deaf)
     return list(parallel(joblib.delayed(_call)(function, task) for task in tasks))
 
 
@@ -80,7 +83,7 @@ def cluster(scheduler: str | None) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError('a cluster needs Dask. In the project\'s folder, run: pip install ".[cluster]"') from error
+        raise InputError('a cluster needs Dask. In the project\'s folder, run: pip install -e ".[cluster]"') from error
     try:
         client = Client(scheduler, timeout=10)
     except (OSError, ValueError) as error:

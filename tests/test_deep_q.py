@@ -116,6 +116,7 @@ def test_dqn_on_the_river_reports_its_thresholds_and_replays(tmp_path):
     )
     assert list(preference_report(load_front(out))["Thresholds"]) == ["met", "not met"]
     assert "not met" in result.err
+    assert "(maximised)" in result.err
     assert len(nile("replay", out, 0).table()) == 240
     assert len(json.loads(nile("compare", out, "dqn", "--json").out)) == 2
 
@@ -170,4 +171,4 @@ def test_without_torch_all_else_works_and_dqn_says_what_to_install():
 
     for arguments in (("replay", "dqn", "0"), ("evaluate", "sea3-dqn-tlo"), ("train", "--evaluations", "100")):
         assert run(*arguments).returncode == 0
-    assert 'pip install ".[dqn]"' in run("train", "--algorithm", "dqn-tlo").stderr
+    assert 'pip install -e ".[dqn]"' in run("train", "--algorithm", "dqn-tlo").stderr

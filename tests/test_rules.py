@@ -15,6 +15,8 @@ from nile.policies.rule import rounded, rule_form
 from nile.policies.rule_terms import Rule
 from nile.simulation.clauses import APPLIED, IDLE, UNMET
 from nile.simulation.replay import replay
+from nile.training.request import Request
+from nile.training.train import train
 from nile.units import MONTH_SECONDS, YEAR_SECONDS
 
 BCM_A_YEAR = 1e9 / YEAR_SECONDS
@@ -142,5 +144,7 @@ def test_rules_survive_their_files_and_print_as_clauses(tmp_path):
 
 
 def test_searched_rules_are_round_figures():
-    parameters = load_front("rules").parameters
-    np.testing.assert_array_equal(parameters, rounded(parameters))
+    searched = train(load_scenario(count=2), Request(algorithm="rules", evaluations=300))
+    assert len(searched) > 1
+    for parameters in (searched.parameters, load_front("rules").parameters):
+        np.testing.assert_array_equal(parameters, rounded(parameters))

@@ -3,13 +3,13 @@
 import importlib
 import subprocess
 import sys
-import time
 
 import numpy as np
 import psutil
 import pytest
 from commands import nile
 from distributed import LocalCluster, SchedulerPlugin
+from waiting import wait_until
 
 from nile.basin.scenario import Scenario, load_scenario
 from nile.decisions.picks import within
@@ -23,13 +23,6 @@ from nile.training.request import Request
 from nile.training.river import RiverTraining
 from nile.training.runs import Run
 from nile.training.train import train
-
-
-def wait_until(condition, timeout_s=90):
-    deadline = time.monotonic() + timeout_s
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.mark.parametrize("algorithm", [name for name, each in ALGORITHMS.items() if each.optimiser])

@@ -44,6 +44,7 @@ def test_it_finds_a_known_front_and_leaves_the_global_random_state_alone(algorit
     assert search.evaluations == search.whole_curve()[-1][0] == 20_001
     assert np.median(np.sqrt(search.archive.costs).sum(axis=1)) == pytest.approx(1.6, abs=0.01)  # on the front
     assert 0.95**2 + 0.2 < search.whole_curve()[-1][2] <= 1.44 - 1 / 6  # between its best point and all of it
+    assert np.ptp(np.sqrt(search.archive.costs[:, 0])) > 0.8  # half of the way from one well to the other
     np.testing.assert_array_equal(np.random.get_state()[1], before)  # noqa: NPY002
 
 
@@ -56,6 +57,7 @@ def test_the_seed_decides_the_front_and_the_jobs_do_not(algorithm, basin):
         for seed, jobs in ((1, 1), (1, 2), (2, 2))
     )
     assert one.identity == two.identity != other.identity
+    assert len(one) > 1
     assert one.curve[-1][2] > one.curve[0][2] or algorithm == "mones-thesis"  # which cannot react to this river
 
 
@@ -75,6 +77,22 @@ def test_mones_ranks_by_layer_and_then_by_contribution():
     weights = utilities(costs)
     assert list(np.argsort(-weights)[:4]) == [1, 0, 2, 3]
     assert weights.sum() == pytest.approx(0)
+
+
+def test_mones_lets_equal_samples_share_the_credit():
+    weights = utilities(np.array([[0, 10], [1, 1], [1, 1], [10, 0], [0.5, 9], [9, 0.5], [11, 11], [12, 12]]))
+    assert weights[1] == weights[2] > weights[[0, 3, 4, 5]].max()
+    assert weights.sum() == pytest.approx(0)
+    assert utilities(np.ones((8, 2))) == pytest.approx(0)
+
+
+def test_a_restart_proposes_only_new_points():
+    problem, optimiser = two_wells(), EpsilonNsga2(epsilons=(0.01, 0.01))
+    search = optimise(problem, optimiser, Search.start(problem), 10_000)
+    assert len(search.memory["parents"]) < search.memory["size"]
+    children = optimiser.ask(problem, search, np.random.default_rng(0))
+    assert len(children) > 20
+    assert not np.isin(children, search.memory["parents"]).any()
 
 
 def test_an_epsilon_box_keeps_the_point_nearest_its_corner():

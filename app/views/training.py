@@ -1,5 +1,6 @@
 """The sidebar's trainings."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -15,7 +16,7 @@ from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.summary import describe
 from nile.training.aim import starting_front
 from nile.training.algorithms import ALGORITHMS
-from nile.training.deep_q import RIVER_THRESHOLDS, RIVER_WEIGHTS
+from nile.training.deep_q import RIVER_THRESHOLDS, RIVER_WEIGHTS, require_torch
 from nile.training.request import Request
 from nile.training.runs import Run, Status
 
@@ -34,8 +35,12 @@ def training_panel(where: Scenario | str, objectives: list[str] | None = None) -
 @st.fragment
 def _form(where: Scenario | str, objectives: list[str]) -> None:
     titles = {name: each.title for name, each in ALGORITHMS.items() if each.shape or not isinstance(where, str)}
-    algorithm = st.selectbox("Algorithm", list(titles), format_func=titles.__getitem__)
+    hint = "Each has its own form of policy as well as its own search, so their fronts do not rank the searches."
+    algorithm = st.selectbox("Algorithm", list(titles), format_func=titles.__getitem__, help=hint)
     is_dqn = ALGORITHMS[algorithm].optimiser is None
+    if is_dqn:
+        with reporting_errors():
+            require_torch()
     with st.form("training", border=False), reporting_errors():
         left, right = st.columns([3, 2])
         budget = left.number_input(
@@ -101,7 +106,9 @@ def _active_runs(runs: list[Run]) -> None:
         if not run.folder.exists() or not status.is_active:
             st.rerun()
         st.progress(status.share, plain(f"{run.name}: {status.stage}"))
-        if status.curve:
+        if status.policies == 1:
+            st.caption("So far its front is a single policy.")
+        elif status.curve:
             chart(convergence_chart({run.name: status.curve}, {run.name: COLOURS[0]}, 170), f"curve-{run.name}")
         if st.button("Cancel", key=f"cancel-{run.name}", help="It keeps what it has found."):
             with reporting_errors():
@@ -112,7 +119,15 @@ def _stopped_run(run: Run, status: Status) -> None:
     st.warning(
         plain(f"{run.name}: {status.stage}" + (f": {status.message}" if status.message else f" at {status.share:.0%}"))
     )
+    if run.log.is_file() and run.log.stat().st_size:
+        st.caption(plain(f"Its log is {run.log}"))
     with st.container(horizontal=True):
         st.button("Resume", key=f"resume-{run.name}", on_click=acting(run.launch))
-        hint = "Drops the checkpoint. A saved front stays."
-        st.button("Dismiss", key=f"dismiss-{run.name}", help=hint, on_click=acting(run.discard))
+        if not run.has_unsaved_policies():
+            hint = "Drops the checkpoint. A saved front stays."
+            st.button("Dismiss", key=f"dismiss-{run.name}", help=hint, on_click=acting(run.discard))
+            return
+        with st.popover("Dismiss", key=f"asking-{run.name}"):
+            st.markdown("It has found policies that are not saved.")
+            st.button("Save them as a front", key=f"conclude-{run.name}", type="primary", on_click=acting(run.conclude))
+            st.button("Delete them", key=f"delete-{run.name}", on_click=acting(partial(run.discard, even_unsaved=True)))

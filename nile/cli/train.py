@@ -4,6 +4,7 @@ import re
 import shlex
 import signal
 import sys
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,8 +17,11 @@ from nile.errors import InputError
 if TYPE_CHECKING:
     from nile.training.runs import Run
 
+_ON_RESUME = ("resume", "out", "overwrite", "jobs", "scheduler")
+
 
 def train(
+    context: typer.Context,
     algorithm: Annotated[
         str, typer.Option(metavar="NAME", help="compass, rules, mones, mones-thesis, emodps, dqn-tlo or dqn-linear.")
     ] = "compass",
@@ -32,7 +36,9 @@ def train(
     ] = None,
     seconds: Annotated[float | None, typer.Option(help="A budget of search time instead.")] = None,
     seed: int = 0,
-    futures: Annotated[int | None, typer.Option(help="Futures in one evaluation: 8, or 32 with limits.")] = None,
+    futures: Annotated[
+        int | None, typer.Option(help="Futures or episodes in one evaluation: 8, or 32 with limits or DQN.")
+    ] = None,
     size: Annotated[int, typer.Option(help="The most policies to keep.")] = 200,
     objective: Annotated[list[str] | None, typer.Option(help="An indicator to optimise; repeat it.")] = None,
     at_most: AtMost = None,
@@ -56,42 +62,65 @@ def train(
 ) -> None:
     """Train a front. Ctrl+C saves what it has found."""
     from nile.fronts.files import free_name, load_front, shipped_fronts
-    from nile.parallel import cluster
+    from nile.parallel import cluster, worker_count
     from nile.simulation.indicators import OBJECTIVES
-    from nile.training.aim import starting_front
+    from nile.training.aim import check_chosen_starts, starting_front
     from nile.training.request import Request
     from nile.training.runs import Run
 
+    _refuse_idle_options(context)
+    worker_count(jobs)
+    _check_format(out)
+    common.protect(out, [basin, inflows])
     with cluster(scheduler):
-        if resume:
-            return _execute(Run.named(resume), jobs)
-        _check_target(out, overwrite)
-        common.protect(out, [basin, inflows])
+        if resume is not None:
+            (run := Run.named(resume)).reopen(out, overwrite)
+            return _execute(run, jobs)
         limits = common.parse_limits(at_least, at_most)
         settings = {"algorithm": algorithm, "evaluations": evaluations, "seconds": seconds, "seed": seed}
         objectives = list(dict.fromkeys([*(objective or OBJECTIVES), *limits]))
         aims = {"objectives": objectives, "limits": limits, "futures": futures, "size": size, "command": _command()}
-        changes = dict(text.partition("=")[::2] for text in dqn or [])
+        changes = common.texts_by_name(dqn, "--dqn")
         learning = {"preferences": [text.split(",") for text in preference or []], "dqn": changes, "paper": paper}
         request = Request.checked(settings | aims | learning, "train")
         name = free_name(out.stem if out else algorithm)
-        if env:
-            if basin != "eastern-nile" or inflows or objective or start:
-                raise InputError("--basin, --inflows, --objective and --start are for rivers, not for --env")
-            return _execute(Run.create(name, env, request, out), jobs)
+        if env is not None:
+            return _execute(Run.create(name, env, request, out, overwrite=overwrite), jobs)
         scenario = common.open_scenario(basin, inflows, unit)
         fronts = [load_front(name) for name in start or (shipped_fronts() if limits else [])]
+        if start:
+            check_chosen_starts(fronts, request)
         first = starting_front(fronts, scenario, request) if fronts else None
-        return _execute(Run.create(name, scenario, request, out, first), jobs)
+        return _execute(Run.create(name, scenario, request, out, first, overwrite), jobs)
 
 
-def _check_target(out: Path | None, overwrite: bool) -> None:
-    if out is None:
-        return
-    if out.is_dir() or out.suffix.lower() in (".csv", ".gz", ".tsv", ".xlsx", ".toml"):
+def _refuse_idle_options(context: typer.Context) -> None:
+    from nile.training.algorithms import AIMABLE, algorithm_named
+
+    options = context.params
+    if options["scheduler"] is not None:
+        common.refuse(context, ["jobs"], "a cluster uses all its workers")
+    if options["resume"] is not None:
+        fixed = [name for name in options if name not in _ON_RESUME]
+        return common.refuse(context, fixed, "a resumed training keeps the settings that it began with")
+    if options["out"] is None:
+        common.refuse(context, ["overwrite"], "without --out, a front gets a new name")
+    if options["env"] is not None:
+        for_rivers = ("basin", "inflows", "unit", "objective", "start", "at_most", "at_least")
+        common.refuse(context, for_rivers, "that is for rivers, not for --env")
+    if algorithm_named(options["algorithm"]).optimiser is None:
+        common.refuse(context, ["objective"], "DQN learns only the four objectives")
+    else:
+        common.refuse(context, ["preference", "dqn", "paper"], "that is only for dqn-tlo and dqn-linear")
+    if options["algorithm"] not in AIMABLE:
+        reason = f"only {' and '.join(AIMABLE)} can start from a front, or be aimed at limits"
+        common.refuse(context, ["start", "at_most", "at_least"], reason)
+    return None
+
+
+def _check_format(out: Path | None) -> None:
+    if out and (out.is_dir() or out.suffix.lower() in (".csv", ".gz", ".tsv", ".xlsx", ".toml")):
         raise InputError(f"{out}: a front is written as one JSON file, such as front.json")
-    if out.exists() and out.stat().st_size and not overwrite:
-        raise InputError(f"{out}: exists already; choose another file, or add --overwrite")
 
 
 def _command() -> str:
@@ -104,15 +133,31 @@ def _execute(run: "Run", jobs: int) -> None:
     from nile.training.deep_q import preference_report
 
     out = run.order().out
-    common.note(f"Training {run.name}. If it is cut off, carry on with: nile train --resume {shlex.quote(run.name)}")
-    interrupt = signal.signal(signal.SIGINT, lambda *_: run.cancel())
+    common.note(f"Training {run.name}. If it is cut off, carry on with: {run.resume_command}")
+    interrupted = False
+
+    def stop(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        run.cancel()
+
+    previous = signal.signal(signal.SIGINT, stop)
     try:
         with common.progress_bar("Training") as progress:
             front = run.execute(jobs, lambda status: progress(status.share))
+    except BrokenExecutor:
+        if not interrupted:
+            raise
+        front = run.execute(jobs=1)  # a worker that is still starting dies of Ctrl+C
     finally:
-        signal.signal(signal.SIGINT, interrupt)
+        signal.signal(signal.SIGINT, previous)
     evaluations, seconds, hypervolume = front.curve[-1]
-    common.note(f"{evaluations:,} evaluations in {seconds:.1f} s; hypervolume {hypervolume:.4f} in training.")
+    quality = f"hypervolume {hypervolume:.4f} in training"
+    if len(front) == 1:
+        quality = "the front is a single policy, so it shows no trade-off"
+    common.note(f"{evaluations:,} evaluations in {seconds:.1f} s; {quality}.")
     if (report := preference_report(front)) is not None:
         common.note(report.to_string())
-    common.note(f"Wrote {len(front)} policies to {out}")
+    common.note(f"Wrote {len(front)} {'policy' if len(front) == 1 else 'policies'} to {out}")
+    if (status := run.status()).stage == "cancelled":
+        common.note(f"The training is unfinished, at {status.share:.0%}. Carry on with: {run.resume_command}")

@@ -8,6 +8,7 @@ import gymnasium
 import moocore
 import numpy as np
 
+from nile.environments.global_random import PrivateRandom, SeededGlobals
 from nile.errors import InputError
 from nile.objective import Objective
 from nile.units import Floats
@@ -15,6 +16,8 @@ from nile.units import Floats
 Preferences = tuple[tuple[float, ...], ...]
 MOST_STEPS = 1000
 """For an environment that sets no limit of its own."""
+PROBE_STEPS = 300
+_draws_globally: dict[str, bool] = {}
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,10 @@ class Benchmark:
     """Of the hypervolume."""
     weights: Preferences = ()
     thresholds: Preferences = ()
+
+    @property
+    def is_deterministic(self) -> bool:
+        return self.objectives == _SEA
 
 
 _SEA, _CAR = ("treasure", "time"), ("time", "reversing", "accelerating")
@@ -60,6 +67,28 @@ def spec_of(name: str) -> Any:
 
 
 def make(spec: Any) -> gymnasium.Env[Any, Any]:
+    """Its episodes follow from their seeds alone."""
+    if spec.id not in _draws_globally:
+        _draws_globally[spec.id] = spec.namespace != "nile" and _seen_to_draw_globally(spec)
+    if not _draws_globally[spec.id]:
+        return _made(spec)
+    with PrivateRandom().as_global():
+        return SeededGlobals(_made(spec))
+
+
+def _seen_to_draw_globally(spec: Any) -> bool:
+    """Swapping generators costs more than most steps do, so it is kept for the environments that need it."""
+    with (private := PrivateRandom()).as_global():
+        env = _made(spec)
+        env.action_space.seed(0)
+        env.reset(seed=0)
+        for _ in range(PROBE_STEPS):
+            if any(env.step(env.action_space.sample())[2:4]):
+                env.reset()
+    return private.was_drawn_from
+
+
+def _made(spec: Any) -> gymnasium.Env[Any, Any]:
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # about other authors' spaces
             env = gymnasium.make(spec, disable_env_checker=True, max_episode_steps=spec.max_episode_steps or MOST_STEPS)
@@ -87,7 +116,8 @@ def objectives_of(name: str) -> tuple[Objective, ...]:
 def true_front(name: str) -> Floats | None:
     """Undiscounted returns, where the environment knows them."""
     known = getattr(make(spec_of(name)).unwrapped, "pareto_front", None)
-    return None if known is None else np.array(known(gamma=1.0), float)
+    with PrivateRandom().as_global():
+        return None if known is None else np.array(known(gamma=1.0), float)
 
 
 def raw_hypervolume(name: str, returns: Floats) -> float:

@@ -8,14 +8,13 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
-from nile.environments.catalogue import make, spec_of
+from nile.environments.catalogue import PROBE_STEPS, make, spec_of
 from nile.errors import InputError
 from nile.policies.form import Coupling, Family, Form
 from nile.policies.q_network import CONVOLVED_FEATURES, IMAGE_SHAPE
 from nile.units import Floats
 
 _MOST_CELLS = 256
-_PROBE_STEPS = 300
 _LEVELS = {1: 11, 2: 5, 3: 3, 4: 3}
 
 
@@ -24,7 +23,7 @@ def _probe(name: str, seed: int) -> tuple[Floats, Floats]:
     env, observations, rewards = make(spec_of(name)), [], []
     env.action_space.seed(0)
     observations.append(env.reset(seed=seed)[0])
-    for _ in range(_PROBE_STEPS):
+    for _ in range(PROBE_STEPS):
         observation, reward, terminated, truncated, _ = env.step(env.action_space.sample())
         observations.append(env.reset()[0] if terminated or truncated else observation)
         rewards.append(reward)

@@ -1,8 +1,9 @@
 """Several fronts that were simulated on one scenario, as one table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from typing import Self
 
 import numpy as np
@@ -24,7 +25,16 @@ class Collection:
 
     @classmethod
     def of(cls, fronts: Sequence[Front], scenario: Scenario) -> Self:
-        return cls(scenario, {front.name: evaluate(front, scenario) for front in fronts})
+        """Of different fronts with one name, the later ones become NAME_2, NAME_3 and so on."""
+        distinct = {(front.name, front.identity): front for front in fronts}.values()
+        taken, named = {front.name for front in distinct}, {}
+        for front in distinct:
+            if front.name in named:
+                name = next(name for number in count(2) if (name := f"{front.name}_{number}") not in taken)
+                taken.add(name)
+                front = replace(front, name=name)
+            named[front.name] = evaluate(front, scenario)
+        return cls(scenario, named)
 
     @cached_property
     def table(self) -> pd.DataFrame:

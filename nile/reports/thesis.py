@@ -111,7 +111,7 @@ def best_values(fronts: Mapping[str, Front]) -> pd.DataFrame:
 
 def indicators(fronts: Mapping[str, Front]) -> pd.DataFrame:
     costs = {title: front.costs(front.objectives) for title, front in fronts.items()}
-    yardstick = Yardstick(list(costs.values()))
+    yardstick = Yardstick(list(costs.values()), next(iter(fronts.values())).objectives)
     columns = {}
     for title, points in costs.items():
         quality = yardstick.measure(points)

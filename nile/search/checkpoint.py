@@ -18,12 +18,12 @@ def save_checkpoint(search: Search, path: Path) -> None:
     arrays = {_MEMORY + name: values for name, values in search.memory.items()} | {
         "counts": [search.seed, search.rounds, search.evaluations],
         "seconds": search.seconds,
-        "scale": search.scale,
+        "scale": [] if search.scale is None else search.scale,
         "curve": search.curve,
         "parameters": search.archive.parameters,
         "costs": search.archive.costs,
     }
-    np.savez(buffer := io.BytesIO(), allow_pickle=False, **arrays)  # type: ignore[arg-type]
+    np.savez(buffer := io.BytesIO(), allow_pickle=False, **arrays)
     write_atomically(path, buffer.getvalue())
 
 
@@ -38,7 +38,7 @@ def load_checkpoint(path: Path) -> Search:
                 rounds,
                 evaluations,
                 float(saved["seconds"]),
-                saved["scale"],
+                saved["scale"] if saved["scale"].size else None,
                 [(int(count), seconds, volume) for count, seconds, volume in saved["curve"].tolist()],
             )
     except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile) as error:

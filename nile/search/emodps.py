@@ -33,10 +33,8 @@ class EpsilonNsga2:
         if not memory:
             return random.uniform(lower, upper, (self.population, len(lower)))
         parents, size = memory["parents"], int(memory["size"])
-        if len(parents) < size:  # a restart: fill up with uniform mutations of the ε-archive
-            children = parents[random.integers(len(parents), size=size - len(parents))]
-            redrawn = random.random(children.shape) < 1 / len(lower)
-            return np.where(redrawn, random.uniform(lower, upper, children.shape), children)
+        if len(parents) < size:  # a restart: new points join the ε-archive, as with Platypus's UM(1.0)
+            return random.uniform(lower, upper, (size - len(parents), len(lower)))
         pairs = -(-size // 2)
         winners = random.integers(size, size=(2, 2, pairs)).min(axis=0)  # binary tournaments; parents are sorted
         eta, half = np.full((pairs, 1), _CROSSOVER_ETA), np.full((pairs, 1), 0.5)

@@ -29,7 +29,7 @@ class Search:
     evaluations: int = 0
     seconds: float = 0.0
     scale: Floats | None = None
-    """The best and the worst costs, for the convergence curve."""
+    """The best and the worst costs, for the convergence curve. A single point sets no scale, and scores 0."""
     curve: list[tuple[int, float, float]] = field(default_factory=list)
     """Evaluations, seconds and the archive's hypervolume."""
 
@@ -40,7 +40,8 @@ class Search:
         return cls(seed, empty, scale=scale)
 
     def latest_point(self) -> tuple[int, float, float]:
-        assert self.scale is not None
+        if self.scale is None:
+            return self.evaluations, self.seconds, 0.0
         return self.evaluations, self.seconds, hypervolume(scaled(self.archive.costs, *self.scale))
 
     def whole_curve(self) -> list[tuple[int, float, float]]:
@@ -89,8 +90,9 @@ def optimise(
             optimiser.tell(problem, search, parameters, costs)
         search.rounds += 1
         search.seconds = time.perf_counter() - began
-        if search.scale is None:
-            best, worst = costs.min(axis=0), costs.max(axis=0)
+        if search.scale is None and len(search.archive) > 1:
+            seen = np.vstack([costs, search.archive.costs])
+            best, worst = seen.min(axis=0), seen.max(axis=0)
             search.scale = np.array([best, np.where(worst > best, worst, best + 1)])
         if not search.curve or search.evaluations >= search.curve[-1][0] * _CURVE_GROWTH:
             search.curve.append(search.latest_point())

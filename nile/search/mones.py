@@ -38,13 +38,17 @@ class Mones:
 
 
 def utilities(costs: Floats) -> Floats:
-    """Zero-sum weights by rank: non-dominated layer first, then hypervolume contribution within the layer."""
-    points, layers = scaled(costs), moocore.pareto_rank(costs)
-    contributions = np.empty(len(costs))
+    """Zero-sum weights by rank: non-dominated layer first, then hypervolume contribution within the layer.
+
+    Equal samples share their point's contribution, and the weights of their ranks.
+    """
+    distinct, point_of, copies = np.unique(costs, axis=0, return_inverse=True, return_counts=True)
+    points, layers = scaled(distinct), moocore.pareto_rank(distinct)
+    contributions = np.empty(len(distinct))
     for layer in np.unique(layers):
         members = layers == layer
         contributions[members] = moocore.hv_contributions(points[members], ref=np.full(costs.shape[1], REFERENCE))
     weights = np.maximum(0, np.log(len(costs) / 2 + 1) - np.log(np.arange(1, len(costs) + 1)))
     utility = np.empty(len(costs))
-    utility[np.lexsort((-contributions, layers))] = weights / weights.sum() - 1 / len(costs)
-    return utility
+    utility[np.lexsort((-(contributions / copies)[point_of], layers[point_of]))] = weights / weights.sum()
+    return (np.bincount(point_of, utility) / copies)[point_of] - 1 / len(costs)

@@ -25,11 +25,23 @@ def target_of(limits: Limits, objectives: Sequence[Objective], costs: Floats) ->
     return Target(ends.min(axis=1), ends.max(axis=1), np.where(spans > 0, spans, 1))
 
 
+def _can_vary(front: Front, request: Request) -> bool:
+    family = front.simulated_form().family
+    return family == "rule" if request.algorithm == "rules" else family != "q"  # too many weights to vary blindly
+
+
+def check_chosen_starts(fronts: Sequence[Front], request: Request) -> None:
+    """Refuses a front that the user named, and that `starting_front` would pass over whatever it holds."""
+    for front in fronts:
+        if not _can_vary(front, request):
+            raise InputError(f"--start {front.name}: {request.algorithm} cannot start from policies of that form")
+        if not request.limits and front.form != fronts[0].form:
+            raise InputError(f"--start {front.name}: has another form than {fronts[0].name}, and a search varies one")
+
+
 def starting_front(fronts: Sequence[Front], scenario: Scenario, request: Request) -> Front:
     """The policies of the one form that comes nearest to the limits. A search can vary only one form."""
-    if request.algorithm == "rules":
-        fronts = [front for front in fronts if front.simulated_form().family == "rule"]
-    fronts = [front for front in fronts if front.simulated_form().family != "q"]  # too many weights to vary blindly
+    fronts = [front for front in fronts if _can_vary(front, request)]
     if not fronts:
         raise InputError(f"{request.algorithm} cannot start from any of these fronts")
     objectives = describe(scenario.basin, request.objectives)

@@ -46,7 +46,9 @@ class Training(ABC):
         costs = pruning.costs(parameters)
         if self.request.learns_values and not self.given_optimiser:
             current = optimiser.current(search)
-            rows, served_by = np.unique(optimiser.preferences.best(current, costs), return_inverse=True)
+            best = np.unique(optimiser.preferences.best(current, costs))
+            kept = best[thin(costs[best], self.request.size)]
+            rows, served_by = np.unique(kept[optimiser.preferences.best(current, costs[kept])], return_inverse=True)
             kind = "thresholds" if optimiser.preferences.thresholded else "weights"
             return parameters[rows], optimiser.settings.model_dump() | {
                 kind: current.tolist(),

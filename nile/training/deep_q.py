@@ -27,10 +27,12 @@ RIVER_WEIGHTS = tuple(
 
 def require_torch() -> None:
     if find_spec("torch") is None:
-        raise InputError('DQN needs PyTorch. In the project\'s folder, run: pip install ".[dqn]"')
+        raise InputError('DQN needs PyTorch. In the project\'s folder, run: pip install -e ".[dqn]"')
 
 
 def settings_for(request: Request, form: Form) -> Settings:
+    if "even_replay" in request.dqn and not (form.coupling and form.coupling.encoding == "cell"):
+        raise InputError("DQN's even_replay would have no effect: it is for environments that are small grids")
     if request.paper:
         settings = paper_settings(form.coupling.environment if form.coupling else "")
     else:
@@ -72,7 +74,7 @@ def preference_report(front: Front) -> pd.DataFrame | None:
                     asked = f"{objective.worst_allowed} {preference[index]:.4g}"
                     met &= bool(value <= preference[index] if objective.lower_is_better else value >= preference[index])
                 else:
-                    asked = "best possible"
+                    asked = "minimised" if objective.lower_is_better else "maximised"
                 cells[objective.label] = f"{objective.written(value)} ({asked})"
             rows.append(cells | ({"Thresholds": "met" if met else "not met"} if "thresholds" in settings else {}))
     except (TypeError, ValueError, LookupError):  # the settings of a file from elsewhere can hold anything

@@ -41,6 +41,8 @@ class EnvironmentTraining(Training):
         if algorithm.shape is None:
             raise InputError(f"{request.algorithm} runs only on a river")
         self.name, self.jobs, form = name, jobs, form_for(name, *algorithm.shape)
+        if (request.futures or 1) > 1 and name in BENCHMARKS and BENCHMARKS[name].is_deterministic:
+            raise InputError(f"--futures would have no effect: every episode of {name} is the same")
         repeats = not looks_deterministic(name)
         first = _FIRST_SEED + request.seed % 10**6 * 2000
         episodes = request.futures or (_EPISODES if repeats else 1)

@@ -56,6 +56,8 @@ class Request(Document):
             raise ValueError("give either evaluations or seconds, not both")
         if (self.preferences or self.paper or self.dqn) and not self.learns_values:
             raise ValueError("preferences and DQN's settings are only for dqn-tlo and dqn-linear")
+        if "steps" in self.dqn:
+            raise ValueError("DQN's steps are its budget; give them as evaluations")
         if self.learns_values and self.objectives != OBJECTIVES:
             raise ValueError("DQN learns only the four objectives")
         if len(self.objectives) > 6 and self.algorithm.startswith("mones"):

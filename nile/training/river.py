@@ -54,6 +54,15 @@ def _fitting_scale(basin: Basin, futures: Futures) -> tuple[Floats, Floats] | tu
     return (best, worst) if ((plain - best) / (worst - best) < REFERENCE).all() else ()
 
 
+def spaced_traces(record: Futures, count: int) -> Futures:
+    """At most `count` traces, spaced evenly from dry to wet, whatever their order in the file."""
+    flows_m3s, count = record.flows_m3s, min(count, len(record))
+    dry_to_wet = sorted(range(len(record)), key=lambda row: (flows_m3s[row].sum(), flows_m3s[row].tobytes()))
+    rows = [dry_to_wet[(2 * place + 1) * len(record) // (2 * count)] for place in range(count)]
+    label = record.label if count == len(record) else f"{count} of {record.label}"
+    return Futures.recorded(flows_m3s[rows], record.first_year, label)
+
+
 class RiverTraining(Training):
     def __init__(
         self,
@@ -70,6 +79,10 @@ class RiverTraining(Training):
             raise InputError("a search can be aimed at limits only from a front to start from")
         if start is not None and request.algorithm not in AIMABLE:
             raise InputError(f"only {' and '.join(AIMABLE)} can start from a front")
+        if request.futures and not scenario.is_generated and request.futures > len(scenario.futures):
+            raise InputError(
+                f"--futures {request.futures} is more than there are: {len(scenario.futures)}, in {scenario.label}"
+            )
         self.scenario, self.start_front, self.jobs, self.given_optimiser = scenario, start, jobs, optimiser
         over_horizon = scenario.basin.changed(horizon_months=scenario.futures.months)
         self.form = start.simulated_form() if start else algorithm_named(request.algorithm).form(over_horizon)
@@ -92,7 +105,7 @@ class RiverTraining(Training):
 
     def _futures(self, count: int, stream: Stream) -> Futures:
         if self.scenario.record is not None:
-            return self.scenario.futures.part(0, count)
+            return spaced_traces(self.scenario.futures, count)
         futures = representative(self.scenario.basin, count, self.request.seed, stream)
         # Limits are meant under the assumptions as they are.
         is_hardened = stream == Stream.TRAINING and not self.request.limits

@@ -1,11 +1,13 @@
 """A training as a folder, so that it outlives the process that started it and can be resumed."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
@@ -13,23 +15,31 @@ from typing import Literal, Self
 from filelock import FileLock, Timeout
 
 from nile.basin.scenario import Scenario, StoredScenario
-from nile.documents import Document
+from nile.documents import Document, digest
 from nile.errors import InputError
 from nile.files import home, read_bytes, write_atomically
-from nile.fronts.files import new_front_path, save_front
+from nile.fronts.files import front_bytes, new_front_path
 from nile.fronts.front import Front
 from nile.fronts.schema import FrontFile
 from nile.parallel import ALL_CORES
 from nile.search.checkpoint import load_checkpoint, save_checkpoint
 from nile.search.loop import Search, optimise
+from nile.training.base import Training
+from nile.training.destination import Destination
 from nile.training.request import Request
 from nile.training.train import training_for
 
 _REPORT_EVERY_S = 0.5
 _CHECKPOINT_EVERY_S = 3.0
 _START_WITHIN_S = 30.0
+_LOCK_WITHIN_S = 1.0
+"""Whoever asks for a status holds the lock for a moment."""
 _LIMIT_MB = 1000
 _WINDOWS_FLAGS = ("CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP", "IDLE_PRIORITY_CLASS")
+_DECIDING = ("basin", "policies", "simulation", "environments", "search", "dqn", "training")
+_SOURCES = [path for name in _DECIDING for path in sorted((Path(__file__).parents[1] / name).glob("*.py"))]
+CODE_DIGEST = digest(*(path.read_text("utf-8") for path in _SOURCES))
+"""Of the code that gives a checkpoint its meaning. A version number would miss the changes between releases."""
 
 
 class Order(Document):
@@ -44,6 +54,7 @@ class Status(Document):
     at_s: float = 0
     share: float = 0
     curve: tuple[tuple[int, float, float], ...] = ()
+    policies: int = 0
     message: str = ""
 
     @property
@@ -59,13 +70,19 @@ class Run:
 
     @classmethod
     def create(
-        cls, name: str, where: Scenario | str, request: Request, out: Path | None = None, start: Front | None = None
+        cls,
+        name: str,
+        where: Scenario | str,
+        request: Request,
+        out: Path | None = None,
+        start: Front | None = None,
+        overwrite: bool = False,
     ) -> Self:
         request = training_for(where, request, start).request
         order = Order(
             request=request,
             where=where if isinstance(where, str) else StoredScenario.of(where),
-            out=(out or new_front_path(name)).resolve(),
+            out=(out or new_front_path(name)).absolute(),
             start=None if start is None else FrontFile.of(start),
         )
         run = cls(home() / "runs" / name)
@@ -77,9 +94,10 @@ class Run:
             raise InputError(f"{run.folder}: cannot be created: {error.strerror}") from error
         try:
             run._report(Status(stage="starting"))
-            write_atomically(run.folder / "order.json", order.model_dump_json().encode(), private=True)
+            run._save_order(order)
+            run._claim(order.out, overwrite)
         except InputError:
-            shutil.rmtree(run.folder)
+            run._remove()
             raise
         return run
 
@@ -111,57 +129,93 @@ class Run:
             return status.changed(stage="interrupted")
         return status
 
+    @property
+    def log(self) -> Path:
+        """What its background process wrote to standard error."""
+        return self._beside(".log")
+
+    @property
+    def resume_command(self) -> str:
+        return f"nile train --resume {shlex.quote(self.name)}"
+
+    def has_unsaved_policies(self) -> bool:
+        return self._checkpoint.exists() and self.status().stage != "cancelled"
+
+    def reopen(self, out: Path | None = None, overwrite: bool = False) -> None:
+        """Make it ready to carry on, perhaps towards another file. A refusal changes nothing."""
+        self._check_stopped()
+        self._check_version()
+        order = self.order()
+        if out is None and not overwrite:
+            self._check_destination(order.out)
+        self._claim(out := (out or order.out).absolute(), overwrite)
+        if out != order.out:
+            self._save_order(order.changed(out=out))
+        self._report(self.status().changed(stage="starting", message=""))
+        (self.folder / "cancel").unlink(missing_ok=True)  # left by a process that was killed while it stopped
+
     def launch(self) -> None:
         """Start or resume in a process of its own, which yields the processor to the dashboard."""
-        self._report(self.status().changed(stage="starting", message=""))
-        (self.folder / "cancel").unlink(missing_ok=True)
-        subprocess.Popen(
-            [sys.executable, "-P", "-m", "nile.training.worker", str(self.folder)],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=os.name == "posix",
-            creationflags=sum(getattr(subprocess, flag, 0) for flag in _WINDOWS_FLAGS),
-        )
+        self.reopen()
+        self.log.touch(0o600)
+        with self.log.open("ab") as log:
+            subprocess.Popen(
+                [sys.executable, "-P", "-X", "faulthandler", "-m", "nile.training.worker", str(self.folder)],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+                start_new_session=os.name == "posix",
+                creationflags=sum(getattr(subprocess, flag, 0) for flag in _WINDOWS_FLAGS),
+            )
 
     def cancel(self) -> None:
         """Ask it to stop after this round, and to save what it has found."""
         if self.folder.exists():
             write_atomically(self.folder / "cancel", b"")
 
-    def discard(self) -> None:
+    def discard(self, even_unsaved: bool = False) -> None:
         """Drop the checkpoint. A front that it has saved stays."""
-        if self._is_locked():
-            raise InputError(f"{self.name} is still running; cancel it first")
-        shutil.rmtree(self.folder, ignore_errors=True)
+        self._check_stopped()
+        if self.has_unsaved_policies() and not even_unsaved:
+            raise InputError(f"{self.name} has found policies that are not saved; save them, or say to delete them")
+        self._remove()
         if self.folder.exists():
             raise InputError(f"{self.folder}: cannot be removed")
 
+    def conclude(self) -> Front:
+        """Save what a stopped training has found, without searching further, and drop the checkpoint."""
+        with self._locked():
+            self._check_version()
+            order = self.order()
+            front = self._training(order, ALL_CORES).finish(load_checkpoint(self._checkpoint), order.out.stem)
+            self._save_front(front, order.out)
+        self._remove()
+        return front
+
     def execute(self, jobs: int = ALL_CORES, watch: Callable[[Status], object] = lambda status: None) -> Front:
         """Start or resume in this process."""
-        try:
-            holding = self._lock().acquire(timeout=2)
-        except Timeout as error:
-            raise InputError(f"{self.name} is already running") from error
-        except OSError as error:
-            raise InputError(f"{self.folder}: cannot be locked: {error.strerror}") from error
-        with holding:
+        with self._locked():
             try:
-                return self._train(jobs, watch)
+                front = self._train(jobs, watch)
             except Exception as error:
-                self._report(Status(stage="failed", message=str(error) or type(error).__name__))
+                self._report(self.status().changed(stage="failed", message=str(error) or type(error).__name__))
                 raise
+        _sweep(self.folder.parent)
+        return front
 
     def _train(self, jobs: int, watch: Callable[[Status], object]) -> Front:
-        order, checkpoint, cancel = self.order(), self.folder / "checkpoint.npz", self.folder / "cancel"
-        where = order.where if isinstance(order.where, str) else order.where.scenario()
-        training = training_for(where, order.request, order.start.front("start") if order.start else None, jobs)
+        self._check_version()
+        order, checkpoint, cancel = self.order(), self._checkpoint, self.folder / "cancel"
+        self._check_destination(order.out)
+        write_atomically(self.folder / "version", CODE_DIGEST.encode())
+        training = self._training(order, jobs)
         search = load_checkpoint(checkpoint) if checkpoint.exists() else training.start()
         reported_s = save_at_s = -_CHECKPOINT_EVERY_S
 
         def report(stage: Literal["searching", "finishing", "cancelled"]) -> None:
             share = order.request.share_spent(search.evaluations, search.seconds)
-            self._report(status := Status(stage=stage, share=share, curve=tuple(search.curve)))
+            status = Status(stage=stage, share=share, curve=tuple(search.curve), policies=len(search.archive))
+            self._report(status)
             watch(status)
 
         def after_round(search: Search) -> bool:
@@ -179,7 +233,7 @@ class Run:
         optimise(training.problem, training.optimiser, search, *order.request.budget, after_round)
         save_checkpoint(search, checkpoint)
         report("finishing")
-        save_front(front := training.finish(search, order.out.stem), order.out)
+        self._save_front(front := training.finish(search, order.out.stem), order.out)
         if order.request.share_spent(search.evaluations, search.seconds) < 1:
             cancel.unlink(missing_ok=True)
             report("cancelled")
@@ -190,15 +244,93 @@ class Run:
     def _report(self, status: Status) -> None:
         write_atomically(self.folder / "status.json", status.changed(at_s=time.time()).model_dump_json().encode())
 
-    def _lock(self) -> FileLock:
-        # Beside the folder, because Windows cannot remove a folder with an open file in it.
-        return FileLock(self.folder.with_name(f"{self.name}.lock"))
+    @staticmethod
+    def _training(order: Order, jobs: int) -> Training:
+        where = order.where if isinstance(order.where, str) else order.where.scenario()
+        return training_for(where, order.request, order.start.front("start") if order.start else None, jobs)
 
-    def _is_locked(self) -> bool:
+    @property
+    def _checkpoint(self) -> Path:
+        return self.folder / "checkpoint.npz"
+
+    def _save_order(self, order: Order) -> None:
+        write_atomically(self.folder / "order.json", order.model_dump_json().encode(), private=True)
+
+    def _check_version(self) -> None:
+        version = self.folder / "version"
+        if self._checkpoint.exists() and not (version.exists() and version.read_bytes() == CODE_DIGEST.encode()):
+            raise InputError(
+                f"{self.name} was begun by another version of Nile, and this one would misread its checkpoint. "
+                f"Resume it with that version, or train anew. Its checkpoint stays in {self.folder}"
+            )
+
+    def _destination(self, out: Path) -> Destination:
+        return Destination(out, self.folder / "replaceable")
+
+    def _claim(self, out: Path, overwrite: bool) -> None:
+        for other in self.all():
+            if other != self and other.status().is_active and other._writes_to(out):
+                raise InputError(f"{out}: the training {other.name} is about to write it; choose another file")
+        self._destination(out).claim(overwrite)
+
+    def _writes_to(self, out: Path) -> bool:
         try:
-            with self._lock().acquire(timeout=0):
+            return self.order().out.resolve() == out.resolve()
+        except InputError:  # it has just finished, or has yet to look for others itself
+            return False
+
+    def _check_destination(self, out: Path) -> None:
+        if self._destination(out).is_taken():
+            raise InputError(
+                f"{out}: holds something that {self.name} did not write, so it is left as it is. "
+                f"The training is kept; carry on with: {self.resume_command} --out ANOTHER.json"
+            )
+
+    def _save_front(self, front: Front, out: Path) -> None:
+        self._destination(out).expect(content := front_bytes(front))
+        self._check_destination(out)
+        write_atomically(out, content)
+
+    def _remove(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+        _sweep(self.folder.parent)
+
+    def _beside(self, suffix: str) -> Path:
+        # Not in the folder, because Windows cannot remove a folder with an open file in it.
+        return self.folder.with_name(self.name + suffix)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        try:
+            holding = FileLock(self._beside(".lock")).acquire(timeout=_LOCK_WITHIN_S)
+        except Timeout as error:
+            raise InputError(f"{self.name} is already running") from error
+        except OSError as error:
+            raise InputError(f"{self.folder}: cannot be locked: {error.strerror}") from error
+        with holding:
+            if not self.folder.exists():
+                raise InputError(f"{self.name} has been finished or dismissed meanwhile")
+            yield
+
+    def _check_stopped(self) -> None:
+        if self._is_locked(_LOCK_WITHIN_S):
+            raise InputError(f"{self.name} is still running; cancel it first")
+
+    def _is_locked(self, wait_s: float = 0) -> bool:
+        if not (path := self._beside(".lock")).exists():
+            return False
+        try:
+            with FileLock(path).acquire(timeout=wait_s):
                 return False
         except Timeout:
             return True
         except OSError:
             return False  # a folder in which nothing can be locked runs no training
+
+
+def _sweep(runs: Path) -> None:
+    """Remove the locks and logs of trainings that are gone. One that Windows holds open goes the next time."""
+    for path in (*runs.glob("*.lock"), *runs.glob("*.log")):
+        if not path.with_suffix("").exists():
+            with suppress(OSError):
+                path.unlink()
