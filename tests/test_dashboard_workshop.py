@@ -1,5 +1,6 @@
 """The shared dashboard: a whole workshop in four browsers, and what visitors can and cannot do."""
 
+import base64
 import io
 import re
 import struct
@@ -11,13 +12,15 @@ import pytest
 from browser import PHONE, Server, downloaded, drag_brush, open_page, table_rows
 from playwright.sync_api import expect
 from wire import Client
+from workshops import PASSPHRASE, delegation, link_of, policies_of, seats_in
 
 from nile.basin.scenario import load_scenario
 from nile.files import shipped
+from nile.fronts.evaluation import evaluate
 from nile.fronts.files import load_front
 from nile.training.runs import Run
 from nile.workshop.archive import create_workshop
-from nile.workshop.documents import COUNTRIES
+from nile.workshop.documents import COUNTRIES, GROUND_STEP, LINES_STEP, STEPS
 from nile.workshop.seat import Seat
 from nile.workshop.sharing import facilitator_key
 from nile.workshop.store import Store
@@ -48,6 +51,18 @@ def click(page, name):
     page.get_by_role("button", name=name, exact=True).first.click()
 
 
+def unlock(page, country, first_time=False):
+    page.get_by_label("Passphrase", exact=True).fill(f"{PASSPHRASE} of {country}")
+    if first_time:
+        page.get_by_label("The same again").fill(f"{PASSPHRASE} of {country}")
+    click(page, "Set the passphrase" if first_time else "Unlock")
+    expect(page.get_by_role("button", name="Lock our seat")).to_be_visible()
+
+
+def settled(page):
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
 def test_the_whole_agenda_with_a_crash_halfway(chromium, shared, tmp_path):
     with ExitStack() as stack:
         lead = stack.enter_context(open_page(chromium, f"{shared.url}/workshop?key={facilitator_key()}"))
@@ -76,6 +91,8 @@ def test_the_whole_agenda_with_a_crash_halfway(chromium, shared, tmp_path):
         expect(pages["Egypt"].get_by_text("Best for Ethiopia").first).to_be_visible()
 
         step("Red lines")
+        for country, page in pages.items():
+            unlock(page, country, first_time=True)
         expect(pages["Sudan"].get_by_text("policies meet your lines")).to_be_visible()
         drag_brush(pages["Sudan"], "sudan_deficit_bcm", 0, 0.5)
         expect(lead.get_by_text("Lines set")).to_have_count(1)
@@ -101,13 +118,14 @@ def test_the_whole_agenda_with_a_crash_halfway(chromium, shared, tmp_path):
         shared.kill()
         shared.start()
         pages["Egypt"].reload()  # the others find their own way back
+        unlock(pages["Egypt"], "Egypt")
         expect(pages["Egypt"].get_by_role("spinbutton", name="water shortage")).to_have_value(re.compile("0.01234"))
         seat = Seat(Store.all()[0])
         for _ in range(600):
-            if "search1" in seat.look().room.fronts:
+            if seat.look().room.searches:
                 break
             lead.wait_for_timeout(200)
-        assert "search1" in seat.look().room.fronts
+        assert seat.look().room.searches == 1
         assert not Run.all()
         enter(pages["Egypt"], "water shortage", "0.9876543")
         for page in everyone.values():
@@ -127,6 +145,7 @@ def test_the_whole_agenda_with_a_crash_halfway(chromium, shared, tmp_path):
         expect(pages["Ethiopia"].get_by_text("releases at least 37 BCM")).to_be_visible()
         click(lead, "Put this rule on the shortlist")
         expect(pages["Ethiopia"].get_by_text("draft1")).to_be_visible()
+        click(lead, "Put this rule on the shortlist")
 
         step("Vote")
         click(lead, "Open round 1")
@@ -138,6 +157,7 @@ def test_the_whole_agenda_with_a_crash_halfway(chromium, shared, tmp_path):
                 page.get_by_text("I approve draft1").click()
             click(page, "Cast my ballot")
             expect(page.get_by_text("Your ballot is in")).to_be_visible()
+        assert "draft2" not in seat.look().room.shortlist
         click(lead, "Close the round")
         expect(pages["Egypt"].get_by_text(DISSENT)).to_be_visible()
         assert table_rows(pages["Egypt"], "tally-1")[0] == ["draft1", "1 of 1", "1 of 1", "0 of 1", "2"]
@@ -167,7 +187,7 @@ def test_the_whole_agenda_with_a_crash_halfway(chromium, shared, tmp_path):
     assert "f" not in {cell.data_type for cell in cells}
     with open_page(chromium, record.as_uri()) as page:
         assert all(
-            text in page.inner_text("body") for text in (TITLE, NOTES, DISSENT, "at least 37 BCM", "Drought now")
+            text in page.inner_text("body") for text in (TITLE, NOTES, DISSENT, "at least 37 BCM", "Floods", "Nash")
         )
         assert page.locator(".js-plotly-plot").count() == 3
         assert (page.traffic.urls, page.traffic.errors) == ([record.as_uri()], [])
@@ -203,7 +223,7 @@ def test_neither_a_delegate_nor_a_visitor_can_act_as_the_facilitator(shared):
 
 def test_a_browser_that_missed_an_update_changes_nothing_by_itself(shared):
     seat = Seat(create_workshop("Talks", load_scenario(), []))
-    egypt = Seat.at_link(key := seat.new_link("Egypt"))
+    egypt = delegation(seat, "Egypt")
 
     def basin():
         return seat.scenario(seat.look().room.scenario).basin
@@ -217,13 +237,135 @@ def test_a_browser_that_missed_an_update_changes_nothing_by_itself(shared):
 
     seat.arrange(step=2)
     egypt.set_position(lines_revealed=True)
-    with Client(shared, f"key={key}") as phone:
+    with Client(shared, link_of(egypt)) as phone:
         phone.run()
+        phone.run(values={phone.widget("Passphrase")[0]: f"{PASSPHRASE} of Egypt", phone.widget("Unlock")[0]: "click"})
         stale = {phone.widget("Show our red lines")[0]: True}
         egypt.set_position(lines_revealed=False)  # a colleague
         phone.run(values=stale)
         phone.run(values=stale)
     assert not egypt.look().positions["Egypt"].lines_revealed
+
+
+def test_a_seat_opens_with_its_passphrase_and_can_be_locked_and_reset(chromium, nile_home):
+    seats = seats_in()
+    seats["Egypt"].set_position(red_lines={"egypt_deficit_bcm": 0.7654321}, notes="private words")
+    seats["facilitator"].arrange(step=LINES_STEP)
+    second, room = seats["facilitator"].new_link("Egypt"), seats["Egypt"].store.name
+    with (
+        Server(shipped("app") / "main.py", nile_home, shared=True, options=["--plain-http"]) as server,
+        open_page(chromium, f"{server.url}/?key={second}", PHONE) as page,
+        open_page(chromium, f"{server.url}/workshop?key={facilitator_key()}&workshop={room}") as lead,
+    ):
+        expect(page.get_by_text("This connection is plain HTTP")).to_be_visible()
+        page.get_by_label("Passphrase", exact=True).fill("a wrong guess")
+        click(page, "Unlock")
+        expect(page.get_by_text("That is not your delegation's passphrase")).to_be_visible()
+        forms = (b"private words", b"0.7654321", struct.pack("<d", 0.7654321))
+        assert not any(form in b"".join(page.traffic.frames) for form in forms)
+        unlock(page, "Egypt")
+        expect(page.get_by_text("private words")).to_be_visible()
+        click(page, "Lock our seat")
+        expect(page.get_by_text("private words")).to_have_count(0)
+        expect(page.get_by_label("Passphrase", exact=True)).to_have_value("")
+        unlock(page, "Egypt")
+
+        lead.get_by_text("A lost passphrase").click()
+        click(lead, "Reset the seat")
+        expect(lead.get_by_text("No seat was reset")).to_be_visible()
+        lead.get_by_role("combobox", name="Seat").click()
+        lead.get_by_role("option", name="Egypt").click()
+        lead.get_by_text("Discard its private").click()
+        click(lead, "Reset the seat")
+        expect(page.get_by_label("The same again")).to_be_visible()
+        unlock(page, "Egypt", first_time=True)
+        expect(page.get_by_text("policies meet your lines")).to_be_visible()
+        expect(page.get_by_text("private words")).to_have_count(0)
+    assert "Traceback" not in server.log.read_text()
+
+
+def test_what_is_being_typed_survives_news_from_the_room_and_the_next_step(chromium, shared):
+    seats = seats_in()
+    seats["facilitator"].arrange(step=GROUND_STEP)
+    with open_page(chromium, f"{shared.url}/?{link_of(seats['Egypt'])}", PHONE) as page:
+        unlock(page, "Egypt")
+        expect(page.get_by_text("plain HTTP")).to_have_count(0)
+        line, note = page.get_by_role("spinbutton", name="water shortage"), page.get_by_label("A new note")
+        line.fill("0.98")
+        seats["Ethiopia"].set_position(red_lines={"ethiopia_energy_twh": 99}, lines_revealed=True)
+        expect(page.get_by_text("Ethiopia reveals")).to_be_visible()
+        settled(page)
+        expect(line).to_have_value("0.98")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("button", name="Clear", exact=True).first).to_be_enabled()
+
+        note.fill("half a thought")
+        seats["facilitator"].arrange(step=STEPS.index("Vote"))
+        expect(page.get_by_text("The facilitator will open the vote")).to_be_visible()
+        settled(page)
+        click(page, "Add the note")
+        expect(page.get_by_role("button", name="Remove", exact=True)).to_be_visible()
+    position = seats["Egypt"].look().positions["Egypt"]
+    assert (position.red_lines, position.notes) == ({"egypt_deficit_bcm": 0.98}, "half a thought")
+
+
+def test_two_people_vote_on_one_phone_on_numbers_that_do_not_change(chromium, shared):
+    seats = seats_in()
+    facilitator = seats["facilitator"]
+    facilitator.arrange(step=STEPS.index("Vote"), shortlist=["rules-1"])
+    facilitator.set_voting(True)
+    with open_page(chromium, f"{shared.url}/?{link_of(seats['Sudan'])}", PHONE) as page:
+        name, dissent = page.get_by_label("Your name"), page.get_by_label("Dissent")
+        opened_with = table_rows(page, "finalists-1")
+        page.get_by_text("I approve rules-1").click()
+        dissent.fill("Too dry")
+        click(page, "Cast my ballot")
+        expect(page.get_by_text("Give your name")).to_be_visible()
+        name.fill("Amal")
+        click(page, "Cast my ballot")
+        expect(page.get_by_text("Your ballot is in, number 1")).to_be_visible()
+        expect(name).to_have_value("")
+
+        name.fill("Bakri")
+        baseline = facilitator.look().room.baseline.changed(power_target_mw=1400)
+        facilitator.arrange(step=0, baseline=baseline)
+        expect(page.get_by_text("numbers that the round opened with")).to_be_visible()
+        settled(page)
+        assert table_rows(page, "finalists-1") == opened_with
+        click(page, "Cast my ballot")
+        expect(page.get_by_text("Your ballot is in, number 2")).to_be_visible()
+
+        name.fill("Too late")
+        facilitator.set_voting(False)
+        expect(page.get_by_text("not cast has not been counted")).to_be_visible()
+    ballots = [(each.voter, each.approved, each.dissent) for each in facilitator.look().ballots]
+    assert ballots == [("Amal", ("rules-1",), "Too dry"), ("Bakri", (), "")]
+
+
+def test_no_screen_receives_more_of_a_search_than_the_dozen_that_are_shown(shared):
+    seats = seats_in()
+    facilitator, before = seats["facilitator"], len(policies_of(seats["Egypt"]).table)
+    seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": 13})
+    facilitator.add_search(found := evaluate(load_front("compass"), load_scenario()))
+    lead, received = f"key={facilitator_key()}&workshop={facilitator.store.name}", b""
+    for query in (lead, link_of(seats["projector"]), link_of(seats["Sudan"])):
+        with Client(shared, query) as client:
+            client.run("workshop")
+            if query == link_of(seats["Sudan"]):
+                phrase = {client.widget("Passphrase")[0]: f"{PASSPHRASE} of Sudan"}
+                client.run("workshop", values=phrase | {client.widget("Unlock")[0]: "click"})
+            for step in (GROUND_STEP, *range(len(STEPS))):
+                facilitator.arrange(step=step)
+                client.run("workshop")
+            received += b"".join(client.frames)
+    ground, table = facilitator.ground(), policies_of(facilitator).table
+    assert ground.count.acceptable > 50
+    assert 0 < len(table) - before <= len(ground.shown) <= 12
+    assert ground.count.sentence.encode() in received
+    plotted = b"".join(map(base64.b64decode, re.findall(rb'"columns": ?"([^"]*)"', received)))
+    sent = {value for value in found.values["ethiopia_energy_twh"] if struct.pack("<d", value) in plotted}
+    assert sent == set(table["ethiopia_energy_twh"][table["front"] == "search1"])
+    assert not re.search(rb"search [0-9a-f]{16}", received)
 
 
 def test_the_dashboard_listens_on_loopback_by_default(server):

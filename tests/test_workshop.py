@@ -1,23 +1,27 @@
 """The store, the seats and the record, without a browser."""
 
 import io
+import os
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import openpyxl
 import pytest
+from workshops import PASSPHRASE, delegation, policies_of, seats_in
 
+from nile.basin.assumptions import assume
 from nile.basin.scenario import load_scenario
 from nile.errors import InputError
-from nile.fronts.collection import Collection
 from nile.fronts.files import load_front
+from nile.fronts.rules import load_rule
 from nile.reports.workshop import Record
-from nile.workshop.agenda import fronts_of
-from nile.workshop.archive import create_workshop, import_workshop
-from nile.workshop.documents import COUNTRIES
-from nile.workshop.search import aim_search, collect_searches
+from nile.workshop.agenda import Agenda
+from nile.workshop.archive import import_workshop
+from nile.workshop.documents import COUNTRIES, GROUND_STEP, PROPOSALS_STEP
+from nile.workshop.search import aim_search
 from nile.workshop.seat import NotAllowed, Seat
 
 SECRET = 0.0123457
@@ -25,17 +29,12 @@ SECRET = 0.0123457
 
 @pytest.fixture
 def seats():
-    rules = load_front("rules")
-    few = replace(rules, parameters=rules.parameters[::10], values={})
-    facilitator = Seat(create_workshop("Talks", load_scenario(), [few]))
-    return {"facilitator": facilitator} | {
-        role: Seat.at_link(facilitator.new_link(role)) for role in (*COUNTRIES, "projector")
-    }
+    return seats_in()
 
 
-def policies_of(seat):
-    room = seat.look().room
-    return Collection.of(fronts_of(room, seat.front), seat.scenario(room.scenario))
+def cells_of(record):
+    book = openpyxl.load_workbook(io.BytesIO(record.workbook()))
+    return {sheet.title: list(sheet.values) for sheet in book}
 
 
 def test_only_the_facilitator_leads_and_only_delegations_speak(seats):
@@ -47,11 +46,17 @@ def test_only_the_facilitator_leads_and_only_delegations_speak(seats):
         lambda seat: seat.new_link("Sudan"),
         lambda seat: seat.revoke_links("Sudan"),
         lambda seat: seat.export(),
+        lambda seat: seat.reset_seat("Sudan"),
+        lambda seat: seat.add_finalist("rules-1"),
+        lambda seat: seat.shortlist_draft(),
+        lambda seat: seat.add_search(load_front("mones")),
+        lambda seat: seat.keep_minute(None),
         lambda seat: aim_search(seat, [], load_scenario()),
     ]
     speaking = [
         lambda seat: seat.set_position(notes="x"),
         lambda seat: seat.add_note("x"),
+        lambda seat: seat.set_passphrase(PASSPHRASE),
         lambda seat: seat.move_red_lines({"egypt_deficit_bcm": 1}),
         lambda seat: seat.set_stakes({"egypt_deficit_bcm": 1}),
         lambda seat: seat.vote(1, "x", []),
@@ -89,7 +94,8 @@ def test_a_revoked_link_stops_at_once_and_loses_nothing(seats):
     with pytest.raises(NotAllowed, match="revoked"):
         seats["Egypt"].look()
     assert seats["Sudan"].look().role == "Sudan"
-    assert Seat.at_link(seats["facilitator"].new_link("Egypt")).look().positions["Egypt"].notes == "ours"
+    again = Seat.at_link(seats["facilitator"].new_link("Egypt")).unlock(f"{PASSPHRASE} of Egypt")
+    assert again.look().positions["Egypt"].notes == "ours"
     for key in ("", ".", "../x.y", f"{seats['Sudan'].store.name}."):
         with pytest.raises(NotAllowed):
             Seat.at_link(key)
@@ -100,22 +106,17 @@ def test_red_lines_and_concessions_reach_only_their_owner_until_revealed(seats):
     seats["Ethiopia"].set_position(red_lines={"ethiopia_energy_twh": 15})
     policies = policies_of(seats["Sudan"])
     with pytest.raises(NotAllowed):
-        seats["Sudan"].ground(policies.table, policies.objectives)
+        seats["Sudan"].ground(policies)
     seats["facilitator"].arrange(step=3, shortlist=["rules-3"])
 
     def knows(seat):
-        seen = repr((seat.look(), seat.ground(policies.table, policies.objectives)))
+        seen = repr((seat.look(), seat.ground(policies)))
         return [word in seen for word in (str(SECRET), "worst year", "walk away")]
 
     def published():
-        record = Record.of(seats["Egypt"], policies)
-        cells = [
-            cell
-            for sheet in openpyxl.load_workbook(io.BytesIO(record.workbook()))
-            for row in sheet.values
-            for cell in row
-        ]
-        return [str(SECRET) in text for text in (record.page(), repr(cells), repr(seats["facilitator"].export()))]
+        record = Record.of(seats["Egypt"])
+        texts = record.page(), repr(cells_of(record)), repr(seats["facilitator"].export())
+        return [str(SECRET) in text for text in texts]
 
     assert all(knows(seats["Egypt"]))
     assert not any(any(knows(seat)) for role, seat in seats.items() if role != "Egypt")
@@ -123,18 +124,6 @@ def test_red_lines_and_concessions_reach_only_their_owner_until_revealed(seats):
     seats["Egypt"].set_position(lines_revealed=True)
     assert knows(seats["projector"]) == [True, True, False]
     assert all(published())
-
-
-def test_a_search_towards_the_red_lines_joins_the_workshop_without_them(seats, nile_home):
-    seats["Egypt"].set_position(red_lines={"egypt_worst_year_bcm": SECRET})
-    facilitator, policies = seats["facilitator"], policies_of(seats["Egypt"])
-    aim_search(facilitator, list(policies.fronts.values()), policies.scenario, 300).execute()
-    assert collect_searches(facilitator)
-    found = facilitator.front("search1")
-    assert "worst_year" not in repr((found.objectives, found.origin))
-    assert [path for path in nile_home.rglob("*") if path.is_file() and str(SECRET).encode() in path.read_bytes()] == [
-        facilitator.store.path
-    ]
 
 
 def test_simultaneous_ballots_are_all_counted_and_secret_until_the_round_closes(seats):
@@ -160,32 +149,120 @@ def test_simultaneous_ballots_are_all_counted_and_secret_until_the_round_closes(
     }
 
 
-def test_a_workshop_travels_as_one_file_with_what_each_round_was_held_under(seats, basin):
+def test_a_round_keeps_the_numbers_that_it_opened_with(seats, basin):
     facilitator = seats["facilitator"]
     facilitator.arrange(shortlist=["rules-1"])
+    shown = Agenda(facilitator.look().room, policies_of(facilitator)).comparison(["rules-1"])
     facilitator.set_voting(True)
     seats["Sudan"].vote(1, "Amal", [], "Too dry")
-    facilitator.set_voting(False)
-    as_voted = policies_of(facilitator).table.loc["rules-1", "egypt_deficit_bcm"]
+    facilitator.arrange(baseline=load_rule().changed(power_target_mw=1400), shortlist=["rules-2"])
     facilitator.adopt(load_scenario(basin.changed(demand_growth=0.03)))
+    facilitator.add_front(load_front("mones"), "more")
+    seats["Egypt"].set_stakes({"egypt_worst_year_bcm": 1})
+    now = Agenda(facilitator.look().room, policies_of(facilitator)).comparison(["rules-1"])
+    assert now["rules-1"].iloc[0] != shown["rules-1"].iloc[0]
+    assert seats["Egypt"].round_minute(1).written().equals(shown)
+
+    facilitator.set_voting(False)
     copy = Seat(import_workshop(facilitator.export(), "workshop.sqlite"))
     assert copy.store != facilitator.store
-    assert copy.look() == facilitator.look()
-    record = Record.of(copy)
-    assert record.earlier[1].policies.table.loc["rules-1", "egypt_deficit_bcm"] == as_voted
-    assert "held under other assumptions" in record.page()
+    assert copy.look() == replace(facilitator.look(), with_passphrase=(), lines_version=copy.look().lines_version)
+    page = Record.of(copy).page()
+    assert all(text in page for text in (*shown["rules-1"], "under assumptions 1", "Assumptions 2", "Too dry"))
+    assert now["rules-1"].iloc[0] not in page
     with pytest.raises(NotAllowed):
         Seat.at_link(f"{copy.store.name}.{seats['Egypt'].secret}")
+
+
+def test_the_record_keeps_what_the_room_saw_through_changes_and_an_export(seats, basin):
+    facilitator = seats["facilitator"]
+    line = policies_of(facilitator).table["ethiopia_energy_twh"].median()
+    seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": line})
+    facilitator.arrange(step=GROUND_STEP)
+    count = seats["projector"].ground().count
+    assert 0 < count.acceptable < count.policies
+    assert [each.topic for each in facilitator.minutes()] == ["common-ground"]
+    assert "Nash" not in Record.of(facilitator).page().split("</h1>")[-1]
+    facilitator.arrange(step=PROPOSALS_STEP)
+    proposed = [seat.ground().proposed for seat in seats.values()][-1]
+    stress = Agenda(facilitator.look().room, policies_of(facilitator)).under_stress(["rules-1"], "floods")
+    for _ in range(2):
+        facilitator.keep_minute(stress)
+    assert [each.changed(at=None) for each in facilitator.minutes()[1:]] == [proposed, stress]
+    seen = cells_of(Record.of(facilitator))
+
+    facilitator.adopt(load_scenario(basin.changed(demand_growth=0.03)))
+    copy = Seat(import_workshop(facilitator.export(), "workshop.sqlite"))
+    with pytest.raises(InputError, match="red lines of Ethiopia stayed behind"):
+        copy.ground()
+    kept = cells_of(Record.of(copy))
+    assert all(kept[title] == seen[title] for title in ("Common ground", "Proposals", "Proposed policies", "Stresses"))
+    assert count.sentence in Record.of(copy).page()
+    delegation(copy, "Ethiopia").move_red_lines({"ethiopia_energy_twh": 99})
+    assert copy.ground().count.acceptable == 0
+    assert count.sentence in Record.of(copy).page()
+
+
+def test_a_rule_is_one_finalist_however_often_it_is_shortlisted(seats):
+    facilitator = seats["facilitator"]
+    facilitator.arrange(draft=load_rule().changed(minimum_release_bcm=33), shortlist=["rules-3", "rules-3"])
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(lambda _: facilitator.shortlist_draft(), range(3))) == ["draft1"] * 3
+    facilitator.arrange(draft=facilitator.front("rules").rule("rules-3"))
+    facilitator.shortlist_draft()
+    facilitator.add_finalist("draft1")
+    assert facilitator.look().room.shortlist == ("rules-3", "draft1")
+
+
+def test_withdrawals_can_be_set_and_taken_back_whatever_the_red_lines(seats, basin):
+    facilitator, defaults = seats["facilitator"], seats["facilitator"].look().room.scenario
+    usual = set(policies_of(facilitator).objectives)
+    facilitator.adopt(load_scenario(assume(basin, {"upstream_withdrawal_bcm": 5})))
+    new = next(name for name in policies_of(facilitator).objectives if name not in usual)
+    seats["Ethiopia"].set_position(red_lines={new: 0}, lines_revealed=True)
+    facilitator.adopt(load_scenario())
+    facilitator.arrange(step=GROUND_STEP)
+    assert facilitator.look().room.scenario == defaults
+    assert facilitator.ground().shown
+    seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": 14})
+    assert seats["Ethiopia"].look().positions["Ethiopia"].red_lines == {new: 0, "ethiopia_energy_twh": 14}
+    assert "at least" in repr(cells_of(Record.of(facilitator))["Revealed red lines"])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows keeps each account's data folder private")
+def test_a_file_that_all_accounts_could_read_becomes_private(seats):
+    (path := seats["Egypt"].store.path).chmod(0o644)
+    seats["Egypt"].add_note("ours")
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_workshop_opens_on_a_windows_share(seats, monkeypatch):
+    """There a path's URI names the server, which SQLite refuses."""
+    monkeypatch.setattr(Path, "as_uri", lambda path: f"file://server{path.as_posix()}")
+    seats["Egypt"].add_note("ours")
+    assert seats["Egypt"].look().positions["Egypt"].notes == "ours"
+    (path := seats["Egypt"].store.path).unlink()
+    with pytest.raises(InputError, match="cannot be read"):
+        seats["Egypt"].look()
+    assert not path.exists()
+
+
+def test_a_file_left_in_wal_mode_opens_and_imports(seats):
+    path = seats["Egypt"].store.path
+    with closing(sqlite3.connect(path)) as connection:
+        assert connection.execute("PRAGMA journal_mode = WAL").fetchone() == ("wal",)
+    seats["facilitator"].arrange(title="Later")
+    assert Seat(import_workshop(path.read_bytes(), "wal.sqlite")).look().room.title == "Later"
 
 
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("PRAGMA user_version = 2", "needs a newer Nile"),
+        ("PRAGMA user_version = 3", "needs a newer Nile"),
         ("PRAGMA application_id = 7", "not a workshop file"),
         ("CREATE VIEW extra AS SELECT 1", "not a workshop file"),
-        ("DELETE FROM documents WHERE kind = 'FrontFile'", "FrontFile rules is missing"),
-        ("UPDATE documents SET body = '{' WHERE kind = 'Room'", "Room: damaged"),
+        ("DELETE FROM documents WHERE kind = 'front'", "front rules is missing"),
+        ("UPDATE documents SET body = '{' WHERE kind = 'room'", "room: damaged"),
     ],
 )
 def test_a_foreign_or_damaged_workshop_is_refused(seats, nile_home, statement, message):

@@ -1,6 +1,6 @@
 """What red lines leave acceptable to all, and what would have to give if nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -12,6 +12,10 @@ from nile.objective import Objective, signs
 
 RedLines = Mapping[Objective, float]
 """The worst acceptable value of each indicator. Its country is the one that holds the line."""
+
+MOST_SHOWN = 12
+LEAST_MARGIN, MOST_MARGIN = 0.1, 0.25
+"""Between a private line and the policies that are shown, as shares of its indicator's range."""
 
 
 @dataclass(frozen=True)
@@ -57,3 +61,38 @@ def overlap(table: pd.DataFrame, lines: RedLines) -> Overlap:
             if not met[:, columns].all(axis=1).any() and not any(set(known) <= set(subset) for known in conflicts):
                 conflicts.append(subset)
     return Overlap([], conflicts, alone, concessions(np.arange(len(table))))
+
+
+def well_inside(
+    table: pd.DataFrame, acceptable: Sequence[str], private: RedLines, preferred: pd.Series, seed: int
+) -> list[str]:
+    """The acceptable policies that can be shown without outlining the private lines: at least one, if there is any.
+
+    They keep a margin from each line. It is drawn from `seed`, which must stay secret, because a known margin could
+    be added back. If no policy keeps the least margin from all lines, they keep it from as many as one policy can.
+    Among such policies, room is made for a `preferred` one.
+    """
+    if not acceptable or not private:
+        return list(acceptable)
+    objectives = list(private)
+    costs = costs_of(table, objectives)
+    spans = np.ptp(costs.to_numpy(), axis=0)
+    slack = np.array(list(private.values())) * signs(objectives) - costs.loc[list(acceptable)].to_numpy()
+    slack = np.minimum(slack / np.where(spans > 0, spans, 1), MOST_MARGIN)
+    cleared = (slack > LEAST_MARGIN).sum(axis=1)
+    ranking = np.lexsort((slack.sum(axis=1), slack.prod(axis=1), preferred.loc[list(acceptable)].to_numpy(), cleared))
+    widest = slack[ranking[-1]]
+    narrowest = np.where(widest > LEAST_MARGIN, LEAST_MARGIN, widest / 2)
+    draws = np.array([np.random.default_rng([seed, *each.name.encode()]).random() for each in objectives])
+    margins = np.minimum(narrowest + draws * (widest - narrowest), widest)
+    return [policy for policy, is_inside in zip(acceptable, (slack >= margins).all(axis=1), strict=True) if is_inside]
+
+
+def spread(points: pd.DataFrame, first: Sequence[str], count: int) -> list[str]:
+    """Up to `count` rows: those of `first` that it has, and then each time the one furthest from all chosen."""
+    chosen = [name for name in dict.fromkeys([*first, *points.index[:1]]) if name in points.index][:count]
+    while len(chosen) < min(count, len(points)):
+        rest = points.drop(chosen)
+        gaps = np.linalg.norm(rest.to_numpy()[:, None] - points.loc[chosen].to_numpy(), axis=2).min(axis=1)
+        chosen.append(str(rest.index[gaps.argmax()]))
+    return chosen

@@ -1,165 +1,192 @@
-"""A workshop's record: one printable page, and a workbook of its numbers."""
+"""A workshop's record, from its minutes and ballots: one printable page, and a workbook of its numbers."""
 
-import io
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any, Self
+from typing import Self
 
-import openpyxl
+import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
 from nile.basin.assumptions import assumption_table
+from nile.basin.scenario import Scenario
 from nile.charts.parallel import parallel_chart
 from nile.charts.series import level_chart
 from nile.decisions.bargaining import METHODS
-from nile.fronts.collection import Collection
-from nile.fronts.rules import NO_AGREEMENT, rule_front
-from nile.objective import by_objective
 from nile.policies.rule_terms import CLAUSES, Rule
 from nile.reports.page import render
-from nile.workshop.agenda import Agenda, fronts_of
-from nile.workshop.documents import Round, printable
+from nile.simulation.replay import Replay
+from nile.simulation.summary import describe
+from nile.tables.writing import workbook_bytes
+from nile.workshop.minutes import Minute, Topic
 from nile.workshop.seat import Seat
-from nile.workshop.sight import GROUND_STEP, Sight
+from nile.workshop.sight import Sight
+
+_HEADINGS: dict[Topic, str] = {
+    "starting-points": "Starting points",
+    "common-ground": "Common ground",
+    "proposals": "Proposals",
+    "leaving": "If one country goes back to its no-agreement operation",
+    "stress": "Stress test",
+    "shortlist": "Shortlist",
+    "round": "Round",
+}
 
 
 @dataclass(frozen=True)
 class Record:
     sight: Sight
-    agenda: Agenda
-    acceptable: list[str] | None
-    """None if the room has not come to the overlap."""
-    earlier: dict[int, Agenda]
-    """By round, for those held under other assumptions than the last."""
+    minutes: list[Minute]
+    """In the order in which the room saw them."""
+    rounds: list[Minute]
+    scenarios: dict[str, Scenario]
 
     @classmethod
-    def of(cls, seat: Seat, policies: Collection | None = None) -> Self:
-        """The same for every seat. `policies` spares simulating the workshop's fronts again."""
+    def of(cls, seat: Seat) -> Self:
+        """The same for every seat."""
         sight = seat.look()
         public = replace(sight, positions={country: each.public() for country, each in sight.positions.items()})
-        room = sight.room
-        policies = policies or Collection.of(fronts_of(room, seat.front), seat.scenario(room.scenario))
-
-        def as_voted(vote: Round) -> Agenda:
-            fronts = {policies.front_of(name).name: policies.front_of(name) for name in vote.finalists}
-            fronts[NO_AGREEMENT] = rule_front(NO_AGREEMENT, vote.baseline)
-            return Agenda(
-                room.changed(baseline=vote.baseline), Collection.of(list(fronts.values()), seat.scenario(vote.scenario))
-            )
-
-        numbered = enumerate(room.rounds, 1)
-        earlier = {
-            number: as_voted(each)
-            for number, each in numbered
-            if (each.scenario, each.baseline) != (room.scenario, room.baseline)
-        }
-        acceptable = seat.ground(policies.table, policies.objectives).acceptable if room.step >= GROUND_STEP else None
-        return cls(public, Agenda(room, policies), acceptable, earlier)
+        rounds = [seat.round_minute(number) for number in range(1, len(sight.room.rounds) + 1)]
+        minutes = [each for each in seat.minutes() if each.topic != "round"]
+        names = {sight.room.scenario, *(each.scenario for each in (*rounds, *minutes))}
+        return cls(public, minutes, rounds, {name: seat.scenario(name) for name in names})
 
     @property
-    def finalists(self) -> list[str]:
+    def assumed(self) -> list[tuple[str, Rule]]:
+        """Each scenario and no-agreement rule that the room worked under. The record numbers them from 1."""
+        timed = sorted((*self.minutes, *self.rounds), key=lambda each: each.at.timestamp() if each.at else 0)
         room = self.sight.room
-        return list(dict.fromkeys([*room.shortlist, *(name for each in room.rounds for name in each.finalists)]))
+        return list(
+            dict.fromkeys([*((each.scenario, each.baseline) for each in timed), (room.scenario, room.baseline)])
+        )
 
-    def _rules(self) -> dict[str, Rule]:
-        fronts = {name: self.agenda.policies.front_of(name) for name in [*self.finalists, NO_AGREEMENT]}
-        return {name: front.rule(name) for name, front in fronts.items() if front.holds_rules}
+    def _assumed_in(self, minute: Minute) -> int:
+        return self.assumed.index((minute.scenario, minute.baseline)) + 1
+
+    def _last_shown(self) -> list[Minute]:
+        """A table that the room built up, one finalist after another, is printed as it last stood."""
+        last = {}
+        for number, minute in enumerate(self.minutes):
+            is_rebuilt = minute.topic in ("starting-points", "stress", "shortlist")
+            last[(minute.topic, minute.subject, minute.scenario, minute.baseline) if is_rebuilt else number] = number
+        return [self.minutes[number] for number in sorted(last.values())]
 
     def _revealed(self) -> pd.DataFrame:
-        objectives = self.agenda.policies.objectives
+        objectives = {each.name: each for each in describe(self.scenarios[self.sight.room.scenario].basin)}
         rows = [
             (country, objectives[name].label, objectives[name].worst_allowed, end)
             for country, position in self.sight.positions.items()
             for name, end in position.red_lines.items()
+            if name in objectives
         ]
         return pd.DataFrame(rows, columns=["Country", "Indicator", "Must be", "Value"])
 
+    def _charts(self, minute: Minute) -> list[go.Figure]:
+        if minute.figures is None or not minute.levels_m:
+            return []
+        scenario, figures = self.scenarios[minute.scenario], minute.figures
+        charts = [parallel_chart(figures.table, figures.objectives, {name: name for name in figures.values})]
+        for dam in scenario.basin.dams:
+            if levels := minute.levels_m.get(dam.name):
+                replays = {
+                    name: Replay(scenario, {f"{dam.name}_level_m": np.array(rows)}) for name, rows in levels.items()
+                }
+                charts.append(level_chart(replays, 0, dam))
+        return charts
+
     def page(self) -> str:
-        agenda, room, finalists = self.agenda, self.sight.room, self.finalists
-        shown = list(dict.fromkeys([*(room.shortlist or finalists), NO_AGREEMENT]))
-        replays = {name: agenda.policies.replay(name) for name in shown}
-        stresses = agenda.under_stresses(finalists).groupby("stress", sort=False)
+        minutes = self._last_shown()
+        charted = [*(each for each in minutes if each.topic == "shortlist"), *self.rounds][-1:]
         return render(
             "workshop.html",
-            title=room.title,
+            title=self.sight.room.title,
             today=date.today().isoformat(),
             sight=self.sight,
-            scenario=agenda.policies.scenario,
-            assumptions=assumption_table(agenda.policies.scenario).map("{:.4g}".format),
-            stakes=agenda.stakes,
-            policy_count=len(agenda.policies.table),
-            acceptable=self.acceptable,
-            proposals=[(*METHODS[each.method], each) for each in agenda.proposals(self.acceptable or [])],
+            rounds=self.rounds,
+            minutes=minutes,
+            charted=charted,
+            charts=self._charts,
+            headings=_HEADINGS,
+            methods=METHODS,
+            time_of=_time_of,
+            assumed_in=self._assumed_in,
+            clauses=lambda rule: list(zip(CLAUSES, rule.clauses(), strict=True)),
             revealed=self._revealed().set_index("Country"),
-            finalists=agenda.comparison(finalists),
-            lines=parallel_chart(agenda.policies.table, agenda.objectives, {name: name for name in shown}),
-            levels=[level_chart(replays, 0, dam) for dam in agenda.policies.scenario.basin.largest_dams],
-            rules={name: list(zip(CLAUSES, rule.clauses(), strict=True)) for name, rule in self._rules().items()},
-            stresses={
-                title: by_objective(rows.set_index("policy")[agenda.names].T.to_dict("list"), agenda.objectives)
-                for title, rows in stresses
-            },
-            defections={
-                name: by_objective(agenda.if_one_leaves(name).to_dict("list"), agenda.objectives) for name in finalists
-            },
-            earlier={
-                number: (
-                    assumption_table(then.policies.scenario).map("{:.4g}".format),
-                    then.comparison(room.rounds[number - 1].finalists),
-                    then,
-                )
-                for number, then in self.earlier.items()
-            },
+            assumed=[
+                (self.scenarios[name], assumption_table(self.scenarios[name]).map("{:.4g}".format), baseline)
+                for name, baseline in self.assumed
+            ],
         )
 
+    def _sheet(self, *topics: Topic) -> pd.DataFrame:
+        """A row for each policy or case of each minute on these topics."""
+        rows = [
+            self._heading(minute) | {"policy or case": name} | values
+            for minute in (*self.minutes, *self.rounds)
+            if minute.topic in topics and (figures := minute.all_indicators or minute.figures)
+            for name, values in figures.values.items()
+        ]
+        return pd.DataFrame(rows, dtype=object).fillna("")
+
+    def _heading(self, minute: Minute) -> dict[str, object]:
+        shown = f"{_HEADINGS[minute.topic]}: {minute.subject}" if minute.subject else _HEADINGS[minute.topic]
+        return {"time": _time_of(minute), "shown": shown, "assumptions": self._assumed_in(minute)}
+
     def workbook(self) -> bytes:
-        agenda, sight = self.agenda, self.sight
-        ballots = [each.model_dump() | {"approved": ", ".join(each.approved)} for each in sight.ballots]
+        sight, minutes = self.sight, [*self.minutes, *self.rounds]
+        assumptions = [
+            (number, label, value)
+            for number, (name, _) in enumerate(self.assumed, 1)
+            for label, value in assumption_table(self.scenarios[name])["Value"].items()
+        ]
         clauses = [
-            (name, number, text)
-            for name, rule in self._rules().items()
+            self._heading(minute) | {"policy": name, "clause": number, "text": text}
+            for minute in minutes
+            for name, rule in minute.rules.items()
             for number, text in enumerate(rule.clauses(), 1)
         ]
-        leaving = {name: agenda.if_one_leaves(name) for name in [*self.finalists, NO_AGREEMENT]}
-        sheets = {
-            "Workshop": pd.DataFrame({"title": [sight.room.title], "simulated on": [agenda.policies.scenario.label]}),
-            "Assumptions": assumption_table(agenda.policies.scenario).reset_index(names="Assumption"),
-            "Finalists": agenda.policies.table.loc[list(leaving)].reset_index(),
-            "Clauses": pd.DataFrame(clauses, columns=["policy", "clause", "text"]),
-            "Stresses": agenda.under_stresses(self.finalists),
-            "If one leaves": pd.concat(leaving, names=["policy", "indicator"]).reset_index(),
-            "Ballots": pd.DataFrame(ballots, columns=["round", "country", "voter", "approved", "dissent"]),
-            "Revealed red lines": self._revealed(),
-            "Revealed notes": pd.DataFrame(
-                [(country, each.notes) for country, each in sight.positions.items() if each.notes],
-                columns=["Country", "Notes"],
-            ),
-            "Indicators": pd.DataFrame([each.model_dump() for each in agenda.policies.objectives.values()]),
+        counts = [
+            self._heading(minute) | {"acceptable": minute.count.acceptable, "policies": minute.count.policies}
+            for minute in minutes
+            if minute.count
+        ]
+        methods = [
+            self._heading(minute) | {"method": METHODS[method][0], "policy": choice.policy, "note": choice.note}
+            for minute in minutes
+            for method, choice in minute.proposals.items()
+        ]
+        ballots = [each.model_dump() | {"approved": ", ".join(each.approved)} for each in sight.ballots]
+        indicators = {
+            objective.name: objective.model_dump()
+            for minute in minutes
+            if (figures := minute.all_indicators or minute.figures)
+            for objective in figures.objectives
         }
-        for number, then in self.earlier.items():
-            sheets[f"Round {number} assumptions"] = assumption_table(then.policies.scenario).reset_index(
-                names="Assumption"
-            )
-            sheets[f"Round {number} finalists"] = then.policies.table.loc[
-                list(sight.room.rounds[number - 1].finalists)
-            ].reset_index()
-        return _workbook(sheets)
+        labels = [self.scenarios[name].label for name, _ in self.assumed]
+        return workbook_bytes(
+            {
+                "Workshop": pd.DataFrame(
+                    {"title": sight.room.title, "assumptions": range(1, len(labels) + 1), "simulated on": labels}
+                ),
+                "Assumptions": pd.DataFrame(assumptions, columns=["assumptions", "Assumption", "Value"]),
+                "Finalists": self._sheet("round", "shortlist"),
+                "Clauses": pd.DataFrame(clauses),
+                "Starting points": self._sheet("starting-points"),
+                "Common ground": pd.DataFrame(counts),
+                "Proposals": pd.DataFrame(methods),
+                "Proposed policies": self._sheet("proposals"),
+                "Stresses": self._sheet("stress"),
+                "If one leaves": self._sheet("leaving"),
+                "Ballots": pd.DataFrame(ballots, columns=["round", "country", "voter", "approved", "dissent"]),
+                "Revealed red lines": self._revealed(),
+                "Revealed notes": pd.DataFrame(
+                    [(country, each.notes) for country, each in sight.positions.items() if each.notes],
+                    columns=["Country", "Notes"],
+                ),
+                "Indicators": pd.DataFrame(list(indicators.values())),
+            }
+        )
 
 
-def _workbook(sheets: dict[str, pd.DataFrame]) -> bytes:
-    book: Any = openpyxl.Workbook()
-    book.remove(book.active)
-    for title, table in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in [list(table.columns), *table.to_numpy(object).tolist()]:
-            sheet.append([printable(value) if isinstance(value, str) else value for value in row])
-        for column in sheet.columns:
-            sheet.column_dimensions[column[0].column_letter].width = min(
-                60, 2 + max(len(str(cell.value)) for cell in column)
-            )
-            for cell in column:
-                if isinstance(cell.value, str):
-                    cell.data_type = "s"  # never a formula
-        sheet.freeze_panes = "A2"
-    book.save(buffer := io.BytesIO())
-    return buffer.getvalue()
+def _time_of(minute: Minute) -> str:
+    return f"{minute.at:%Y-%m-%d %H:%M}" if minute.at else "worked out afterwards"

@@ -3,24 +3,37 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from nile.basin.scenario import Scenario
 from nile.basin.stresses import stress_named
-from nile.decisions.bargaining import Proposal, Stakes, against_baseline, gains, propose, stakes_on
+from nile.decisions.bargaining import Stakes, against_baseline, stakes_on
 from nile.decisions.defection import defection
-from nile.decisions.stress import Study, possible_stresses, under_each
+from nile.decisions.picks import best_for
+from nile.decisions.stress import Study, stressed
+from nile.errors import InputError
 from nile.fronts.collection import Collection
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, rule_front
+from nile.fronts.schema import FrontFile
 from nile.objective import Objective
 from nile.simulation.indicators import OBJECTIVES
-from nile.workshop.documents import Room
+from nile.units import Floats
+from nile.workshop.documents import COUNTRIES, Room
+from nile.workshop.minutes import Figures, Minute, Topic
+from nile.workshop.store import Documents
 
 
 def fronts_of(room: Room, load: Callable[[str], Front]) -> list[Front]:
     return [*map(load, room.fronts), rule_front(NO_AGREEMENT, room.baseline)]
+
+
+def stored_fronts(documents: Documents, room: Room, simulated: Collection | None = None) -> list[Front]:
+    """Those that `simulated` has are taken from it, which spares reading and simulating them again."""
+    known = simulated.fronts if simulated else {}
+    return fronts_of(room, lambda name: known[name] if name in known else documents.get(FrontFile, name).front(name))
 
 
 @dataclass(frozen=True)
@@ -41,27 +54,64 @@ class Agenda:
     def names(self) -> list[str]:
         return [objective.name for objective in self.objectives]
 
-    def proposals(self, acceptable: Sequence[str]) -> list[Proposal]:
-        """Among the acceptable policies, or among all while there are none."""
-        table = self.policies.table[[objective.name for objective in self.stakes]]
-        return propose(gains(table, table.loc[[NO_AGREEMENT]].iloc[0], self.stakes), acceptable or None)
-
     def comparison(self, policies: Sequence[str]) -> pd.DataFrame:
         return against_baseline(self.policies.table, policies, self.objectives)
 
-    def under_stresses(self, policies: Sequence[str], stresses: Sequence[str] | None = None) -> pd.DataFrame:
-        """One row for each stress and policy, no agreement included."""
+    def minute(self, topic: Topic, subject: str = "", **content: Any) -> Minute:
+        return Minute(
+            topic=topic,
+            subject=subject,
+            scenario=self.room.scenario,
+            simulated_on=self.policies.scenario.futures.label,
+            baseline=self.room.baseline,
+            **content,
+        )
 
-        def measure(scenario: Scenario) -> pd.DataFrame:
-            studies = (
-                Study(self.policies.front_of(name), [name], self.names)
-                for name in dict.fromkeys([NO_AGREEMENT, *policies])
-            )
-            return pd.concat([study.by_policy(scenario).drop(columns="regret") for study in studies])
+    def favourites(self) -> dict[str, str]:
+        """Each country's best policy, by a title."""
+        table = self.policies.table
+        return {f"Best for {country}": best_for(table, self.objectives, country) for country in COUNTRIES}
 
-        table = under_each(self.policies.scenario, stresses or possible_stresses(self.policies.scenario), measure)
-        return table.assign(stress=[stress_named(name).title for name in table["stress"]])
+    def starting_points(self) -> Minute:
+        shown = {NO_AGREEMENT: NO_AGREEMENT} | self.favourites()
+        table = self.policies.table.loc[list(shown.values())].set_axis(list(shown))
+        return self.minute("starting-points", figures=Figures.of(table, self.objectives))
 
-    def if_one_leaves(self, policy: str) -> pd.DataFrame:
+    def under_stress(self, policies: Sequence[str], stress: str) -> Minute:
+        scenario, described = stressed(self.policies.scenario, stress), stress_named(stress)
+        studies = (
+            Study(self.policies.front_of(name), [name], self.names) for name in dict.fromkeys([NO_AGREEMENT, *policies])
+        )
+        table = pd.concat([study.by_policy(scenario) for study in studies]).set_index("policy")
+        subject = f"{described.title}: {described.described(scenario.futures.months)}"
+        return self.minute("stress", subject, figures=Figures.of(table, self.objectives))
+
+    def if_one_leaves(self, policy: str) -> Minute:
         fronts = self.policies.front_of(policy), self.policies.fronts[NO_AGREEMENT]
-        return defection(fronts[0], policy, fronts[1], self.policies.scenario, self.objectives)
+        table = defection(fronts[0], policy, fronts[1], self.policies.scenario, self.objectives)
+        return self.minute("leaving", policy, figures=Figures.of(table.T, self.objectives))
+
+    def finalists(self, topic: Topic, subject: str = "") -> Minute:
+        """The shortlist with its clauses, its levels and every indicator."""
+        policies, names = self.policies, list(dict.fromkeys([*self.room.shortlist, NO_AGREEMENT]))
+        if missing := set(names) - set(policies.table.index):
+            raise InputError(f"The shortlist names {missing.pop()}, which is not one of this workshop's policies")
+        replays = {name: policies.replay(name) for name in names}
+        fronts = {name: policies.front_of(name) for name in self.room.shortlist}
+        return self.minute(
+            topic,
+            subject,
+            figures=Figures.of(policies.table.loc[names], self.objectives),
+            all_indicators=Figures.of(policies.table.loc[names], list(policies.objectives.values())),
+            rules={name: front.rule(name) for name, front in fronts.items() if front.holds_rules},
+            levels_m={
+                dam.name: {name: _first_and_band(each.series[f"{dam.name}_level_m"]) for name, each in replays.items()}
+                for dam in policies.scenario.basin.largest_dams
+            },
+        )
+
+
+def _first_and_band(levels_m: Floats) -> list[list[float]]:
+    first, others = levels_m[0], levels_m[1:]
+    rows = [first, others.min(axis=0), others.max(axis=0)] if len(others) else [first]
+    return np.round(rows, 2).tolist()

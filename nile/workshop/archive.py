@@ -12,8 +12,9 @@ from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, load_rule, preset_rules, rule_front
 from nile.fronts.schema import FrontFile
 from nile.simulation.indicators import OBJECTIVES
-from nile.simulation.summary import describe
-from nile.workshop.documents import Ballot, Position, Room
+from nile.workshop.documents import Ballot, Finding, Position, Room, SearchResult
+from nile.workshop.minutes import Minute
+from nile.workshop.passphrase import Passphrase
 from nile.workshop.store import Documents, Row, Store, file_bytes, opened, row_of
 
 
@@ -38,25 +39,29 @@ def create_workshop(title: str, scenario: Scenario, fronts: Sequence[Front]) -> 
     )
 
 
-def _rows(documents: Documents, private: bool) -> Iterator[Row]:
-    """Links stay behind, so a copy opens no door to the original, and an old link none to the copy."""
+def _public_rows(documents: Documents) -> Iterator[Row]:
     yield row_of(documents.get(Room))
-    for kind in (StoredScenario, FrontFile, Ballot):
+    for kind in (StoredScenario, FrontFile, Minute, Ballot):
         yield from (row_of(document, name) for name, document in documents.all(kind).items())
-    for country, position in documents.all(Position).items():
-        yield row_of(position if private else position.public(), country)
 
 
 def exported(documents: Documents) -> bytes:
-    """All but the red lines and notes that have not been revealed."""
-    return file_bytes(_rows(documents, private=False))
+    """Only what every seat may see."""
+    rows = list(_public_rows(documents))
+    for country, position in documents.all(Position).items():
+        behind = position.lines_left_behind or (bool(position.red_lines) and not position.lines_revealed)
+        rows.append(row_of(position.public().changed(lines_left_behind=behind), country))
+    return file_bytes(rows)
 
 
 def import_workshop(content: bytes, source: str) -> Store:
-    """As a new workshop; none is replaced."""
+    """As a new workshop; none is replaced. Links stay behind, so that an old link opens no door to the copy."""
     with opened(content, source) as documents:
         _check_references(documents)
-        return Store.create(list(_rows(documents, private=True)))
+        rows = list(_public_rows(documents))
+        for kind in (Position, Passphrase, SearchResult, Finding):
+            rows += [row_of(document, name) for name, document in documents.all(kind).items()]
+        return Store.create(rows)
 
 
 def _check_references(documents: Documents) -> None:
@@ -68,15 +73,22 @@ def _check_references(documents: Documents) -> None:
         room.on_show or NO_AGREEMENT,
         *(policy for each in room.rounds for policy in each.finalists),
     }
+    if finding := documents.find(Finding):
+        named.update(finding.shown, filter(None, (each.policy for each in finding.proposed.proposals.values())))
     if missing := named - policies:
         raise InputError(f"{documents.source}: the policy {missing.pop()} is missing")
     if any(ballot.round > len(room.rounds) for ballot in documents.all(Ballot).values()):
         raise InputError(f"{documents.source}: a ballot belongs to no round")
-    for name in {room.scenario, *(each.scenario for each in room.rounds)}:
-        scenario = documents.get(StoredScenario, name).scenario()
-        for front in fronts:
-            simulator_for(front, scenario, OBJECTIVES)
-    basin = documents.get(StoredScenario, room.scenario).basin
+    for name in scenarios_on_record(documents):
+        documents.get(StoredScenario, name).scenario()
+    scenario = documents.get(StoredScenario, room.scenario).scenario()
+    for front in fronts:
+        simulator_for(front, scenario, OBJECTIVES)
     stress_named(room.stress)
-    stakes_on(basin, room.weights)
-    describe(basin, [name for position in documents.all(Position).values() for name in position.red_lines])
+    stakes_on(scenario.basin, room.weights)
+
+
+def scenarios_on_record(documents: Documents) -> set[str]:
+    return {each.scenario for each in documents.get(Room).rounds} | {
+        each.scenario for each in documents.all(Minute).values()
+    }

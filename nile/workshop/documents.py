@@ -2,21 +2,34 @@
 
 import re
 from collections.abc import Mapping
+from itertools import count
 from typing import Annotated, Literal, get_args
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
 
 from nile.basin.schema import Country
 from nile.documents import Document
 from nile.errors import InputError
+from nile.fronts.schema import FrontFile
+from nile.objective import Objective
 from nile.policies.rule_terms import Rule
+from nile.workshop.minutes import Count, Minute, Topic
 
 COUNTRIES: tuple[Country, ...] = tuple(sorted(get_args(Country)))
 Role = Literal["facilitator", "projector", "Egypt", "Ethiopia", "Sudan"]
-STEPS = (
-    *("Assumptions", "Starting points", "Red lines", "Common ground", "Proposals"),
-    *("Stress tests", "Written rule", "Vote", "Record"),
-)
+_STEP_TITLES = {
+    "assumptions": "Assumptions",
+    "starting-points": "Starting points",
+    "red-lines": "Red lines",
+    "common-ground": "Common ground",
+    "proposals": "Proposals",
+    "stress-tests": "Stress tests",
+    "written-rule": "Written rule",
+    "vote": "Vote",
+    "record": "Record",
+}
+_STEP_KEYS, STEPS = tuple(_STEP_TITLES), tuple(_STEP_TITLES.values())
+LINES_STEP, GROUND_STEP, PROPOSALS_STEP = map(_STEP_KEYS.index, ("red-lines", "common-ground", "proposals"))
 MOST_RED_LINES = 3
 MOST_FINALISTS = 5
 MOST_CHARACTERS = 5000
@@ -29,10 +42,20 @@ def printable(text: str) -> str:
 
 Label = Annotated[str, AfterValidator(printable), Field(min_length=1, max_length=100)]
 Text = Annotated[str, AfterValidator(printable), Field(max_length=MOST_CHARACTERS)]
+Step = Annotated[
+    int,
+    Field(ge=0, lt=len(STEPS)),
+    BeforeValidator(lambda step: _STEP_KEYS.index(step) if step in _STEP_KEYS else step),
+    PlainSerializer(lambda step: _STEP_KEYS[step]),
+]
+"""A place in the agenda, which is stored by its key."""
+Finalists = Annotated[
+    tuple[str, ...], Field(max_length=MOST_FINALISTS), AfterValidator(lambda names: tuple(dict.fromkeys(names)))
+]
 
 
 class Round(Document):
-    """It keeps what was voted on, because the room may change its assumptions afterwards."""
+    """The numbers that it opened with are in its minute."""
 
     finalists: tuple[str, ...] = Field(min_length=1, max_length=MOST_FINALISTS)
     scenario: str
@@ -44,17 +67,24 @@ class Room(Document):
     """What everyone may see."""
 
     title: Label
-    step: int = Field(default=0, ge=0, lt=len(STEPS))
+    step: Step = 0
     scenario: str
     fronts: tuple[str, ...] = ()
     baseline: Rule = Rule()
     draft: Rule = Rule()
-    shortlist: tuple[str, ...] = Field(default=(), max_length=MOST_FINALISTS)
+    shortlist: Finalists = ()
     on_show: str | None = None
     """The policy that the facilitator is talking about."""
     stress: str = "drought-now"
     stakes: dict[Country, dict[str, Annotated[float, Field(ge=0, le=1)]]] = Field(default={})
     rounds: tuple[Round, ...] = ()
+    searches: int = 0
+    """How many searches towards the red lines have ended."""
+    has_all_minutes: bool = True
+
+    def free_name(self, stem: str) -> str:
+        """For a front: `stem` and a number."""
+        return next(name for number in count(1) if (name := f"{stem}{number}") not in self.fronts)
 
     @property
     def is_voting(self) -> bool:
@@ -73,6 +103,8 @@ class Position(Document):
     notes: Text = ""
     lines_revealed: bool = False
     notes_revealed: bool = False
+    lines_left_behind: bool = False
+    """In an exported workshop: it had private lines, without which no overlap would be true."""
 
     @property
     def paragraphs(self) -> list[str]:
@@ -108,3 +140,30 @@ class Ballot(Document):
 
 class Link(Document):
     role: Role
+
+
+class SearchResult(FrontFile):
+    """All that a search towards the red lines found. No seat may see it."""
+
+
+Moves = tuple[tuple[Objective, float], ...]
+
+
+class Finding(Document):
+    """The latest common ground. No seat may see all of it."""
+
+    question: str
+    """A digest of what it was worked out from."""
+    seed: int = Field(ge=0)
+    count: Count
+    shown: tuple[str, ...]
+    proposed: Minute
+    conflicts: tuple[tuple[Objective, ...], ...]
+    alone: dict[str, Moves]
+    shared: Moves
+    minuted: tuple[Topic, ...] = ()
+
+    def minute(self, topic: Topic) -> Minute:
+        if topic == "proposals":
+            return self.proposed
+        return self.proposed.changed(topic=topic, figures=None, weights={}, proposals={})

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from nile.basin.scenario import Scenario
 from nile.decisions.overlap import as_limits
+from nile.errors import InputError
 from nile.fronts.files import free_name, load_front
 from nile.fronts.front import Front
 from nile.simulation.indicators import OBJECTIVES
@@ -13,7 +14,7 @@ from nile.simulation.summary import describe
 from nile.training.aim import starting_front
 from nile.training.request import AIMED_EVALUATIONS, Request
 from nile.training.runs import Run
-from nile.workshop.documents import Position
+from nile.workshop.documents import Position, Room
 from nile.workshop.seat import FACILITATOR, Seat
 
 _COLLECTING = threading.Lock()
@@ -23,18 +24,24 @@ def aim_search(seat: Seat, fronts: Sequence[Front], scenario: Scenario, evaluati
     """Ready to launch. `collect_searches` takes in what it finds."""
     with seat.acting(FACILITATOR) as (documents, _):
         ends = {name: end for each in documents.all(Position).values() for name, end in each.red_lines.items()}
-    limits = as_limits(dict(zip(describe(scenario.basin, list(ends)), ends.values(), strict=True)))
+        seed = len(fronts) + documents.get(Room).searches
+    limits = as_limits({each: ends[each.name] for each in describe(scenario.basin) if each.name in ends})
     objectives = list(dict.fromkeys([*limits, *OBJECTIVES]))[: max(len(limits), len(OBJECTIVES) + 2)]
-    request = Request(objectives=tuple(objectives), limits=dict(limits), evaluations=evaluations, seed=len(fronts))
-    out = seat.store.path.with_name(f"{seat.store.name}.{secrets.token_hex(4)}.json")
+    request = Request(objectives=tuple(objectives), limits=dict(limits), evaluations=evaluations, seed=seed)
+    folder = seat.store.path.with_name("searches")
+    try:
+        folder.mkdir(0o700, exist_ok=True)  # what it finds would outline the lines to other accounts
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be created: {error.strerror}") from error
+    out = folder / f"{seat.store.name}.{secrets.token_hex(4)}.json"
     return Run.create(free_name("workshop"), scenario, request, out, starting_front(fronts, scenario, request))
 
 
 def collect_searches(seat: Seat) -> bool:
     """Whether there was a finished search to take in."""
     with _COLLECTING:  # the facilitator may have two screens open
-        found = sorted(seat.store.path.parent.glob(f"{seat.store.name}.*.json"))
+        found = sorted(seat.store.path.parent.rglob(f"{seat.store.name}.*.json"))
         for path in found:
-            seat.add_front(load_front(path), "search")
+            seat.add_search(load_front(path))
             path.unlink(missing_ok=True)
     return bool(found)

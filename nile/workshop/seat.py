@@ -3,24 +3,41 @@
 import hashlib
 import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-import pandas as pd
+import numpy as np
 
 from nile.basin.scenario import Scenario, StoredScenario
-from nile.decisions.overlap import overlap
 from nile.errors import InputError
+from nile.fronts.collection import Collection
 from nile.fronts.evaluation import simulator_for
 from nile.fronts.front import Front
+from nile.fronts.rules import NO_AGREEMENT, rule_front
 from nile.fronts.schema import FrontFile
-from nile.objective import Objective
 from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.summary import describe
-from nile.workshop.archive import exported, stored_scenario
-from nile.workshop.documents import COUNTRIES, STEPS, Ballot, Link, Position, Role, Room, Round
-from nile.workshop.sight import GROUND_STEP, Ground, Sight, ground_for, sight_of
+from nile.workshop.agenda import Agenda, stored_fronts
+from nile.workshop.archive import exported, scenarios_on_record, stored_scenario
+from nile.workshop.documents import (
+    COUNTRIES,
+    GROUND_STEP,
+    MOST_FINALISTS,
+    STEPS,
+    Ballot,
+    Finding,
+    Link,
+    Position,
+    Role,
+    Room,
+    Round,
+    SearchResult,
+)
+from nile.workshop.ground import current_finding
+from nile.workshop.minutes import Minute
+from nile.workshop.passphrase import Passphrase
+from nile.workshop.sight import Ground, Sight, ground_for, sight_of
 from nile.workshop.store import Documents, Store
 
 FACILITATOR = ("facilitator",)
@@ -40,6 +57,8 @@ class Seat:
     store: Store
     secret: str | None = field(default=None, repr=False)
     """None for the facilitator, who is whoever runs this code on the workshop's machine."""
+    key: bytes | None = field(default=None, repr=False)
+    """From a delegation's passphrase. Without it the seat is locked: it follows and votes, but sees nothing private."""
 
     @classmethod
     def at_link(cls, key: str) -> Self:
@@ -63,11 +82,23 @@ class Seat:
                 raise NotAllowed(f"Only {'the facilitator' if allowed == FACILITATOR else 'a delegation'} can do that")
             yield documents, link.role
 
+    def _is_unlocked(self, documents: Documents, role: Role) -> bool:
+        passphrase = documents.find(Passphrase, role)
+        return self.key is not None and passphrase is not None and passphrase.opens_with(self.key)
+
+    @contextmanager
+    def _acting_unlocked(self) -> Iterator[tuple[Documents, Role]]:
+        with self.acting(COUNTRIES, writing=True) as (documents, country):
+            if not self._is_unlocked(documents, country):
+                raise NotAllowed("This seat is locked, so nothing was saved. Give your delegation's passphrase first")
+            yield documents, country
+
     def look(self) -> Sight:
         with self.acting() as (documents, role):
             room, positions = documents.get(Room), documents.all(Position)
             ballots = documents.all(Ballot).values() if role not in COUNTRIES or not room.is_voting else []
-        return sight_of(role, room, positions, list(ballots))
+            is_unlocked, with_passphrase = self._is_unlocked(documents, role), documents.names(Passphrase)
+        return sight_of(role, is_unlocked, room, positions, with_passphrase, list(ballots))
 
     def scenario(self, name: str) -> Scenario:
         with self.acting() as (documents, _):
@@ -77,24 +108,67 @@ class Seat:
         with self.acting() as (documents, _):
             return documents.get(FrontFile, name).front(name)
 
-    def ground(self, table: pd.DataFrame, objectives: Mapping[str, Objective]) -> Ground:
-        """The overlap of all red lines among the table's policies, with only what this seat may know of them."""
-        with self.acting() as (documents, role):
+    def ground(self, simulated: Collection | None = None) -> Ground:
+        """The overlap of all red lines, with only what this seat may know of it. It may add fronts to the room.
+
+        Here and below, `simulated` spares simulating the workshop's fronts again.
+        """
+        with self.acting() as (documents, _):
             if documents.get(Room).step < GROUND_STEP:
                 raise NotAllowed(f"The overlap is shown from the step {STEPS[GROUND_STEP]} on")
-            positions = documents.all(Position)
-        lines = {objectives[name]: end for position in positions.values() for name, end in position.red_lines.items()}
-        known = {country for country, position in positions.items() if country == role or position.lines_revealed}
-        return ground_for(overlap(table, lines), known)
+        finding, sight = current_finding(self.store, simulated), self.look()
+        return ground_for(finding, [country for country, each in sight.positions.items() if each.red_lines])
+
+    def minutes(self) -> list[Minute]:
+        with self.acting() as (documents, _):
+            return list(documents.all(Minute).values())
+
+    def round_minute(self, number: int) -> Minute:
+        """The finalists as they stood when the round opened."""
+        with self.acting() as (documents, _):
+            room, minute = documents.get(Room), documents.find(Minute, _round_name(number))
+        if minute is None:  # schema 1 kept only what the round was held under
+            held = room.rounds[number - 1]
+            then = room.changed(scenario=held.scenario, baseline=held.baseline, shortlist=held.finalists)
+            minute = self._finalists(then, number, None)
+            with suppress(InputError), self.acting(writing=True) as (documents, _):  # a read-only file still opens
+                documents.put(minute, _round_name(number))
+        return minute
+
+    def _finalists(self, room: Room, number: int, simulated: Collection | None) -> Minute:
+        with self.acting() as (documents, _):
+            fronts = stored_fronts(documents, room, simulated)
+        needed = [front for front in fronts if {NO_AGREEMENT, *room.shortlist} & set(front.policies)]
+        return Agenda(room, Collection.of(needed, self.scenario(room.scenario))).finalists("round", str(number))
 
     # A delegation's actions
 
+    def set_passphrase(self, phrase: str) -> Self:
+        """Returns the seat, unlocked. Only a delegation without a passphrase can set one."""
+        passphrase, key = Passphrase.made_from(phrase)
+        with self.acting(COUNTRIES, writing=True) as (documents, country):
+            if documents.find(Passphrase, country):
+                raise NotAllowed("Your delegation has a passphrase already. Ask your colleagues for it")
+            documents.put(passphrase, country)
+        return replace(self, key=key)
+
+    def unlock(self, phrase: str) -> Self:
+        with self.acting(COUNTRIES) as (documents, country):
+            passphrase = documents.find(Passphrase, country)
+        if passphrase is None:
+            raise NotAllowed("Your delegation has no passphrase yet. Set one first")
+        if not passphrase.opens_with(key := passphrase.key_from(phrase)):
+            raise NotAllowed("That is not your delegation's passphrase")
+        return replace(self, key=key)
+
     def _revise_position(self, changes: Callable[[Position], dict[str, Any]]) -> None:
         """Read and written in one transaction, because a delegation's members work on several devices at once."""
-        with self.acting(COUNTRIES, writing=True) as (documents, country):
-            position = documents.find(Position, country) or Position()
-            position = position.changed(**changes(position))
-            _check_own(documents, country, list(position.red_lines))
+        with self._acting_unlocked() as (documents, country):
+            before = documents.find(Position, country) or Position()
+            position = before.changed(**changes(before))
+            _check_own(documents, country, [name for name in position.red_lines if name not in before.red_lines])
+            if position.red_lines != before.red_lines:
+                position = position.changed(lines_left_behind=False)
             documents.put(position, country)
 
     def set_position(self, **changes: Any) -> None:
@@ -111,7 +185,7 @@ class Seat:
         self._revise_position(lambda position: {"notes": position.notes_without(note)})
 
     def set_stakes(self, weights: Mapping[str, float]) -> None:
-        with self.acting(COUNTRIES, writing=True) as (documents, country):
+        with self._acting_unlocked() as (documents, country):
             _check_own(documents, country, list(weights))
             if not any(weights.values()):
                 raise InputError("Choose at least one indicator to bargain on")
@@ -152,47 +226,104 @@ class Seat:
             documents.put(documents.get(Room).changed(**changes))
 
     def adopt(self, scenario: Scenario) -> None:
+        """A red line on an indicator that the new basin lacks rests until it returns: a refusal would betray it."""
         stored, name = stored_scenario(scenario)
         with self.acting(FACILITATOR, writing=True) as (documents, _):
             room = documents.get(Room)
             before = documents.get(StoredScenario, room.scenario).basin
-            # Asking whether red lines use a missing part would tell what they are.
-            if lost := {node.name for node in before.river} - {node.name for node in scenario.basin.river}:
-                raise InputError(
-                    f"This basin lacks {lost.pop()}, which the workshop may refer to; start a new workshop"
-                )
-            if not set(describe(before)) <= set(describe(scenario.basin)):
-                raise InputError("This basin lacks indicators that the workshop may refer to; start a new workshop")
-            if room.scenario not in {each.scenario for each in room.rounds}:
+            if {node.name for node in before.river} - {node.name for node in scenario.basin.river}:
+                for front in stored_fronts(documents, room):
+                    simulator_for(front, scenario, OBJECTIVES)
+            for lost in set(describe(before)) - set(describe(scenario.basin)):
+                if lost.name in room.weights:
+                    raise InputError(f"This basin lacks “{lost.title}”, which {lost.country} bargains on")
+            if room.scenario not in scenarios_on_record(documents):
                 documents.delete(StoredScenario, room.scenario)
             documents.put(stored, name)
             documents.put(room.changed(scenario=name))
 
     def add_front(self, front: Front, stem: str) -> str:
-        """Returns its name: `stem` and a number. A workshop's policies never change."""
+        """For all to see. Returns its name: `stem` and a number. A workshop's policies never change."""
         with self.acting(FACILITATOR, writing=True) as (documents, _):
-            room = documents.get(Room)
-            simulator_for(front, documents.get(StoredScenario, room.scenario).scenario(), OBJECTIVES)
-            name = next(
-                name for number in range(1, len(room.fronts) + 2) if (name := f"{stem}{number}") not in room.fronts
-            )
-            documents.put(FrontFile.of(front), name)
-            documents.put(room.changed(fronts=(*room.fronts, name)))
-        return name
+            return _add_front(documents, front, stem)
 
-    def set_voting(self, is_open: bool) -> None:
-        """Open a round on the shortlist, or close the open one."""
+    def add_search(self, front: Front) -> None:
+        """What a search towards the red lines found. The room sees only what `ground` chooses of it."""
         with self.acting(FACILITATOR, writing=True) as (documents, _):
             room = documents.get(Room)
-            if is_open == room.is_voting:
+            documents.put(SearchResult.of(front), f"search {front.identity}")
+            documents.put(room.changed(searches=room.searches + 1))
+
+    def add_finalist(self, policy: str) -> None:
+        with self.acting(FACILITATOR, writing=True) as (documents, _):
+            _add_finalist(documents, policy)
+
+    def shortlist_draft(self) -> str:
+        """Returns the finalist's name. A rule that the workshop has already keeps the name that it has."""
+        with self.acting(FACILITATOR, writing=True) as (documents, _):
+            room = documents.get(Room)
+            same = [
+                policy
+                for front in stored_fronts(documents, room)
+                if front.holds_rules and front.name != NO_AGREEMENT
+                for policy, terms in zip(front.policies, front.parameters, strict=True)
+                if np.array_equal(terms, room.draft.parameters)
+            ]
+            same.sort(key=lambda policy: policy not in room.shortlist)
+            policy = same[0] if same else _add_front(documents, rule_front("draft", room.draft), "draft")
+            _add_finalist(documents, policy)
+        return policy
+
+    def keep_minute(self, minute: Minute) -> None:
+        """What the room is being shown. Showing the same again adds nothing."""
+        with self.acting(FACILITATOR) as (documents, _):
+            if documents.is_latest(minute):
                 return
-            if not is_open:
+        with self.acting(FACILITATOR, writing=True) as (documents, _):
+            documents.add_minute(minute)
+
+    def set_voting(self, is_open: bool, simulated: Collection | None = None) -> None:
+        """Open a round on the shortlist, whose numbers it then keeps, or close the open one."""
+        with self.acting(FACILITATOR) as (documents, _):
+            seen = documents.get(Room)
+        if is_open == seen.is_voting:
+            return
+        if is_open and not seen.shortlist:
+            raise InputError("Put at least one policy on the shortlist first")
+        number = len(seen.rounds) + 1
+        minute = self._finalists(seen, number, simulated) if is_open else None
+        with self.acting(FACILITATOR, writing=True) as (documents, _):
+            room = documents.get(Room)
+            if room.rounds != seen.rounds:  # the facilitator's other screen came first
+                return
+            if minute is None:
                 rounds = (*room.rounds[:-1], room.rounds[-1].changed(is_open=False))
-            elif room.shortlist:
-                rounds = (*room.rounds, Round(finalists=room.shortlist, scenario=room.scenario, baseline=room.baseline))
             else:
-                raise InputError("Put at least one policy on the shortlist first")
+                documents.add_minute(minute, _round_name(number))
+                rounds = (*room.rounds, Round(finalists=seen.shortlist, scenario=seen.scenario, baseline=seen.baseline))
             documents.put(room.changed(rounds=rounds))
+
+    def reset_seat(self, country: str) -> None:
+        """For a lost passphrase. With it go the unrevealed lines and notes, and the searches that could betray them."""
+        with self.acting(FACILITATOR, writing=True) as (documents, _):
+            if country not in COUNTRIES:
+                raise InputError(f"There is no delegation {country}")
+            position = documents.find(Position, country) or Position()
+            kept = position.public()
+            if kept.red_lines != position.red_lines:
+                documents.delete(Finding, "")
+                for name in documents.names(SearchResult):
+                    documents.delete(SearchResult, name)
+            documents.delete(Passphrase, country)
+            documents.put(
+                Position(
+                    red_lines=kept.red_lines,
+                    notes=kept.notes,
+                    lines_revealed=bool(kept.red_lines),
+                    notes_revealed=bool(kept.notes),
+                ),
+                country,
+            )
 
     def new_link(self, role: Role) -> str:
         """Returns the link's key. Only its hash is kept, so it cannot be shown again."""
@@ -211,6 +342,27 @@ class Seat:
     def export(self) -> bytes:
         with self.acting(FACILITATOR) as (documents, _):
             return exported(documents)
+
+
+def _round_name(number: int) -> str:
+    return f"round {number}"
+
+
+def _add_front(documents: Documents, front: Front, stem: str) -> str:
+    room = documents.get(Room)
+    simulator_for(front, documents.get(StoredScenario, room.scenario).scenario(), OBJECTIVES)
+    name = room.free_name(stem)
+    documents.put(FrontFile.of(front), name)
+    documents.put(room.changed(fronts=(*room.fronts, name)))
+    return name
+
+
+def _add_finalist(documents: Documents, policy: str) -> None:
+    room = documents.get(Room)
+    shortlist = list(dict.fromkeys([*room.shortlist, policy]))
+    if len(shortlist) > MOST_FINALISTS:
+        raise InputError(f"The shortlist holds {MOST_FINALISTS} policies. Take one off first")
+    documents.put(room.changed(shortlist=shortlist, on_show=policy))
 
 
 def _check_own(documents: Documents, country: str, names: list[str]) -> None:

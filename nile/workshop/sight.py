@@ -5,11 +5,9 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from nile.decisions.overlap import Overlap
 from nile.objective import Objective
-from nile.workshop.documents import COUNTRIES, STEPS, Ballot, Position, Role, Room
-
-GROUND_STEP = STEPS.index("Common ground")
+from nile.workshop.documents import COUNTRIES, GROUND_STEP, Ballot, Finding, Position, Role, Room
+from nile.workshop.minutes import Count, Minute
 
 
 @dataclass(frozen=True)
@@ -19,7 +17,9 @@ class Sight:
     role: Role
     room: Room
     positions: dict[str, Position]
-    """The seat's own, and what the others have revealed."""
+    """The seat's own if it is unlocked, and otherwise what has been revealed."""
+    is_unlocked: bool
+    with_passphrase: tuple[str, ...]
     with_red_lines: tuple[str, ...]
     ballots: tuple[Ballot, ...]
     """Of closed rounds."""
@@ -44,13 +44,22 @@ class Sight:
         return pd.DataFrame.from_dict(rows, "index").sort_values("Countries approving", ascending=False, kind="stable")
 
 
-def sight_of(role: Role, room: Room, positions: Mapping[str, Position], ballots: Sequence[Ballot]) -> Sight:
+def sight_of(
+    role: Role,
+    is_unlocked: bool,
+    room: Room,
+    positions: Mapping[str, Position],
+    with_passphrase: Sequence[str],
+    ballots: Sequence[Ballot],
+) -> Sight:
     every: dict[str, Position] = {country: positions.get(country, Position()) for country in COUNTRIES}
     open_ballots = [ballot.country for ballot in ballots if room.rounds[ballot.round - 1].is_open]
     return Sight(
         role,
         room,
-        {country: position if country == role else position.public() for country, position in every.items()},
+        {country: each if is_unlocked and country == role else each.public() for country, each in every.items()},
+        is_unlocked,
+        tuple(with_passphrase),
         tuple(country for country, position in every.items() if position.red_lines),
         tuple(ballot for ballot in ballots if not room.rounds[ballot.round - 1].is_open),
         {country: open_ballots.count(country) for country in COUNTRIES},
@@ -61,7 +70,11 @@ def sight_of(role: Role, room: Room, positions: Mapping[str, Position], ballots:
 
 @dataclass(frozen=True)
 class Ground:
-    acceptable: list[str]
+    count: Count
+    shown: list[str]
+    """At most a dozen of the acceptable policies, the same for every seat."""
+    proposed: Minute
+    """Among those shown, or among all of the room's policies while none is acceptable."""
     conflicts: list[str]
     """Each as a sentence that names only the lines that the seat may know."""
     could_open: list[str]
@@ -70,7 +83,7 @@ class Ground:
     shared: dict[Objective, float]
 
 
-def ground_for(found: Overlap, known: Collection[str]) -> Ground:
+def ground_for(found: Finding, known: Collection[str]) -> Ground:
     """`known` are the countries whose red lines the seat may see."""
 
     def sentence(conflict: Sequence[Objective]) -> str:
@@ -81,9 +94,11 @@ def ground_for(found: Overlap, known: Collection[str]) -> Ground:
         return f"No policy meets {' together with '.join(sorted(parts))}."
 
     return Ground(
-        found.acceptable,
+        found.count,
+        list(found.shown),
+        found.proposed,
         sorted(set(map(sentence, found.conflicts))),
         list(found.alone),
-        {country: moves for country, moves in found.alone.items() if country in known},
-        {objective: end for objective, end in found.shared.items() if objective.country in known},
+        {country: dict(moves) for country, moves in found.alone.items() if country in known},
+        {objective: end for objective, end in found.shared if objective.country in known},
     )

@@ -4,17 +4,35 @@ import re
 import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Self, TypeVar
 
+from nile.basin.scenario import StoredScenario
 from nile.documents import Document
 from nile.errors import InputError
 from nile.files import check_size, home, write_atomically
+from nile.fronts.schema import FrontFile
+from nile.workshop.documents import Ballot, Finding, Link, Position, Room, SearchResult
+from nile.workshop.migration import SCHEMA_VERSION, migrate
+from nile.workshop.minutes import Minute
+from nile.workshop.passphrase import Passphrase
 
-SCHEMA_VERSION = 1
 LIMIT_MB = 200
+_KINDS: dict[type[Document], str] = {
+    Room: "room",
+    StoredScenario: "scenario",
+    FrontFile: "front",
+    Minute: "minute",
+    Ballot: "ballot",
+    Position: "position",
+    Passphrase: "passphrase",
+    SearchResult: "search",
+    Finding: "finding",
+    Link: "link",
+}
 _APPLICATION_ID = int.from_bytes(b"Nile")
 _TABLE = "CREATE TABLE documents (kind TEXT, name TEXT, body TEXT NOT NULL, PRIMARY KEY (kind, name))"
 
@@ -31,29 +49,45 @@ class Documents:
 
     def find(self, kind: type[Stored], name: str = "") -> Stored | None:
         query = "SELECT body FROM documents WHERE kind = ? AND name = ?"
-        row = self.connection.execute(query, (kind.__name__, name)).fetchone()
-        return row and kind.from_json(str(row[0]).encode(), f"{self.source}: {kind.__name__}")
+        row = self.connection.execute(query, (_KINDS[kind], name)).fetchone()
+        return row and kind.from_json(str(row[0]).encode(), f"{self.source}: {_KINDS[kind]}")
 
     def get(self, kind: type[Stored], name: str = "") -> Stored:
         if (document := self.find(kind, name)) is None:
-            raise InputError(f"{self.source}: {kind.__name__} {name} is missing")
+            raise InputError(f"{self.source}: {_KINDS[kind]} {name} is missing")
         return document
 
     def all(self, kind: type[Stored]) -> dict[str, Stored]:
-        rows = self.connection.execute(
-            "SELECT name, body FROM documents WHERE kind = ? ORDER BY name", (kind.__name__,)
-        )
-        return {name: kind.from_json(str(body).encode(), f"{self.source}: {kind.__name__}") for name, body in rows}
+        rows = self.connection.execute("SELECT name, body FROM documents WHERE kind = ? ORDER BY name", (_KINDS[kind],))
+        return {name: kind.from_json(str(body).encode(), f"{self.source}: {_KINDS[kind]}") for name, body in rows}
+
+    def names(self, kind: type[Document]) -> list[str]:
+        rows = self.connection.execute("SELECT name FROM documents WHERE kind = ? ORDER BY name", (_KINDS[kind],))
+        return [name for (name,) in rows]
 
     def put(self, document: Document, name: str = "") -> None:
         self.connection.execute("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", row_of(document, name))
 
     def delete(self, kind: type[Document], name: str) -> None:
-        self.connection.execute("DELETE FROM documents WHERE kind = ? AND name = ?", (kind.__name__, name))
+        self.connection.execute("DELETE FROM documents WHERE kind = ? AND name = ?", (_KINDS[kind], name))
+
+    def is_latest(self, minute: Minute) -> bool:
+        """Whether the minutes' last word on this subject is the same."""
+        alike = [each for each in self.all(Minute).values() if each.subject == minute.subject]
+        latest = next((each for each in reversed(alike) if each.topic == minute.topic), None)
+        return latest is not None and latest.changed(at=None) == minute
+
+    def add_minute(self, minute: Minute, name: str | None = None) -> None:
+        """With the time. A minute is never changed or removed."""
+        if minute.scenario not in self.names(StoredScenario):
+            raise InputError("The assumptions have just changed; try again")
+        if not self.is_latest(minute):
+            stamped = minute.changed(at=datetime.now().astimezone().replace(microsecond=0))
+            self.put(stamped, name or f"{len(self.names(Minute)):06}")
 
 
 def row_of(document: Document, name: str = "") -> Row:
-    return type(document).__name__, name, document.model_dump_json()
+    return _KINDS[type(document)], name, document.model_dump_json()
 
 
 def file_bytes(rows: Iterable[Row]) -> bytes:
@@ -67,7 +101,7 @@ def file_bytes(rows: Iterable[Row]) -> bytes:
         return connection.serialize()
 
 
-def _check_schema(connection: sqlite3.Connection, source: str) -> None:
+def _schema_version(connection: sqlite3.Connection, source: str) -> int:
     (application, version) = (
         connection.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")
     )
@@ -75,10 +109,10 @@ def _check_schema(connection: sqlite3.Connection, source: str) -> None:
         raise InputError(
             f"{source}: schema version {version} needs a newer Nile; this one reads up to {SCHEMA_VERSION}"
         )
-    if application != _APPLICATION_ID or connection.execute(
-        "SELECT sql FROM sqlite_master WHERE sql NOT NULL"
-    ).fetchall() != [(_TABLE,)]:
+    tables = connection.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL").fetchall()
+    if application != _APPLICATION_ID or version < 1 or tables != [(_TABLE,)]:
         raise InputError(f"{source}: not a workshop file")
+    return int(version)
 
 
 @contextmanager
@@ -89,10 +123,12 @@ def opened(content: bytes, source: str) -> Iterator[Documents]:
         raise InputError(f"{source}: not a workshop file")
     try:
         with closing(sqlite3.connect(":memory:")) as connection:
-            connection.deserialize(content)
-            _check_schema(connection, source)
+            # These two bytes of the header say "no write-ahead log", which a database in memory cannot have.
+            connection.deserialize(content[:18] + b"\1\1" + content[20:])
+            version = _schema_version(connection, source)
             if connection.execute("PRAGMA integrity_check").fetchone() != ("ok",):
                 raise InputError(f"{source}: the workshop file is damaged")
+            migrate(connection, version, source)
             yield Documents(connection, source)
     except (sqlite3.Error, UnicodeDecodeError) as error:
         raise InputError(f"{source}: the workshop file is damaged: {error}") from error
@@ -126,14 +162,31 @@ class Store:
 
     @contextmanager
     def transaction(self, writing: bool = False) -> Iterator[Documents]:
-        """All of it is on disk when this ends, or none of it."""
+        """All of it is on disk when this ends, or none of it. A file of an older schema changes only when written."""
         source = f"workshop {self.name}"
+        failure = f"{source}: {'nothing was saved' if writing else 'cannot be read'}"
         try:
-            address = f"{self.path.resolve().as_uri()}?mode=rw"
-            with closing(sqlite3.connect(address, timeout=30, isolation_level=None, uri=True)) as connection:
+            self.path.stat()  # SQLite would create a missing file, and its URIs, which can forbid that, take no share
+            with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as connection:
+                if writing:
+                    self._make_private()
+                    connection.execute("PRAGMA secure_delete = ON")
                 connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
-                _check_schema(connection, source)
+                version = _schema_version(connection, source)
+                if version < SCHEMA_VERSION and not writing:
+                    with opened(connection.serialize(), source) as documents:
+                        yield documents
+                    return
+                migrate(connection, version, source)
                 yield Documents(connection, source)
                 connection.commit()
         except sqlite3.Error as error:
-            raise InputError(f"{source}: {'nothing was saved' if writing else 'cannot be read'}: {error}") from error
+            raise InputError(f"{failure}: {error}") from error
+        except OSError as error:
+            raise InputError(f"{failure}: {error.strerror}") from error
+
+    def _make_private(self) -> None:
+        for path in (self.path, self.path.with_name(f"{self.path.name}-wal")):
+            with suppress(FileNotFoundError):
+                if (mode := path.stat().st_mode) & 0o077:
+                    path.chmod(mode & 0o700)

@@ -6,14 +6,17 @@ from urllib.parse import urlsplit
 import segno
 import streamlit as st
 
+from nile.errors import InputError
 from nile.workshop.archive import create_workshop, import_workshop
 from nile.workshop.documents import COUNTRIES, STEPS, Role
 from nile.workshop.seat import Seat
 from nile.workshop.store import Store
 
 from ... import access, library, setting
+from ...downloads import download_button
 from ...view import current_view
 from ...widgets import acting, plain, reporting_errors
+from .. import certificate
 from ..training import runs_panel
 from .scene import Scene
 
@@ -64,15 +67,29 @@ def sidebar(scene: Scene) -> None:
         )
         with st.expander("Links", expanded=scene.room.step == 0):
             _links(scene.seat)
+        with st.expander("A lost passphrase"):
+            _reset(scene)
         runs_panel()
-        st.download_button(
-            "Export this workshop",
-            scene.seat.export,
-            "workshop.sqlite",
-            help="Without links, and without red lines and notes that have not been revealed.",
-            on_click="ignore",
-        )
+        hint = "Only what every seat may see: no links, passphrases, or red lines and notes that are not revealed."
+        download_button("Export this workshop", scene.seat.export, "workshop.sqlite", help=hint)
         st.button("All workshops", on_click=_enter, args=(None,))
+
+
+def _reset(scene: Scene) -> None:
+    state = st.session_state
+
+    def reset() -> None:
+        country = state.get("reset-seat")
+        if country is None or not state.get("reset-sure"):
+            raise InputError("No seat was reset. Choose one, and tick the box")
+        scene.seat.reset_seat(country)
+        st.toast(f"{country} can set a new passphrase.")
+
+    with st.form("reset", clear_on_submit=True, border=False):
+        st.caption(f"With a passphrase: {', '.join(scene.sight.with_passphrase) or 'no delegation yet'}.")
+        st.selectbox("Seat", COUNTRIES, None, key="reset-seat")
+        st.checkbox("Discard its private red lines and notes, and what searches found unseen", key="reset-sure")
+        st.form_submit_button("Reset the seat", on_click=acting(reset))
 
 
 def _links(seat: Seat) -> None:
@@ -101,3 +118,5 @@ def _links(seat: Seat) -> None:
         st.code(link, None, wrap_lines=True)
         st.caption(f"Whoever has this acts as {role}, so show it to no one else. It is shown only now.")
         st.button("Hide the link", on_click=lambda: st.session_state.pop("invitation", None))
+    else:  # never two QR codes at once
+        certificate.offer()

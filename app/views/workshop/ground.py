@@ -8,31 +8,51 @@ from nile.objective import Objective
 from nile.training.runs import Run
 from nile.workshop.search import aim_search
 
-from ...widgets import acting, plain
+from ...widgets import acting, plain, reporting_errors
 from ..frame import draw_lines
-from . import position
+from . import lock, position
 from .scene import Scene
 
 
+def which_are_shown(scene: Scene) -> str:
+    shown, acceptable = len(scene.ground.shown), scene.ground.count.acceptable
+    if shown == acceptable:
+        return "All acceptable policies are shown."
+    return (
+        f"Of the {acceptable:,} acceptable policies, {shown} {'is' if shown == 1 else 'are'} shown, "
+        "chosen to keep away from private red lines."
+    )
+
+
 def common_ground(scene: Scene) -> None:
+    lock.warn_of_plain_http()
+    with st.container():  # one element, so that the fields below keep their place and what is being typed
+        with reporting_errors():
+            _overlap(scene)
+        position.revealed(scene)
+    if scene.sight.is_unlocked:
+        st.subheader("Our red lines", anchor=False)
+        position.own_lines(scene, plot=False)
+    st.caption(position.PRIVACY)
+
+
+def _overlap(scene: Scene) -> None:
     policies, ground = scene.agenda.policies, scene.ground
-    if ground.acceptable:
-        st.success(f"**{len(ground.acceptable):,} of {len(policies.table):,} policies are acceptable to all.**")
-        draw_lines([], scene.lines.loc[ground.acceptable], scene.agenda.objectives, "acceptable", height_px=320)
+    if ground.shown:
+        st.success(f"**{ground.count.sentence}**")
+        draw_lines([], scene.lines.loc[ground.shown], scene.agenda.objectives, "acceptable", height_px=320)
+        st.caption(which_are_shown(scene))
     else:
-        st.warning("**No policy is acceptable to all yet.**")
+        st.warning(f"**{ground.count.sentence}**")
         st.markdown("\n".join(f"- {plain(conflict)}" for conflict in ground.conflicts[:6]))
         _concessions(scene)
     if scene.leads and scene.sight.with_red_lines:
         search = acting(lambda: aim_search(scene.seat, list(policies.fronts.values()), scene.scenario).launch())
         busy = any(run.status().is_active for run in Run.all())
-        hint = "It runs in the background, and what it finds joins the workshop."
+        hint = "It runs in the background, and what it finds joins the count."
         st.button("Search towards the red lines", help=hint, on_click=search, disabled=busy)
-    position.revealed(scene)
-    if scene.is_delegation:
-        st.subheader("Our red lines", anchor=False)
-        position.own_lines(scene, plot=False)
-    st.caption(position.PRIVACY)
+    if scene.room.searches:
+        st.caption(f"Searches towards the red lines that have ended: {scene.room.searches}.")
 
 
 def _moves(ends: Mapping[Objective, float]) -> str:

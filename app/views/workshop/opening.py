@@ -2,19 +2,17 @@
 
 from functools import partial
 
-import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from nile.basin.assumptions import assumption_table
 from nile.charts.series import level_chart
-from nile.decisions.picks import best_for
 from nile.fronts.rules import NO_AGREEMENT
 from nile.workshop.agenda import Agenda
-from nile.workshop.documents import COUNTRIES
+from nile.workshop.minutes import Minute
 from nile.workshop.seat import Seat
 
-from ... import library, setting
+from ... import setting
 from ...widgets import chart_grid, plain, text_table
 from .. import assumptions as editing
 from ..rule_form import rule_form, show_clauses
@@ -29,7 +27,7 @@ def assumptions(scene: Scene) -> None:
     scenario = scene.scenario
     st.caption(plain(f"Policies are judged on {scenario.futures.label}, of {scenario.futures.months} months."))
     if scene.leads:
-        editing.editor(scenario, partial(_adopt, scene.seat), scenario.basin)
+        editing.editor(scenario, partial(_adopt, scene.seat))
         st.subheader("What happens with no agreement")
         rule_form(scene.room.baseline, "baseline", partial(scene.change_rule, "baseline"))
         _ = scene.agenda  # simulate now, so that the next step is ready for every screen
@@ -42,18 +40,15 @@ def assumptions(scene: Scene) -> None:
         show_clauses(scene.room.baseline)
 
 
-def _favourites(agenda: Agenda) -> tuple[pd.DataFrame, list[go.Figure]]:
+def _favourites(agenda: Agenda) -> tuple[Minute, list[go.Figure]]:
     policies = agenda.policies
-    best = {f"Best for {country}": best_for(policies.table, agenda.objectives, country) for country in COUNTRIES}
-    shown = {"No agreement": NO_AGREEMENT} | best
-    table = agenda.comparison(list(best.values()))[list(shown.values())].set_axis(list(shown), axis=1)
+    shown = {NO_AGREEMENT: NO_AGREEMENT} | agenda.favourites()
     replays = {title: policies.replay(name) for title, name in shown.items()}
-    return table, [level_chart(replays, 0, dam) for dam in policies.scenario.basin.largest_dams]
+    return agenda.starting_points(), [level_chart(replays, 0, dam) for dam in policies.scenario.basin.largest_dams]
 
 
 def starting_points(scene: Scene) -> None:
-    agenda = scene.agenda
-    table, charts = library.once(agenda.policies, ("favourites", agenda.names), partial(_favourites, agenda))
-    text_table(table, "favourites")
+    minute, charts = scene.once("favourites", partial(_favourites, scene.agenda))
+    scene.show(minute, "favourites")
     chart_grid(charts, "favourites")
     st.caption(plain(scene.caption))

@@ -10,7 +10,7 @@ from nile.workshop.sight import Sight
 
 from ... import access
 from ...widgets import acting, plain, reporting_errors
-from . import desk, ground, opening, position, proposals, vote
+from . import desk, ground, lock, opening, position, proposals, vote
 from .scene import Scene
 
 _FOLLOW_EVERY_S = 0.7
@@ -40,6 +40,7 @@ def page() -> None:
     if seat.secret is None:
         with reporting_errors():
             collect_searches(seat)
+    seat = lock.with_key(seat)
     scene = Scene(seat, seat.look())
     if scene.sight.role == "projector":
         st.html(_PROJECTOR_STYLE)
@@ -52,11 +53,23 @@ def page() -> None:
             st.button("Back", disabled=step == 0, on_click=acting(lambda: seat.arrange(step=step - 1)))
             last = step + 1 == len(STEPS)
             st.button("Next step", type="primary", disabled=last, on_click=acting(lambda: seat.arrange(step=step + 1)))
+        if scene.sight.is_unlocked:
+            lock.button()
     st.markdown(purpose)
     if scene.leads:
         desk.sidebar(scene)
+    # The ballot and the notes keep their place from step to step, and with it whatever is being typed.
+    with st.container(key="lock"):
+        if scene.is_delegation and not scene.sight.is_unlocked:
+            lock.form(scene)
+    with st.container(key="ballot"), reporting_errors():
+        if scene.is_delegation:
+            vote.ballot(scene)
     with st.container(key=f"step-{step}"), reporting_errors():
         draw(scene)
+    with st.container(key="notes"):
+        if scene.sight.is_unlocked:
+            position.notes(scene)
     _follow(seat, scene.sight)  # last, so that its timer starts once the page is whole
 
 

@@ -14,21 +14,21 @@ from nile.workshop.documents import COUNTRIES, MOST_CHARACTERS, MOST_RED_LINES
 
 from ...widgets import acting, bound, errors_after_rerun, plain
 from ..frame import draw_lines
+from . import lock
 from .scene import Scene
 
 PRIVACY = (
-    "Red lines and notes reach only their own delegation, unless it reveals them. But the policies that are "
-    "acceptable to all are shown to all: their edge hints at where lines lie, and the room learns which countries are "
-    "in conflict. Whoever has a delegation's link, or the facilitator's laptop and its files, can read everything."
+    "Red lines and notes open only with their delegation's passphrase, unless it reveals them. The room learns how "
+    "many policies are acceptable to all, sees at most a dozen of them, and learns which countries are in conflict."
 )
 
 
 def red_lines(scene: Scene) -> None:
-    if scene.is_delegation:
+    lock.warn_of_plain_http()
+    if scene.sight.is_unlocked:
         own_lines(scene)
-        _notes(scene)
         _stakes(scene)
-    else:
+    elif not scene.is_delegation:
         for column, country in zip(st.columns(len(COUNTRIES)), COUNTRIES, strict=True):
             column.metric(country, "Lines set" if country in scene.sight.with_red_lines else "None yet", border=True)
     revealed(scene)
@@ -41,9 +41,8 @@ def _own_objectives(scene: Scene) -> dict[str, Objective]:
 
 def own_lines(scene: Scene, plot: bool = True) -> None:
     position, own, table = scene.sight.positions[scene.sight.role], _own_objectives(scene), scene.lines
-    state, lines = st.session_state, position.red_lines
-    names = list(dict.fromkeys([*lines, *state.get("further", []), *(name for name in OBJECTIVES if name in own)]))
-    names.sort(key=list(own).index)
+    lines = {name: end for name, end in position.red_lines.items() if name in own}
+    names = [name for name in own if name in (*lines, *st.session_state.get("further", []), *OBJECTIVES)]
 
     def brushed(limits: Limits) -> None:
         ends = {each.name: end for each, end in worse_ends(limits, [own[name] for name in names]).items()}
@@ -63,6 +62,7 @@ def own_lines(scene: Scene, plot: bool = True) -> None:
         f"**{len(within(table, limits)):,} of {len(table):,} policies meet your lines.** "
         f"You can set up to {MOST_RED_LINES}."
     )
+    st.caption("A number counts once you press Enter or leave its field.")
     row = st.container(horizontal=True, vertical_alignment="bottom")
     for name in names:
         cell = row.container(horizontal=True, wrap=False, vertical_alignment="bottom", width=345)
@@ -84,6 +84,9 @@ def own_lines(scene: Scene, plot: bool = True) -> None:
         max_selections=3,
         width=300,
     )
+    for name in sorted(position.red_lines.keys() - own.keys()):
+        st.warning(plain(f"Your line on {name} does not count, because the present basin has no such indicator."))
+        st.button("Clear", key=f"clear-{name}", on_click=acting(partial(move, name, None)))
     _reveal(scene, "lines_revealed", "Show our red lines to everyone")
 
 
@@ -92,7 +95,7 @@ def _reveal(scene: Scene, field: str, label: str) -> None:
     st.toggle(label, shown, **bound(field, shown, lambda chosen: scene.seat.set_position(**{field: chosen})))
 
 
-def _notes(scene: Scene) -> None:
+def notes(scene: Scene) -> None:
     """Added one by one, because two devices that edit one text would overwrite each other."""
 
     def add() -> None:
@@ -141,7 +144,8 @@ def revealed(scene: Scene) -> None:
     for country, position in scene.sight.positions.items():
         shown = position.public()
         for name, end in shown.red_lines.items():
-            objective = scene.agenda.policies.objectives[name]
+            if (objective := scene.agenda.policies.objectives.get(name)) is None:
+                continue
             st.markdown(
                 f"**{country} reveals:** "
                 + plain(f"{objective.title}, {objective.worst_allowed} {end:g} {objective.unit}.")

@@ -3,28 +3,25 @@
 from collections.abc import Sequence
 from functools import partial
 
-import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from nile.basin.stresses import NO_STRESS, STRESSES
 from nile.charts.series import level_chart
-from nile.decisions.bargaining import METHODS, against_baseline
+from nile.decisions.bargaining import METHODS
 from nile.decisions.stress import possible_stresses, stressed
 from nile.fronts.evaluation import replay_policy
-from nile.fronts.rules import NO_AGREEMENT, rule_front
+from nile.fronts.rules import NO_AGREEMENT
 from nile.workshop.documents import MOST_FINALISTS
+from nile.workshop.minutes import Minute
 
 from ... import library
 from ...widgets import acting, bound, chart_grid, plain, text_table
 from .. import deal, rules
 from ..frame import draw_lines
 from ..rule_form import rule_form, show_clauses
+from .ground import which_are_shown
 from .scene import Scene
-
-
-def _add(scene: Scene, policy: str) -> None:
-    scene.seat.arrange(shortlist=list(dict.fromkeys([*scene.room.shortlist, policy])), on_show=policy)
 
 
 def shortlist(scene: Scene) -> None:
@@ -37,30 +34,42 @@ def shortlist(scene: Scene) -> None:
         st.markdown(f"**Shortlist:** {plain(', '.join(scene.room.shortlist))}")
 
 
-def proposals(scene: Scene) -> None:
-    agenda, acceptable = scene.agenda, scene.ground.acceptable
-    if not acceptable:
+def _proposed(scene: Scene) -> list[str]:
+    ground = scene.ground
+    proposed = ground.proposed.proposals
+    if ground.shown:
+        st.caption(f"{ground.count.sentence} {which_are_shown(scene)} The proposals are among those shown.")
+    else:
         st.warning("No policy meets every red line yet, so these proposals are chosen among all policies.")
-    question = "proposals", acceptable, scene.room.weights  # every screen is shown both
-    proposed = library.once(agenda.policies, question, partial(agenda.proposals, acceptable))
-    if proposed[0].policy is None:
-        st.warning(("Within the red lines: " if acceptable else "") + proposed[0].note)
-    for column, proposal in zip(st.columns(len(proposed), border=True), proposed, strict=True):
-        title, explanation = METHODS[proposal.method]
-        column.markdown(f"**{title}**  \n{plain(proposal.policy or 'No proposal')}")
-        column.caption(plain(f"{explanation} {proposal.note if proposal.policy else ''}"))
-        if scene.leads and proposal.policy:
-            full = proposal.policy in scene.room.shortlist or len(scene.room.shortlist) >= MOST_FINALISTS
-            column.button(
-                "Shortlist", key=proposal.method, disabled=full, on_click=acting(partial(_add, scene, proposal.policy))
-            )
-    names = [each.policy for each in proposed if each.policy]
+    names = [each.policy for each in proposed.values() if each.policy]
+    if not names:
+        note = next(iter(proposed.values())).note
+        if ground.shown:
+            note = f"Among those shown: {note}"
+        if len(ground.shown) < ground.count.acceptable:
+            note += " A search towards the red lines may bring in others, and so may a delegation that reveals its own."
+        st.warning(note)
+    for column, (method, choice) in zip(st.columns(len(proposed), border=True), proposed.items(), strict=True):
+        title, explanation = METHODS[method]
+        column.markdown(f"**{title}**  \n{plain(choice.policy or 'No proposal')}")
+        column.caption(plain(f"{explanation} {choice.note if choice.policy else ''}"))
+        if scene.leads and choice.policy:
+            full = choice.policy in scene.room.shortlist or len(scene.room.shortlist) >= MOST_FINALISTS
+            add = acting(partial(scene.seat.add_finalist, choice.policy))
+            column.button("Shortlist", key=method, disabled=full, on_click=add)
+    return names
+
+
+def proposals(scene: Scene) -> None:
+    agenda, ground = scene.agenda, scene.ground
+    with st.container():  # one element, so that the shortlist's box keeps its place and what is being typed
+        names = _proposed(scene)
     on_show = scene.room.on_show or next(iter(names), NO_AGREEMENT)
-    shown = list(dict.fromkeys([on_show, *scene.room.shortlist, *names]))
+    compared = list(dict.fromkeys([on_show, *scene.room.shortlist, *names]))
     shortlist(scene)
-    text_table(library.once(agenda.policies, (shown, agenda.names), partial(agenda.comparison, shown)), "proposed")
+    text_table(scene.once(compared, partial(agenda.comparison, compared)), "proposed")
     _closer_look(
-        scene, on_show, list(dict.fromkeys([*(acceptable or agenda.policies.table.index), *shown, NO_AGREEMENT]))
+        scene, on_show, list(dict.fromkeys([*(ground.shown or agenda.policies.table.index), *compared, NO_AGREEMENT]))
     )
 
 
@@ -75,6 +84,8 @@ def _closer_look(scene: Scene, policy: str, names: Sequence[str]) -> None:
         st.caption("Click a line to show another policy on every screen.")
     deal.prices(policies, objectives, policy)
     deal.if_one_leaves(policies, policies.fronts[NO_AGREEMENT], objectives, policy)
+    if scene.leads:
+        scene.seat.keep_minute(scene.once(("leaving", policy), partial(scene.agenda.if_one_leaves, policy)))
 
 
 def stress_tests(scene: Scene) -> None:
@@ -87,22 +98,18 @@ def stress_tests(scene: Scene) -> None:
             "Stress", possible, format_func=lambda name: STRESSES[name].title, required=True, wrap=True, **arguments
         )
     shortlist(scene)
-    st.subheader(plain(f"{STRESSES[stress].title}: {STRESSES[stress].description}"), anchor=False)
 
-    def simulate() -> tuple[pd.DataFrame, list[go.Figure]]:
-        results, scenario = (
-            agenda.under_stresses(finalists, [stress]).set_index("policy"),
-            stressed(scene.scenario, stress),
-        )
+    def simulate() -> tuple[Minute, list[go.Figure]]:
+        scenario = stressed(scene.scenario, stress)
         replays = {
-            name: replay_policy(agenda.policies.front_of(name), name, scenario) for name in map(str, results.index)
+            name: replay_policy(agenda.policies.front_of(name), name, scenario) for name in (NO_AGREEMENT, *finalists)
         }
-        return against_baseline(results, finalists, agenda.objectives), [
-            level_chart(replays, 0, dam) for dam in scenario.basin.largest_dams
-        ]
+        charts = [level_chart(replays, 0, dam) for dam in scenario.basin.largest_dams]
+        return agenda.under_stress(finalists, stress), charts
 
-    table, charts = library.once(agenda.policies, ("stress", stress, finalists, agenda.names), simulate)
-    text_table(table, "stressed")
+    minute, charts = scene.once(("stress", stress, finalists), simulate)
+    st.subheader(plain(minute.subject), anchor=False)
+    scene.show(minute, "stressed")
     chart_grid(charts, "stressed")
     st.caption(plain(scene.caption))
 
@@ -124,7 +131,8 @@ def written_rule(scene: Scene) -> None:
 def _edit_draft(scene: Scene) -> None:
     policies, room = scene.agenda.policies, scene.room
     written = [name for front in policies.fronts.values() if front.holds_rules for name in front.policies]
-    acceptable = set(scene.ground.acceptable)
+    is_known = not any(each.lines_left_behind for each in scene.sight.positions.values())
+    acceptable = scene.ground.shown if is_known else []
     written.sort(
         key=lambda name: (name not in room.shortlist, len(policies.front_of(name)) > 1, name not in acceptable)
     )
@@ -132,10 +140,8 @@ def _edit_draft(scene: Scene) -> None:
     def chosen(name: str) -> None:
         scene.seat.arrange(draft=policies.front_of(name).rule(name))
 
-    def keep() -> None:
-        _add(scene, scene.seat.add_front(rule_front("draft", room.draft), "draft"))
-
     label = lambda name: f"{name}, acceptable to all" if name in acceptable else name  # noqa: E731
     st.selectbox("Start again from", written, None, label, **bound("draft-start", None, chosen))
     rule_form(room.draft, "draft", partial(scene.change_rule, "draft"))
-    st.button("Put this rule on the shortlist", on_click=acting(keep), disabled=len(room.shortlist) >= MOST_FINALISTS)
+    is_full = len(room.shortlist) >= MOST_FINALISTS
+    st.button("Put this rule on the shortlist", on_click=acting(scene.seat.shortlist_draft), disabled=is_full)

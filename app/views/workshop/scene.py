@@ -1,8 +1,9 @@
 """What a step needs to draw itself for one seat."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -12,11 +13,14 @@ from nile.fronts.collection import Collection
 from nile.fronts.front import Front
 from nile.workshop.agenda import Agenda, fronts_of
 from nile.workshop.documents import COUNTRIES, Room
+from nile.workshop.minutes import Minute
 from nile.workshop.seat import Seat
 from nile.workshop.sight import Ground, Sight
 
 from ... import library
-from ...widgets import bound
+from ...widgets import bound, reporting_errors, text_table
+
+Answer = TypeVar("Answer")
 
 # These caches are shared by all browsers, so they hold only what everyone may see. Nothing changes under its name.
 
@@ -85,7 +89,22 @@ class Scene:
 
     @cached_property
     def ground(self) -> Ground:
-        return self.seat.ground(self.agenda.policies.table, self.agenda.policies.objectives)
+        ground = self.seat.ground(self.agenda.policies)
+        if self.seat.look() != self.sight:  # as when it has brought a search's policies into the room
+            st.rerun()
+        return ground
+
+    def show(self, minute: Minute, key: str) -> None:
+        """Its table, which the facilitator's screen also puts into the minutes."""
+        text_table(minute.written(), key)
+        if self.leads:
+            with reporting_errors():
+                self.seat.keep_minute(minute)
+
+    def once(self, question: object, answer: Callable[[], Answer]) -> Answer:
+        """For what every screen asks of the agenda. Never for anything private."""
+        agenda = self.agenda
+        return library.once(agenda.policies, (question, self.room.scenario, self.room.baseline, agenda.names), answer)
 
     def change_rule(self, field: str, term: str, value: float) -> None:
         latest = getattr(self.seat.look().room, field)

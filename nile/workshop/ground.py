@@ -1,0 +1,179 @@
+"""Common ground: worked out once from all red lines and all searches, of which the room is shown a safe part.
+
+What a search towards the lines finds would outline them. So it is stored apart from the room's fronts, and a policy
+moves over only when it is chosen to be shown.
+"""
+
+import secrets
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import pandas as pd
+
+from nile.basin.scenario import StoredScenario
+from nile.decisions.bargaining import gains, propose
+from nile.decisions.overlap import MOST_SHOWN, RedLines, overlap, spread, well_inside
+from nile.decisions.picks import scaled_costs
+from nile.documents import digest
+from nile.errors import InputError
+from nile.fronts.collection import Collection
+from nile.fronts.evaluation import evaluate
+from nile.fronts.front import Front
+from nile.fronts.rules import NO_AGREEMENT
+from nile.fronts.schema import FrontFile
+from nile.simulation.indicators import OBJECTIVES
+from nile.simulation.month import MODEL_VERSION
+from nile.simulation.summary import describe
+from nile.workshop.agenda import Agenda, stored_fronts
+from nile.workshop.documents import GROUND_STEP, PROPOSALS_STEP, Finding, Position, Room, SearchResult
+from nile.workshop.minutes import Choice, Count, Figures, Topic
+from nile.workshop.store import Documents, Store
+
+_TOPICS: dict[int, Topic] = {GROUND_STEP: "common-ground", PROPOSALS_STEP: "proposals"}
+_FINDING = threading.Lock()  # a room's screens all ask at once
+
+
+@dataclass(frozen=True)
+class _Question:
+    """All that a finding depends on."""
+
+    room: Room
+    positions: dict[str, Position]
+
+    @classmethod
+    def stored(cls, documents: Documents) -> Self:
+        return cls(documents.get(Room), documents.all(Position))
+
+    @property
+    def digest(self) -> str:
+        room = self.room.model_dump_json(include={"scenario", "fronts", "baseline", "stakes", "searches"})
+        lines = {name: (each.red_lines, each.lines_revealed) for name, each in self.positions.items() if each.red_lines}
+        return digest(room, repr(lines), str(MODEL_VERSION))
+
+
+def current_finding(store: Store, simulated: Collection | None) -> Finding:
+    """It goes into the minutes if the room is at a step that shows it."""
+    with _FINDING:
+        while True:
+            with store.transaction() as documents:
+                question, finding = _Question.stored(documents), documents.find(Finding)
+            if behind := [country for country, each in question.positions.items() if each.lines_left_behind]:
+                raise InputError(
+                    f"The private red lines of {' and '.join(behind)} stayed behind when this workshop was exported. "
+                    "Each sets its lines again, or the facilitator resets its seat. The record has what the room saw"
+                )
+            topic = _TOPICS.get(question.room.step)
+            if finding is None or finding.question != question.digest:
+                _find(store, finding, simulated)
+            elif topic is None or topic in finding.minuted:
+                return finding
+            else:
+                with store.transaction(writing=True) as documents:
+                    if documents.find(Finding) == finding:
+                        documents.add_minute(finding.minute(topic))
+                        documents.put(finding.changed(minuted=(*finding.minuted, topic)))
+
+
+def _find(store: Store, before: Finding | None, simulated: Collection | None) -> None:
+    """It simulates outside any transaction, and stores nothing if the question has changed meanwhile."""
+    with store.transaction() as documents:
+        question = _Question.stored(documents)
+        fronts = stored_fronts(documents, question.room, simulated)
+        scenario = documents.get(StoredScenario, question.room.scenario).scenario()
+        stored = {name: each.front(name) for name, each in documents.all(SearchResult).items()}
+    public = Collection.of(fronts, scenario)
+    searches = {name: evaluate(front, scenario) for name, front in stored.items()}
+    everything = Collection(scenario, public.fronts | searches)
+    table = everything.table.drop(_repeats(list(public.fronts.values()), list(searches.values())))
+    agenda = Agenda(question.room, everything)
+
+    def lines(positions: Sequence[Position]) -> RedLines:
+        known = public.objectives
+        return {known[name]: end for each in positions for name, end in each.red_lines.items() if name in known}
+
+    positions = list(question.positions.values())
+    found = overlap(table, lines(positions))
+    gained = gains(table, table.loc[[NO_AGREEMENT], agenda.names].iloc[0], agenda.stakes)
+    seed = before.seed if before else secrets.randbits(128)
+    private = lines([each for each in positions if not each.lines_revealed])
+    safe = well_inside(table, found.acceptable, private, gained.min(axis=1) >= 0, seed)
+    proposals = propose(gained, safe or list(public.table.index))
+    proposed = [each.policy for each in proposals if each.policy]
+    # Those that the room has seen come before new ones, so that asking again shows little more.
+    first = [*proposed, *(before.shown if before else ())]
+    shown = spread(_points(table, agenda).loc[safe], first, MOST_SHOWN)
+
+    room, new_fronts, names = _brought_over(question.room, searches, shown)
+    figures = Figures.of(table.loc[list(dict.fromkeys([NO_AGREEMENT, *proposed]))].rename(names), agenda.objectives)
+    count = Count(
+        acceptable=len(found.acceptable),
+        policies=len(table),
+        with_red_lines=tuple(country for country, each in question.positions.items() if each.red_lines),
+    )
+    finding = Finding(
+        question=replace(question, room=room).digest,
+        seed=seed,
+        count=count,
+        shown=tuple(names.get(policy, policy) for policy in shown),
+        proposed=agenda.minute(
+            "proposals",
+            figures=figures,
+            count=count,
+            weights={objective.name: weight for objective, weight in agenda.stakes.items()},
+            proposals={
+                each.method: Choice(policy=each.policy and names.get(each.policy, each.policy), note=each.note)
+                for each in proposals
+            },
+        ),
+        conflicts=tuple(found.conflicts),
+        alone={country: tuple(ends.items()) for country, ends in found.alone.items()},
+        shared=tuple(found.shared.items()),
+    )
+    objectives = describe(scenario.basin, OBJECTIVES)
+    new_fronts = [evaluate(replace(front, objectives=objectives), scenario) for front in new_fronts]
+    with store.transaction(writing=True) as documents:
+        latest = _Question.stored(documents)
+        if latest.digest != question.digest:
+            return
+        for front in new_fronts:
+            documents.put(FrontFile.of(front), front.name)
+        for name, front in searches.items():
+            if front is not stored[name]:
+                documents.put(SearchResult.of(front), name)
+        documents.put(latest.room.changed(fronts=room.fronts))
+        documents.put(finding)
+
+
+def _repeats(public: Sequence[Front], searches: Sequence[Front]) -> list[str]:
+    """The searches' policies that they started from, or that have moved over."""
+    seen = {row.tobytes() for front in public for row in front.parameters}
+    repeats = []
+    for front in searches:
+        for policy, row in zip(front.policies, front.parameters, strict=True):
+            if row.tobytes() in seen:
+                repeats.append(policy)
+            seen.add(row.tobytes())
+    return repeats
+
+
+def _points(table: pd.DataFrame, agenda: Agenda) -> pd.DataFrame:
+    """Being written counts as a difference, so that a rule that could be signed is among those shown."""
+    written = [float(agenda.policies.fronts[name].holds_rules) for name in table["front"]]
+    return scaled_costs(table, agenda.objectives).assign(written=written)
+
+
+def _brought_over(
+    room: Room, searches: Mapping[str, Front], shown: Sequence[str]
+) -> tuple[Room, list[Front], dict[str, str]]:
+    """The room with new fronts of just the shown policies, those fronts, and the policies' new names."""
+    fronts, names = [], {}
+    for search in searches.values():
+        if policies := [policy for policy in shown if policy in search.policies]:
+            rows = [search.row(policy) for policy in policies]
+            front = Front(room.free_name("search"), (), {}, search.form, search.parameters[rows])
+            room = room.changed(fronts=(*room.fronts, front.name))
+            fronts.append(front)
+            names |= dict(zip(policies, front.policies, strict=True))
+    return room, fronts, names

@@ -1,0 +1,97 @@
+"""The minutes: what the room was shown, kept as numbers when it was shown. The record is made from these."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self
+
+import pandas as pd
+from pydantic import AwareDatetime, Field, model_validator
+
+from nile.decisions.bargaining import METHODS, against_baseline
+from nile.documents import Document
+from nile.fronts.rules import NO_AGREEMENT
+from nile.objective import Objective, by_objective
+from nile.policies.rule_terms import Rule
+
+Topic = Literal["starting-points", "common-ground", "proposals", "leaving", "stress", "shortlist", "round"]
+
+
+class Figures(Document):
+    """A table that carries its own headings and units, so that it reads the same whatever changes later."""
+
+    objectives: tuple[Objective, ...] = Field(min_length=1)
+    values: dict[str, dict[str, float]] = Field(min_length=1)
+    """By policy or case, and then by indicator."""
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, objectives: Sequence[Objective]) -> Self:
+        values = table[[objective.name for objective in objectives]].to_dict("index")
+        return cls.checked({"objectives": objectives, "values": values}, "The table")
+
+    @model_validator(mode="after")
+    def is_complete(self) -> Self:
+        if any(sorted(row) != sorted(each.name for each in self.objectives) for row in self.values.values()):
+            raise ValueError("every row needs one value for each indicator")
+        return self
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame.from_dict(self.values, "index")[[objective.name for objective in self.objectives]]
+
+    def written(self) -> pd.DataFrame:
+        """For people, with gains and losses if no agreement is among the rows."""
+        if NO_AGREEMENT in self.values:
+            return against_baseline(self.table, list(self.values), self.objectives)
+        return by_objective(self.table.T.to_dict("list"), self.objectives)
+
+
+class Count(Document):
+    acceptable: int
+    policies: int
+    with_red_lines: tuple[str, ...]
+
+    @property
+    def sentence(self) -> str:
+        if not self.with_red_lines:
+            return f"No red line is set, so all {self.policies:,} policies are acceptable to all."
+        if not self.acceptable:
+            return "No policy is acceptable to all yet."
+        return f"{self.acceptable:,} of {self.policies:,} policies are acceptable to all."
+
+
+class Choice(Document):
+    """What one method of bargaining proposed."""
+
+    policy: str | None
+    note: str = ""
+
+
+class Minute(Document):
+    topic: Topic
+    subject: str = ""
+    """The stress, the policy that a country leaves, or the round's number."""
+    scenario: str
+    simulated_on: str
+    baseline: Rule
+    at: AwareDatetime | None = None
+    """None for a round of a schema 1 file, whose numbers were worked out afterwards from what it was held under."""
+    figures: Figures | None = None
+    count: Count | None = None
+    weights: dict[str, float] = Field(default={})
+    proposals: dict[str, Choice] = Field(default={})
+    rules: dict[str, Rule] = Field(default={})
+    all_indicators: Figures | None = None
+    levels_m: dict[str, dict[str, Annotated[list[list[float]], Field(min_length=1)]]] = Field(default={})
+    """By dam and policy: the first future's months, then the lowest and the highest of any other futures."""
+
+    @model_validator(mode="after")
+    def is_complete(self) -> Self:
+        if self.figures is None and self.topic != "common-ground":
+            raise ValueError("its figures are missing")
+        if unknown := self.proposals.keys() - METHODS.keys():
+            raise ValueError(f"there is no method {unknown.pop()}")
+        if len({len(months) for dam in self.levels_m.values() for rows in dam.values() for months in rows}) > 1:
+            raise ValueError("its levels differ in length")
+        return self
+
+    def written(self) -> pd.DataFrame:
+        return self.figures.written() if self.figures else pd.DataFrame()

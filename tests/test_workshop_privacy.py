@@ -1,0 +1,181 @@
+"""Passphrases, and what the other seats can learn of a delegation's red lines."""
+
+import json
+import os
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from workshops import PASSPHRASE, delegation, policies_of, seats_in
+
+from nile.basin.scenario import load_scenario
+from nile.decisions.overlap import as_limits, well_inside
+from nile.decisions.picks import within
+from nile.errors import InputError
+from nile.fronts.collection import Collection
+from nile.fronts.evaluation import evaluate
+from nile.fronts.files import load_front, user_fronts
+from nile.objective import Objective
+from nile.workshop.archive import create_workshop, import_workshop
+from nile.workshop.documents import GROUND_STEP, PROPOSALS_STEP
+from nile.workshop.search import aim_search, collect_searches
+from nile.workshop.seat import NotAllowed, Seat
+from nile.workshop.store import opened
+
+SECRET = 0.0123457
+INDICATORS = {"Egypt": "egypt_deficit_bcm", "Ethiopia": "ethiopia_energy_twh", "Sudan": "sudan_deficit_bcm"}
+
+
+@pytest.fixture
+def seats():
+    seats = seats_in()
+    seats["Egypt"].set_position(red_lines={"egypt_worst_year_bcm": SECRET}, notes="walk away")
+    seats["facilitator"].arrange(step=GROUND_STEP)
+    return seats
+
+
+def knows(seat):
+    seen = repr((seat.look(), seat.ground(), seat.minutes()))
+    return [word in seen for word in (str(SECRET), "worst year", "walk away")]
+
+
+def test_a_link_alone_shows_and_changes_nothing_private(seats):
+    egypt = seats["Egypt"]
+    second = Seat.at_link(seats["facilitator"].new_link("Egypt"))
+    for locked in (second, replace(egypt, key=None), replace(egypt, key=seats["Sudan"].key)):
+        assert not any(knows(locked))
+        for action, argument in (
+            (locked.move_red_lines, {"egypt_worst_year_bcm": None}),
+            (locked.add_note, "x"),
+            (locked.remove_note, "walk away"),
+            (locked.set_stakes, {"egypt_deficit_bcm": 1}),
+            (locked.set_passphrase, "the facilitator's own"),
+            (locked.unlock, "a wrong guess"),
+            (locked.unlock, f"{PASSPHRASE} of Sudan"),
+        ):
+            with pytest.raises(NotAllowed):
+                action(argument)
+        with pytest.raises(NotAllowed, match="locked"):
+            locked.set_position(lines_revealed=True)
+    assert all(knows(second.unlock(f"{PASSPHRASE} of Egypt ")))
+    assert not any(part in egypt.store.path.read_bytes() for part in (PASSPHRASE.encode(), egypt.key.hex().encode()))
+    with pytest.raises(InputError, match="at least 8"):
+        second.set_passphrase("short   ")
+
+
+def test_a_reset_discards_what_is_private_and_keeps_the_rest(seats):
+    facilitator = seats["facilitator"]
+    seats["Sudan"].set_position(red_lines={"sudan_deficit_bcm": 1}, notes="kept", notes_revealed=True)
+    facilitator.add_search(load_front("compass"))
+    with_search = facilitator.ground().count.policies
+    for country in ("Egypt", "Sudan"):
+        facilitator.reset_seat(country)
+    assert not any(word in facilitator.store.path.read_bytes() for word in (str(SECRET).encode(), b"walk away"))
+    assert facilitator.ground().count.policies < with_search - 100
+    assert not any(knows(delegation(facilitator, "Egypt")))
+    assert not seats["Egypt"].look().is_unlocked  # though the same words were chosen again
+    sudan = delegation(facilitator, "Sudan").look().positions["Sudan"]
+    assert (sudan.red_lines, sudan.notes) == ({}, "kept")
+    assert seats["Ethiopia"].look().is_unlocked
+
+
+def test_a_workshops_own_file_moves_with_its_passphrases(seats):
+    copy = Seat(import_workshop(seats["Egypt"].store.path.read_bytes(), "own.sqlite"))
+    egypt = Seat.at_link(copy.new_link("Egypt"))
+    assert not any(knows(egypt))
+    assert all(knows(egypt.unlock(f"{PASSPHRASE} of Egypt")))
+
+
+def test_a_search_stays_out_of_sight_until_a_few_of_its_policies_are_shown(seats, nile_home):
+    facilitator, before = seats["facilitator"], policies_of(seats["Egypt"])
+    run = aim_search(facilitator, list(before.fronts.values()), before.scenario, 300)
+    if os.name == "posix":
+        assert run.order().out.parent.stat().st_mode & 0o077 == 0
+    found = run.execute()
+    assert collect_searches(facilitator)
+    holding = [path for path in nile_home.rglob("*") if path.is_file() and str(SECRET).encode() in path.read_bytes()]
+    assert (holding, user_fronts()) == ([facilitator.store.path], {})
+    seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": 99})
+    count = facilitator.ground().count
+    assert count.acceptable == 0
+    assert count.policies > len(before.table) == len(policies_of(facilitator).table)
+    with pytest.raises(InputError, match="missing"):
+        facilitator.front(f"search {found.identity}")
+
+    seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": None})
+    seats["Egypt"].move_red_lines({"egypt_worst_year_bcm": 99})
+    ground = seats["projector"].ground()
+    added = facilitator.front("search1")
+    assert ground.count.acceptable == ground.count.policies == count.policies
+    assert set(added.policies) <= set(ground.shown)
+    assert "worst_year" not in repr((added.objectives, added.origin))
+    with opened(facilitator.export(), "workshop.sqlite") as documents:
+        bodies = [json.loads(body) for (body,) in documents.connection.execute("SELECT body FROM documents")]
+    exported = sum(len(body.get("parameters", [])) for body in bodies)
+    assert exported == len(before.table) - 1 + len(added)  # no agreement is not stored as a front
+    assert len(added) <= 12 < count.policies - len(before.table)
+
+
+def test_the_margin_is_secret_and_a_line_that_cannot_be_cleared_does_not_expose_the_others():
+    wide, tight = Objective(name="wide", title="Wide"), Objective(name="tight", title="Tight", lower_is_better=False)
+    table = pd.DataFrame(np.random.default_rng(0).random((4000, 2)), columns=["wide", "tight"]).rename(str)
+    lines = {wide: 0.6, tight: 0.97}
+    acceptable = list(within(table, as_limits(lines)).index)
+    preferred = pd.Series(True, table.index)
+    worst = [table.loc[well_inside(table, acceptable, lines, preferred, seed), "wide"].max() for seed in range(30)]
+    assert max(worst) < 0.501
+    assert np.ptp(worst) > 0.1
+
+
+def anywhere(costs, chance):
+    """Between a quarter and three quarters of the way from the best value to the worst."""
+    return costs.min() + chance.uniform(0.25, 0.75) * np.ptp(costs)
+
+
+def among_the_best(costs, chance):
+    """Most policies crowd near the best value, so these lines leave little room behind them."""
+    return costs.quantile(chance.uniform(1 / 3, 0.9))
+
+
+def lines_cleared_after_a_search(fronts, scenario, draw, chance):
+    """By more than a tenth of the range: by all that another seat receives, and by the best single policy."""
+    facilitator = Seat(create_workshop("Talks", scenario, fronts))
+    policies, lines = policies_of(facilitator), {}
+    for country, name in INDICATORS.items():
+        sign = 1 if (objective := policies.objectives[name]).lower_is_better else -1
+        lines[objective] = sign * draw(sign * policies.table[name], chance)
+        delegation(facilitator, country).move_red_lines({name: lines[objective]})
+    found = aim_search(facilitator, list(policies.fronts.values()), scenario, 200).execute(jobs=1)
+    assert collect_searches(facilitator)
+    facilitator.arrange(step=PROPOSALS_STEP)
+    ground = Seat.at_link(facilitator.new_link("projector")).ground(policies)
+    table = policies_of(facilitator).table
+    proposed = [each.policy for each in ground.proposed.proposals.values() if each.policy]
+    seen = sorted({*ground.shown, *proposed, *table.index.difference(policies.table.index)})
+    assert 0 < len(seen) <= 12
+    everything = pd.concat([table, Collection.of([found], scenario).table])
+
+    def is_clear(rows):
+        gaps = {each.name: abs(rows[each.name] - end) / np.ptp(everything[each.name]) for each, end in lines.items()}
+        return pd.DataFrame(gaps) > 0.1
+
+    acceptable = within(everything, as_limits(lines))
+    assert set(seen) <= set(acceptable.index)
+    return is_clear(table.loc[seen]).all().sum(), is_clear(acceptable).sum(axis=1).max(), bool(proposed)
+
+
+@pytest.mark.parametrize(("draw", "least"), [(anywhere, 15), (among_the_best, 1)])
+def test_the_worst_acceptable_value_seen_does_not_give_a_line_away(draw, least):
+    """Wherever it lies within a tenth of the range from a line, no choice of policies could have cleared more lines."""
+    scenario = load_scenario()
+    fronts = [
+        evaluate(replace(front, parameters=front.parameters[::4], values={}), scenario)
+        for front in map(load_front, ("compass", "rules"))
+    ]
+    results = [lines_cleared_after_a_search(fronts, scenario, draw, np.random.default_rng(seed)) for seed in range(20)]
+    cleared, possible, has_proposal = np.transpose(results)
+    all_cleared = np.sum(cleared == len(INDICATORS))
+    print(f"{draw.__name__}: all lines in {all_cleared} of 20, {cleared.sum()} lines, {has_proposal.sum()} proposals")
+    assert cleared.tolist() == possible.tolist()
+    assert all_cleared >= least
