@@ -36,6 +36,9 @@ with tempfile.TemporaryDirectory() as folder, socket.socket() as probe, sync_pla
             ):
                 page.goto(f"http://127.0.0.1:{address[1]}/{path}")
                 page.get_by_text(text).first.wait_for()
+            page.get_by_role("combobox", name="Algorithm").click()
+            page.get_by_role("option", name="DQN with weights").click()
+            page.get_by_text("DQN needs PyTorch").wait_for()
         finally:
             server.kill()
 print("The installed copy trains and draws.")

@@ -20,7 +20,9 @@ from nile.fronts.quality import Yardstick
 from nile.policies.wirings import rbf_form
 from nile.search.pareto import hypervolume, non_dominated, scaled
 from nile.simulation.environment import DiscreteNileEnv, NileEnv
+from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.rollout import Simulator
+from nile.simulation.summary import describe
 from nile.training.request import Request
 from nile.training.train import train
 from nile.units import Floats
@@ -84,7 +86,7 @@ def river() -> None:
             [_mean_costs(choosing, lambda c=c: c) for c in range(len(choosing.form.choices))]
         ),
     }
-    yardstick, scale = Yardstick(list(costs.values())), scenario.basin.scale
+    yardstick, scale = Yardstick(list(costs.values()), describe(scenario.basin, OBJECTIVES)), scenario.basin.scale
     for name, each in costs.items():
         fixed = hypervolume(scaled(each, *np.array([scale.best, scale.worst]) * SIGNS))
         print(

@@ -35,8 +35,7 @@ cases += [(published, eastern), (published, load_scenario("sari-2022", reference
 for front, scenario in cases:
     run = partial(Simulator(scenario.basin, front.form).run, front.parameters, scenario.futures, jobs=1)
     seconds = median_s(run) / len(front) / len(scenario.futures)
-    ratios = ", ".join(f"{theirs / seconds:,.0f} times {name}" for name, theirs in peers.items())
-    print(f"{front.name} ({front.form.family}) on {scenario.label}: {seconds * 1e6:.1f} µs; {ratios}")
+    print(f"{front.name} ({front.form.family}) in a batch on {scenario.label}: {seconds * 1e6:.1f} µs")
 
 env = gymnasium.make("nile/EasternNile-v0")
 actions = np.random.default_rng(0).uniform(0, 0.4, (240, 4)).astype(np.float32)
@@ -48,4 +47,6 @@ def episode() -> None:
         env.step(action)
 
 
-print(f"Gymnasium step, with its share of the reset: {median_s(episode, 200) / 240 * 1e6:.1f} µs")
+seconds = median_s(episode, 200)
+ratios = ", ".join(f"{theirs / seconds:,.0f} times {name}" for name, theirs in peers.items())
+print(f"Gymnasium environment: {seconds * 1e3:.2f} ms, or {seconds / 240 * 1e6:.1f} µs a step; {ratios}")

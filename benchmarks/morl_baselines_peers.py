@@ -1,5 +1,7 @@
 """Our DQN beside morl-baselines' Envelope and GPI-LS, and its CAPQL on our river. Needs morl-baselines==1.3.0.
 
+The race is not like for like: only our DQN sees one-hot cells and has tuned settings.
+
 python benchmarks/morl_baselines_peers.py [race] [river]
 """
 

@@ -27,7 +27,8 @@ for stress in ("none", "drought-now"):
         sep="\n",
     )
 costs = [front.costs(objectives) for front in fronts[-2:]]
-print("Hypervolume of rules and of compass:", [round(Yardstick(costs).measure(each).hypervolume, 3) for each in costs])
+yardstick = Yardstick(costs, objectives)
+print("Hypervolume of rules and of compass:", [round(yardstick.measure(each).hypervolume, 3) for each in costs])
 print("Compass covers", coverage(costs[1], costs[0]), "of the rules, and they", coverage(*costs), "of it")
 print(
     pd.DataFrame({"rules": written.agg(["min", "max"]).stack(), "compass": learned.agg(["min", "max"]).stack()}).round(

@@ -1,6 +1,6 @@
 """The default optimiser against the published front, pymoo, and the other two algorithms.
 
-python benchmarks/search.py [published] [minute] [pymoo] [lead] [first-years] [scaling]
+python benchmarks/search.py [published] [form] [minute] [pymoo] [lead] [first-years] [scaling]
 """
 
 import statistics
@@ -24,8 +24,10 @@ from nile.fronts.evaluation import evaluate
 from nile.fronts.files import load_front
 from nile.fronts.front import Front
 from nile.fronts.quality import Yardstick, coverage
+from nile.policies.network import xavier
 from nile.search.compass import first_policies
 from nile.search.loop import Optimiser, Search, optimise
+from nile.search.mones import Mones
 from nile.search.pareto import hypervolume, scaled
 from nile.search.problem import Problem
 from nile.simulation.indicators import OBJECTIVES
@@ -64,8 +66,21 @@ def against_published(title: str, fronts: list[Front]) -> None:
 def published() -> None:
     fronts = [train(SARI, Request(evaluations=50_000, seed=seed)) for seed in SEEDS]
     against_published("50,000 evaluations", fronts)
-    report("Evaluations to 2.029", [reached_at(front.origin.curve, 2.029) for front in fronts], max)
     report("Seconds of search", [front.origin.curve[-1][1] for front in fronts], max)
+
+
+def form() -> None:
+    """How much is the doing of Compass's policy form, and not of its search."""
+    problem = RiverTraining(SARI, Request()).problem
+    draws = [xavier(problem.form, 32, np.random.default_rng(seed)) for seed in SEEDS]
+    untrained = [hypervolume(scaled(problem.costs(each), *problem.cost_scale)) for each in draws]
+    report("32 random networks of Compass's form, hypervolume", untrained)
+    eastern = load_scenario()
+    scale = np.array([eastern.basin.scale.best, eastern.basin.scale.worst]) * [1, 1, 1, -1]
+    for name, optimiser in (("Compass", None), ("MONES", Mones())):
+        fronts = [train(eastern, Request(seed=seed), optimiser=optimiser) for seed in range(3)]
+        found = [hypervolume(scaled(front.costs(front.objectives), *scale)) for front in fronts]
+        print(f"{name} on Compass's form: {np.round(found, 2)}", flush=True)
 
 
 def minute() -> None:
@@ -118,7 +133,7 @@ def against_pymoo() -> None:
 
 def volumes(fronts: list[Front], scenario: Scenario) -> list[float]:
     costs = [evaluate(front, scenario, OBJECTIVES).costs(front.objectives) for front in fronts]
-    return [round(Yardstick(costs).measure(each).hypervolume, 3) for each in costs]
+    return [round(Yardstick(costs, fronts[0].objectives).measure(each).hypervolume, 3) for each in costs]
 
 
 def lead() -> None:
@@ -181,6 +196,7 @@ def scaling() -> None:
 
 PARTS = {
     "published": published,
+    "form": form,
     "minute": minute,
     "pymoo": against_pymoo,
     "lead": lead,

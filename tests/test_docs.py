@@ -3,6 +3,7 @@
 import ast
 import re
 import shlex
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -72,6 +73,20 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w\- ]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_first_command_installs_neither_torch_nor_test_tools():
+    first = blocks("../README.md", "sh")[0]
+    assert re.findall(r"pip install (.*?) &&", first) == ["-e ."]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert not re.search("torch|pytest|playwright|distributed", " ".join(project["dependencies"]))
+    assert f"[{','.join(sorted(project['optional-dependencies']))}]" in (ROOT / "requirements.txt").read_text()
+
+
+def test_nothing_installs_a_strangers_package_of_the_same_name():
+    for pattern in ("*.md", "docs/*.md", "nile/**/*.py", "app/**/*.py"):
+        for path in ROOT.glob(pattern):
+            assert not re.search(r"pip install [\"']?nile", path.read_text(encoding="utf-8")), path
 
 
 @pytest.mark.parametrize("layer", LAYERS)
