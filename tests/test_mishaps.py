@@ -50,7 +50,7 @@ for turn in range(10**6):
 """,
     "server": """
 from nile.workshop.seat import *
-seat = Seat.at_link(Seat(Store.all()[0]).new_link("Egypt"))
+seat = Seat.at_link(Seat(Store.all()[0]).new_link("Egypt")).unlock("our own words")
 for turn in range(10**6):
     seat.set_position(notes=f"{turn} " + "x" * 4900)
     print(turn, flush=True)
@@ -64,7 +64,7 @@ def new_workshop():
 
 @pytest.mark.parametrize("writer", WRITERS)
 def test_a_kill_in_the_middle_of_writing_leaves_the_last_whole_state(writer, nile_home):
-    seat = new_workshop()
+    egypt = Seat.at_link(new_workshop().new_link("Egypt")).set_passphrase("our own words")
     for pause_s in (0.003, 0.011, 0.027):
         with subprocess.Popen([sys.executable, "-c", WRITERS[writer]], stdout=subprocess.PIPE, text=True) as process:
             confirmed = [process.stdout.readline()]
@@ -78,7 +78,7 @@ def test_a_kill_in_the_middle_of_writing_leaves_the_last_whole_state(writer, nil
                 == 200
             )
         else:
-            notes = Seat.at_link(seat.new_link("Egypt")).look().positions["Egypt"].notes
+            notes = egypt.look().positions["Egypt"].notes
             assert int(notes.split()[0]) - int(confirmed[-1]) in (0, 1)
 
 
@@ -154,7 +154,7 @@ def test_a_read_only_data_folder_stops_only_the_buttons_that_write(read_only, ch
         expect(page.get_by_text("compass1").first).to_be_visible()
         for role, name, message in (
             ("button", "Train", "cannot be created"),
-            ("button", "Resume", "status.json: cannot be written"),
+            ("button", "Resume", "unfinished.json: cannot be written"),
             ("button", "Dismiss", "cannot be removed"),
             ("link", "Workshop", "Run a workshop"),
             ("button", "Start", "cannot be written"),
@@ -262,7 +262,7 @@ def damaged(content, name, chance):
         return json.dumps(mutated(json.loads(content), chance)).encode()
     with opened(content, name) as documents:
         rows = [list(row) for row in documents.connection.execute("SELECT * FROM documents")]
-    row = chance.choice(rows + [row for row in rows if row[0] == "Room"] * 5)
+    row = chance.choice(rows + [row for row in rows if row[0] == "room"] * 5)
     row[2] = json.dumps(mutated(json.loads(row[2]), chance))
     return file_bytes(rows)
 
