@@ -128,6 +128,6 @@ def _stopped_run(run: Run, status: Status) -> None:
             st.button("Dismiss", key=f"dismiss-{run.name}", help=hint, on_click=acting(run.discard))
             return
         with st.popover("Dismiss", key=f"asking-{run.name}"):
-            st.markdown("It has found policies that are not saved.")
+            st.markdown(plain(f"{run.name} has found policies that are not saved."))
             st.button("Save them as a front", key=f"conclude-{run.name}", type="primary", on_click=acting(run.conclude))
             st.button("Delete them", key=f"delete-{run.name}", on_click=acting(partial(run.discard, even_unsaved=True)))
