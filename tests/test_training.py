@@ -105,17 +105,18 @@ def test_dismissing_asks_before_it_deletes_what_was_found(chromium, server):
 @pytest.mark.parametrize("awaited", ["version", "checkpoint.npz"], ids=["starting", "searching"])
 def test_ctrl_c_at_a_terminal_saves_the_front_though_workers_hear_it(awaited, nile_home):
     words = ["train", "--env", "water-reservoir-v0", "--jobs", "2", "--evaluations", "10000000", "--futures", "1"]
-    command = [sys.executable, "-m", "nile", *words, "--size", "5"]
+    words += ["--size", "5", "--algorithm", "mones"]  # its rounds are large enough to keep both workers busy
+    command = [sys.executable, "-m", "nile", *words]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
         try:
-            wait_until((nile_home / "runs/compass1" / awaited).exists)
+            wait_until((nile_home / "runs/mones1" / awaited).exists)
             os.killpg(process.pid, signal.SIGINT)
             said = process.communicate(timeout=180)[1]
         finally:
             process.kill()
     assert process.returncode == 0, said
-    assert said.splitlines()[-1] == "The training is unfinished, at 0%. Carry on with: nile train --resume compass1"
-    assert len(load_front("compass1")) > 1
+    assert said.splitlines()[-1] == "The training is unfinished, at 0%. Carry on with: nile train --resume mones1"
+    assert len(load_front("mones1")) > 1
 
 
 def test_ctrl_c_then_a_kill_does_not_stop_the_resumed_training():
