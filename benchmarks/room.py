@@ -13,6 +13,7 @@ import numpy as np
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from browser import Server
 from wire import Client
+from workshops import PASSPHRASE, delegation
 
 from nile.basin.scenario import load_scenario
 from nile.files import shipped
@@ -30,6 +31,13 @@ def follow(client: Client, text: str) -> None:
         fragment, interval_s = list(client.polls.items())[-1]
         time.sleep(interval_s)
         client.run(fragment=fragment, automatic=True)
+
+
+def unlock(client: Client, index: int) -> None:
+    client.run()
+    phrase = f"{PASSPHRASE} of {COUNTRIES[index % len(COUNTRIES)]}"
+    client.run(values={client.widget("Passphrase")[0]: phrase, client.widget("Unlock")[0]: "click"})
+    assert client.shows("Lock our seat")
 
 
 def cast(client: Client, number: int, index: int, together: threading.Barrier) -> float:
@@ -51,9 +59,11 @@ with tempfile.TemporaryDirectory() as folder:
     os.environ["NILE_HOME"] = home = f"{folder}/home"
     seat = Seat(create_workshop("Benchmark", load_scenario(), [load_front(name) for name in shipped_fronts()]))
     seat.arrange(step=STEPS.index("Vote"), shortlist=["compass-1", "rules-1", "release-37bcm"])
+    for country in COUNTRIES:
+        delegation(seat, country)
     with Server(shipped("app") / "main.py", home, shared=True) as server, ThreadPoolExecutor(CLIENTS) as pool:
         clients = [Client(server, f"key={seat.new_link(COUNTRIES[index % 3])}").__enter__() for index in range(CLIENTS)]
-        list(pool.map(Client.run, clients))
+        list(pool.map(unlock, clients, range(CLIENTS)))
         answers_s = []
         for number in range(1, ROUNDS + 1):
             seat.set_voting(True)

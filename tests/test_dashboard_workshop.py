@@ -189,7 +189,7 @@ def test_the_whole_agenda_with_a_crash_halfway(chromium, shared, tmp_path):
         assert all(
             text in page.inner_text("body") for text in (TITLE, NOTES, DISSENT, "at least 37 BCM", "Floods", "Nash")
         )
-        assert page.locator(".js-plotly-plot").count() == 3
+        assert page.locator(".js-plotly-plot").count() == 2
         assert (page.traffic.urls, page.traffic.errors) == ([record.as_uri()], [])
 
 

@@ -10,7 +10,6 @@ import plotly.graph_objects as go
 
 from nile.basin.assumptions import assumption_table
 from nile.basin.scenario import Scenario
-from nile.charts.parallel import parallel_chart
 from nile.charts.series import level_chart
 from nile.decisions.bargaining import METHODS
 from nile.policies.rule_terms import CLAUSES, Rule
@@ -82,10 +81,7 @@ class Record:
         return pd.DataFrame(rows, columns=["Country", "Indicator", "Must be", "Value"])
 
     def _charts(self, minute: Minute) -> list[go.Figure]:
-        if minute.figures is None or not minute.levels_m:
-            return []
-        scenario, figures = self.scenarios[minute.scenario], minute.figures
-        charts = [parallel_chart(figures.table, figures.objectives, {name: name for name in figures.values})]
+        scenario, charts = self.scenarios[minute.scenario], []
         for dam in scenario.basin.dams:
             if levels := minute.levels_m.get(dam.name):
                 replays = {

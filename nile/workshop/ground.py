@@ -168,7 +168,8 @@ def _brought_over(
     room: Room, searches: Mapping[str, Front], shown: Sequence[str]
 ) -> tuple[Room, list[Front], dict[str, str]]:
     """The room with new fronts of just the shown policies, those fronts, and the policies' new names."""
-    fronts, names = [], {}
+    fronts: list[Front] = []
+    names: dict[str, str] = {}
     for search in searches.values():
         if policies := [policy for policy in shown if policy in search.policies]:
             rows = [search.row(policy) for policy in policies]

@@ -18,10 +18,7 @@ def which_are_shown(scene: Scene) -> str:
     shown, acceptable = len(scene.ground.shown), scene.ground.count.acceptable
     if shown == acceptable:
         return "All acceptable policies are shown."
-    return (
-        f"Of the {acceptable:,} acceptable policies, {shown} {'is' if shown == 1 else 'are'} shown, "
-        "chosen to keep away from private red lines."
-    )
+    return f"{shown} of them {'is' if shown == 1 else 'are'} shown, chosen to keep away from private red lines."
 
 
 def common_ground(scene: Scene) -> None:

@@ -54,6 +54,11 @@ class _Device:
     refusal: str = ""
 
 
+def _forget(devices: dict[int, _Device], rounds: list[int]) -> None:
+    for number in rounds:
+        devices.pop(number, None)
+
+
 def ballot(scene: Scene) -> None:
     """On every step while a round is open, and afterwards a word to the devices that had it."""
     devices, number = st.session_state.setdefault("ballots", {}), len(scene.room.rounds)
@@ -65,7 +70,7 @@ def ballot(scene: Scene) -> None:
                 f"Round {closed[-1]} is closed, with {cast or 'no'} ballot{'s' if cast > 1 else ''} cast from this "
                 "screen. Whatever was filled in but not cast has not been counted."
             )
-            st.button("Understood", on_click=lambda: [devices.pop(each, None) for each in closed])
+            st.button("Understood", on_click=partial(_forget, devices, closed))
     if scene.room.is_voting:
         _finalists(scene, number)
         _form(scene, devices.setdefault(number, _Device()))
@@ -109,12 +114,11 @@ def _results(scene: Scene) -> None:
             continue
         st.subheader(f"Round {number}", anchor=False)
         text_table(scene.sight.tally(number), f"tally-{number}")
+        st.caption("Ballots that approve, of those cast. A country approves if more than half of its ballots do.")
         _numbers(scene, number)
         for ballot in scene.sight.ballots:
             if ballot.round == number and ballot.dissent:
                 st.text(f"Dissent from \u2068{ballot.voter}\u2069 ({ballot.country}): \u2068{ballot.dissent}\u2069")
-    if scene.sight.ballots:
-        st.caption("Ballots that approve, of those cast. A country approves if more than half of its ballots do.")
 
 
 def record(scene: Scene) -> None:
