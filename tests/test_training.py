@@ -6,9 +6,11 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from dataclasses import replace
 
 import numpy as np
+import psutil
 import pytest
 from browser import open_page
 from commands import nile
@@ -110,11 +112,16 @@ def test_ctrl_c_at_a_terminal_saves_the_front_though_workers_hear_it(awaited, ni
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
         try:
             wait_until((nile_home / "runs/mones1" / awaited).exists)
+            if awaited == "checkpoint.npz":  # which is written between rounds, while the workers rest
+                workers = psutil.Process(process.pid).children()
+                wait_until(lambda: sum(each.status() == psutil.STATUS_RUNNING for each in workers) == 2)
+                time.sleep(0.05)
             os.killpg(process.pid, signal.SIGINT)
             said = process.communicate(timeout=180)[1]
         finally:
             process.kill()
     assert process.returncode == 0, said
+    assert "Traceback" not in said or awaited == "version"
     assert said.splitlines()[-1] == "The training is unfinished, at 0%. Carry on with: nile train --resume mones1"
     assert len(load_front("mones1")) > 1
 
