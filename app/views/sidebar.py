@@ -24,7 +24,7 @@ def fronts_panel(view: View, scenario: Scenario) -> list[Front]:
     with st.sidebar:
         st.header("Fronts")
         st.caption("Each is the set of policies that one search found.")
-        choices = st.container(gap="xsmall")
+        choices = st.container(gap="xsmall")  # one element, so that the fields below keep what is being typed
         with st.expander("Upload or download"):
             _upload(scenario)
             fronts, problems = library.stored_fronts()
@@ -39,7 +39,7 @@ def fronts_panel(view: View, scenario: Scenario) -> list[Front]:
         adding = bound("rules", added, partial(setattr, view, "rules"))
         choices.multiselect("Written rules", rules, added, placeholder="Add to the plot", **adding)
         for problem in problems:
-            st.warning(plain(f"Left out: {problem}"))
+            choices.warning(plain(f"Left out: {problem}"))
         return library.shown_fronts(view)
 
 
