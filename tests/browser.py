@@ -33,6 +33,8 @@ class Server:
         if shared and "--plain-http" not in self.options:
             self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # test_sharing.py checks the certificate
             self.tls.check_hostname, self.tls.verify_mode = False, ssl.CERT_NONE
+            # TLS 1.3 sends tickets after the handshake, which wake wire.py's reading thread into a blocking read.
+            self.tls.maximum_version = ssl.TLSVersion.TLSv1_2
         self.launcher = launcher
         self.shared = shared
         self.script = Path(script)
