@@ -92,7 +92,7 @@ def test_indicators_worked_out_by_hand():
     assert tuple(vars(yardstick.measure(middle)).values()) == pytest.approx((1, 0.49, 0.5, 1 / 3))
     assert yardstick.measure(ends[:1]).hypervolume == pytest.approx(0.24)
     assert yardstick.measure(ends[:0]) == Quality(0)
-    assert Yardstick([middle]).measure(middle).hypervolume == pytest.approx(1.44)
+    assert Yardstick([middle]).measure(middle) == Quality(1)
 
 
 def test_igd_plus_is_pymoos_and_coverage_is_weak_dominance():

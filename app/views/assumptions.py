@@ -39,7 +39,7 @@ def _adopt(view: View, change: Change) -> None:
     view.assumptions = setting.keep(change(setting.assumed(view)))
 
 
-def editor(scenario: Scenario, adopt: Adopt, *_: object) -> None:
+def editor(scenario: Scenario, adopt: Adopt) -> None:
     with st.container(key="notice-doubts"):
         for doubt in doubts(scenario.basin):
             st.warning(plain(doubt))

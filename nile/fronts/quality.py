@@ -15,7 +15,7 @@ from nile.units import Floats
 @dataclass(frozen=True)
 class Quality:
     size: int
-    """Non-dominated points. An empty set has no other value."""
+    """Non-dominated points. An empty set has no other value, and nor has a lone point, which sets no scale."""
     hypervolume: float | None = None
     epsilon: float | None = None
     igd_plus: float | None = None
@@ -42,6 +42,8 @@ class Yardstick:
             return Quality(0)
         costs = self._flatten(costs)
         points = scaled(costs[non_dominated(costs)], self.best, self.worst)
+        if (self.best == self.worst).all():
+            return Quality(len(points))
         return Quality(
             len(points),
             hypervolume(points),
