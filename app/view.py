@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import streamlit as st
+from nile.policies.rule_terms import Rule
 
 from nile.basin.stresses import NO_STRESS
-from nile.policies.rule_terms import Rule
 from nile.simulation.indicators import OBJECTIVES
 
 MAX_PINNED = 4

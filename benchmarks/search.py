@@ -149,7 +149,7 @@ def lead() -> None:
         report(f"{title}, lead over the better of the others", [row[0] - max(row[1:]) for row in rows])
     spilling = SARI.basin
     for dam in spilling.dams:
-        spilling = spilling.with_node(dam.name, spills=True)
+        spilling = spilling.with_part(dam.name, spills=True)
     spilling = Scenario.of(spilling, SARI.record)
     for title, scenario in (("trained without", SARI), ("trained with", spilling)):
         for name in ("compass", "emodps"):

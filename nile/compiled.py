@@ -26,7 +26,15 @@ _OPTIONS: dict[str, Any] = {
     "_nrt": False,
 }
 _PACKAGE = Path(__file__).parent
-_SOURCES = ("compiled.py", "units.py", "basin/arrays.py", "policies/*.py", "simulation/*.py", "environments/play.py")
+_SOURCES = (
+    "compiled.py",
+    "units.py",
+    "basin/arrays.py",
+    "rules/*.py",
+    "policies/*.py",
+    "simulation/*.py",
+    "environments/play.py",
+)
 SOURCE_DIGEST = digest(*(path.read_text("utf-8") for pattern in _SOURCES for path in sorted(_PACKAGE.glob(pattern))))
 
 
@@ -46,6 +54,11 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """A kernel that is merged into its callers' loops."""
     return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+
+
+def spliced(function: Function) -> Function:
+    """A few lines that are pasted into their caller before it is compiled, which spares the compiler a layer."""
+    return numba.njit(inline="always", **_OPTIONS)(function)
 
 
 def entry_point(function: Function) -> Function:

@@ -39,19 +39,18 @@ class Document(BaseModel):
     def from_json(cls, content: bytes, source: str) -> Self:
         return cls.checked(parse_json(content, source), source)
 
-    @classmethod
-    def from_toml(cls, content: bytes, source: str, newest_version: int, limit_mb: int) -> Self:
-        check_size(len(content), source, limit_mb)
-        try:
-            document = tomllib.loads(decode(content, source))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise InputError(f"{source}: not valid TOML: {error}") from error
-        check_version(document, source, cls.__name__.lower(), newest_version)
-        return cls.checked(document, source)
-
     def changed(self, **fields: Any) -> Self:
         """A validated copy with some fields replaced."""
-        return self.checked(dict(self) | fields, getattr(self, "name", type(self).__name__))
+        own = {name: getattr(self, name) for name in type(self).model_fields}
+        return self.checked(own | fields, getattr(self, "name", type(self).__name__))
+
+
+def parse_toml(content: bytes, source: str, limit_mb: int) -> dict[str, Any]:
+    check_size(len(content), source, limit_mb)
+    try:
+        return tomllib.loads(decode(content, source))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{source}: not valid TOML: {error}") from error
 
 
 def parse_json(content: bytes, source: str) -> Any:
@@ -75,6 +74,11 @@ def digest(*parts: str | bytes) -> str:
     return hashlib.sha256(b"\0".join(encoded)).hexdigest()[:16]
 
 
+def _is_branch_of_union(key: int | str, content: Any) -> bool:
+    """Pydantic names the alternative that it tried, which is no field of the file."""
+    return content.get("kind") == key if isinstance(content, dict) else isinstance(key, str) and content is not None
+
+
 def _describe(error: ValidationError, content: Any) -> str:
     # A misspelt field is both unknown and missing, and the unknown spelling is what the user can find.
     first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
@@ -84,7 +88,7 @@ def _describe(error: ValidationError, content: Any) -> str:
             content = content[key] if key < len(content) else None
             name = content.get("name") if isinstance(content, dict) else None
             place.append(name if isinstance(name, str) else f"entry {key + 1}")
-        elif not (isinstance(content, dict) and content.get("kind") == key):
+        elif not _is_branch_of_union(key, content):
             content = content.get(key) if isinstance(content, dict) else None
             place.append(str(key))
     wording = _PLAIN_WORDS.get(first["type"])

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from nile.documents import Document
 from nile.units import Floats
@@ -16,22 +17,16 @@ class Objective(Document):
     unit: str = ""
     country: str = ""
     lower_is_better: bool = True
-
-    @property
-    def decimals(self) -> int:
-        return {"MW": 0, "m³/s": 0, "m": 1, "months": 1, "share of months": 3}.get(self.unit, 2)
-
-    @property
-    def noticeable(self) -> float:
-        """The least difference that counts as one."""
-        return 0.1 * 10**-self.decimals
+    decimals: int = Field(default=2, ge=0, le=12)
+    noticeable: float = Field(default=0.001, ge=0, description="The least difference that counts as one")
+    is_share: bool = False
 
     def written(self, value: float) -> str:
         return f"{value:z,.{self.decimals}f}"
 
     def amount(self, value: float) -> str:
         """A difference, for a sentence."""
-        if self.unit.startswith("share"):
+        if self.is_share:
             return f"{100 * value:.2g}%{self.unit.removeprefix('share')}"
         return f"{float(f'{value:.2g}'):,g} {self.unit}"
 

@@ -5,6 +5,7 @@ import json
 import pandas as pd
 import pytest
 from commands import nile
+from nile.policies.rule_terms import Rule
 
 from nile.basin.scenario import Scenario
 from nile.decisions.bargaining import best_improvement, gains, price, propose
@@ -14,7 +15,6 @@ from nile.fronts.evaluation import evaluate
 from nile.fronts.files import load_front
 from nile.fronts.rules import rule_front
 from nile.objective import Objective
-from nile.policies.rule_terms import Rule
 from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.summary import describe
 

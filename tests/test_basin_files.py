@@ -52,7 +52,7 @@ def test_a_mistake_is_named_with_its_place(old, new, message):
 
 
 def test_a_default_rule_asks_only_for_what_it_states(basin):
-    fixed = with_merowe(basin).with_node("Merowe", default_rule={"fixed_m3s": 1500})
+    fixed = with_merowe(basin).with_part("Merowe", default_rule={"fixed_m3s": 1500})
     release_m3s = replay_policy(load_front("mones"), 0, Scenario.of(fixed, count=1)).series["Merowe_release_m3s"]
     assert release_m3s[0, 0] == pytest.approx(1500)
 
@@ -75,7 +75,7 @@ def test_an_unknown_name_lists_the_shipped_basins():
 
 def test_likely_slips_are_pointed_out(basin):
     assert not any(doubts(each) for each in (*map(load_basin, shipped_basins()), with_merowe(basin)))
-    (in_bcm,) = doubts(with_merowe(basin).with_node("Merowe", storage_mcm=[0, 10], initial_storage_mcm=5))
+    (in_bcm,) = doubts(with_merowe(basin).with_part("Merowe", storage_mcm=[0, 10], initial_storage_mcm=5))
     assert "Merowe holds 10 MCM" in in_bcm
     (appended,) = doubts(basin.changed(river=[*basin.river, MEROWE]))
     assert "Merowe lies below the last district" in appended

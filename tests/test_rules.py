@@ -3,6 +3,9 @@
 import numpy as np
 import pytest
 from commands import nile
+from nile.policies.rule import rounded, rule_form
+from nile.policies.rule_terms import Rule
+from nile.simulation.clauses import APPLIED, IDLE, UNMET
 from rivers import small_basin, spring, tank
 
 from nile.basin.futures import Futures
@@ -11,9 +14,6 @@ from nile.errors import InputError
 from nile.fronts.evaluation import evaluate
 from nile.fronts.files import load_front
 from nile.fronts.rules import load_rule, parse_rule, preset_rules, rule_bytes
-from nile.policies.rule import rounded, rule_form
-from nile.policies.rule_terms import Rule
-from nile.simulation.clauses import APPLIED, IDLE, UNMET
 from nile.simulation.replay import replay
 from nile.training.request import Request
 from nile.training.train import train

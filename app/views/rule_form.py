@@ -6,7 +6,6 @@ from itertools import groupby
 from typing import Any
 
 import streamlit as st
-
 from nile.policies.rule_terms import CLAUSES, Rule, term_details
 
 from ..widgets import bound, plain

@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from nile.policies.rule_terms import Rule
 
 from nile.charts.clauses import clause_chart
 from nile.charts.series import level_chart
@@ -13,7 +14,6 @@ from nile.fronts.collection import Collection
 from nile.fronts.files import save_new_rule
 from nile.fronts.rules import NO_AGREEMENT, load_rule, parse_rule, preset_rules, rule_bytes, rule_front, user_rules
 from nile.objective import Objective
-from nile.policies.rule_terms import Rule
 
 from .. import library
 from ..downloads import download_button

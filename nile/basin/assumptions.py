@@ -7,14 +7,19 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from nile.basin import demands
+from nile.basin.fields import key_of
 from nile.basin.futures import Futures
+from nile.basin.parts import Dam, Inflow, Reach
 from nile.basin.scenario import Scenario
-from nile.basin.schema import Basin, Dam, District, Inflow, Reach
+from nile.basin.schema import Basin
 from nile.errors import InputError
-from nile.units import BCM, MCM, MONTH_SECONDS, YEAR_SECONDS, yearly_bcm
+from nile.units import yearly_bcm
 
-_UPSTREAM = "Upstream"
+SHARED_GROWTH = "demand_growth_percent"
+"""Sets one rate for every party, with no ceiling."""
 _LEAST_CV = 1e-9  # never quite zero, so that the correlation survives being turned down and up again
+_GROWTH_RANGE = (-20, 20, 0.5)
 
 
 @dataclass(frozen=True)
@@ -28,37 +33,42 @@ class Assumption:
     highest: float
     step: float
     write: Callable[[Basin, float], Basin]
+    shapes_futures: bool = False
+    """Whether it matters only where futures are generated."""
+    inflow: str | None = None
+    """The inflow whose mean it is."""
 
     @property
     def label(self) -> str:
         return f"{self.title} ({self.unit})" if self.unit else self.title
 
     def is_overruled_by(self, record: Futures | None) -> bool:
-        generated = self.group == "Variability" or self.name == "horizon_years"
-        return record is not None and (generated or (self.group == "Mean flow" and self.title in record.given))
+        return record is not None and (self.shapes_futures or (self.inflow is not None and self.inflow in record.given))
 
 
 def assumptions(basin: Basin) -> dict[str, Assumption]:
-    return {each.name: each for each in (*_reservoirs(basin), *_demands(basin), *_flows(basin), *_losses(basin))}
+    groups = (_reservoirs, _demands, _growth, _flows, _variability, _operating_limits, _losses)
+    return {each.name: each for group in groups for each in group(basin)}
 
 
 def assume(basin: Basin, values: Mapping[str, float]) -> Basin:
     """The basin with some assumptions changed."""
-    for name, value in values.items():
-        known = assumptions(basin)
-        if name not in known:
+    for name in sorted(values, key=lambda name: name != SHARED_GROWTH):  # a party's own rate goes on top
+        known, value = assumptions(basin) | _shared_growth(basin), values[name]
+        if key_of(name) not in known:
             raise InputError(f"{basin.name}: no assumption {name}; it has {', '.join(known)}")
-        if not known[name].lowest <= value <= known[name].highest:
-            raise InputError(f"{name} must be from {known[name].lowest:g} to {known[name].highest:g}, not {value:g}")
-        if value != known[name].value:
-            basin = known[name].write(basin, float(value))
+        chosen = known[key_of(name)]
+        if not chosen.lowest <= value <= chosen.highest:
+            raise InputError(f"{name} must be from {chosen.lowest:g} to {chosen.highest:g}, not {value:g}")
+        if value != chosen.value:
+            basin = chosen.write(basin, float(value))
     return basin
 
 
 def assume_under(record: Futures | None, basin: Basin, values: Mapping[str, float]) -> Basin:
     """As `assume`, but it refuses what the record overrules."""
     for name, each in assumptions(basin).items():
-        if record is not None and name in values and each.is_overruled_by(record):
+        if record is not None and name in map(key_of, values) and each.is_overruled_by(record):
             raise InputError(f"{name} would have no effect: {record.label} decides it")
     return assume(basin, values)
 
@@ -68,103 +78,157 @@ def assumption_table(scenario: Scenario) -> pd.DataFrame:
     used = [each for each in assumptions(scenario.basin).values() if not each.is_overruled_by(scenario.record)]
     rows = {f"{each.group}: {each.label}": each.value for each in used}
     for spell in scenario.basin.spells:
-        rows[f"Flow for {spell.years} years after the first {spell.start_year}, times the mean"] = spell.flow_factor
+        rows[f"Flow for {spell.years} years after the first {spell.start_year}, times the mean"] = spell.mean_factor
     return pd.DataFrame({"Value": rows})
 
 
 def _reservoirs(basin: Basin) -> Iterator[Assumption]:
     def write(dam: Dam, basin: Basin, level_m: float) -> Basin:
-        return basin.with_node(dam.name, initial_storage_mcm=float(np.interp(level_m, dam.level_m, dam.storage_mcm)))
+        return basin.with_part(dam.name, initial_storage_mcm=float(np.interp(level_m, dam.level_m, dam.storage_mcm)))
 
     for dam in basin.dams:
         level_m = float(np.interp(dam.initial_storage_mcm, dam.storage_mcm, dam.level_m))
-        name, ends = f"{dam.name.casefold()}_start_level_m", (dam.level_m[0], dam.level_m[-1])
-        yield Assumption(name, "Starting levels", dam.name, "m", level_m, *ends, 1, partial(write, dam))
-
-
-def _demand_bcm(basin: Basin, country: str) -> float:
-    return sum(sum(district.demand_mcm) for district in basin.districts if district.country == country) * MCM / BCM
-
-
-def _with_demand(country: str, basin: Basin, total_bcm: float) -> Basin:
-    districts = [district for district in basin.districts if district.country == country]
-    if not districts:  # new withdrawals, just above the first dam
-        place = basin.river.index(basin.dams[0])
-        districts = [
-            District.checked(
-                {"name": _UPSTREAM, "country": country, "demand_mcm": [0] * 12, "grows": False}, basin.name
-            )
-        ]
-        basin = basin.changed(river=[*basin.river[:place], *districts, *basin.river[place:]])
-    before_bcm = _demand_bcm(basin, country)
-    evenly_mcm = MONTH_SECONDS / YEAR_SECONDS * BCM / MCM / len(districts)
-    for district in districts:
-        shape_mcm = np.array(district.demand_mcm) / before_bcm if before_bcm else evenly_mcm
-        basin = basin.with_node(district.name, demand_mcm=(shape_mcm * total_bcm).tolist())
-    return basin
+        name, ends = f"{key_of(dam.name)}_start_level_m", (dam.level_m[0], dam.level_m[-1])
+        yield Assumption(name, "Starting levels", dam.label, "m", level_m, *ends, 1, partial(write, dam))
 
 
 def _demands(basin: Basin) -> Iterator[Assumption]:
-    for country in sorted({district.country for district in basin.districts} - {"Ethiopia"}):
-        name, title = f"{country.casefold()}_demand_bcm", f"{country}'s demand"
-        # Never quite zero, so that its seasons survive being turned down and up again.
-        numbers = (_demand_bcm(basin, country), 0.1, 500, 1)
-        yield Assumption(name, "Demand", title, "BCM a year", *numbers, partial(_with_demand, country))
-    yield Assumption(
-        *("demand_growth_percent", "Demand", "Growth of demand", "% a year"),
-        *(100 * basin.demand_growth, -20, 20, 0.5),
-        lambda basin, percent: basin.changed(demand_growth=percent / 100),
-    )
-    if basin.dams:
+    def write(country: str, basin: Basin, total_bcm: float) -> Basin:
+        return demands.with_demand(basin, demands.own_districts(basin, country), total_bcm)
+
+    for country in basin.countries:
+        if districts := demands.own_districts(basin, country):
+            # Never quite zero, so that its seasons survive being turned down and up again.
+            numbers = (demands.demand_bcm(districts), 0.001, 500, 1)
+            name = f"{key_of(country)}_demand_bcm"
+            yield Assumption(name, "Demand", country, "BCM a year", *numbers, partial(write, country))
+    further = [district for district in basin.districts if district.name == demands.UPSTREAM]
+    if basin.dams and (further or demands.UPSTREAM not in basin.labels):
         yield Assumption(
-            *("upstream_withdrawal_bcm", "Demand", f"Withdrawals above {basin.dams[0].name}", "BCM a year"),
-            *(_demand_bcm(basin, "Ethiopia"), 0, 100, 1),
-            partial(_with_demand, "Ethiopia"),
+            *("upstream_withdrawal_bcm", "Demand", f"Further withdrawals above {basin.dams[0].label}", "BCM a year"),
+            *(demands.demand_bcm(further), 0, 100, 1),
+            demands.with_withdrawal,
         )
 
 
-def _with_mean(inflow: Inflow, basin: Basin, volume_bcm: float) -> Basin:
-    mean_m3s = np.array(inflow.mean_m3s) * volume_bcm / yearly_bcm(inflow.mean_m3s)
-    return basin.with_node(inflow.name, mean_m3s=mean_m3s.tolist())
+def _growth(basin: Basin) -> Iterator[Assumption]:
+    def write_rate(country: str, basin: Basin, percent: float) -> Basin:
+        return demands.with_growth(basin, country, percent / 100)
+
+    def write_ceiling(country: str, basin: Basin, ceiling_bcm: float) -> Basin:
+        return basin.with_party(country, demand_ceiling_bcm=ceiling_bcm)
+
+    for country in demands.growing_countries(basin):
+        key, group = key_of(country), "Growth of demand"
+        numbers = (100 * demands.growth_of(basin, country), *_GROWTH_RANGE)
+        yield Assumption(f"{key}_growth_percent", group, country, "% a year", *numbers, partial(write_rate, country))
+        if (ceiling_bcm := basin.party(country).demand_ceiling_bcm) is not None:
+            yield Assumption(
+                *(f"{key}_demand_ceiling_bcm", group, f"{country}'s ceiling", "BCM a year"),
+                *(ceiling_bcm, 0, 500, 1),
+                partial(write_ceiling, country),
+            )
 
 
-def _with_variability(inflow: Inflow, basin: Basin, percent: float) -> Basin:
-    # The months keep their own noise, on top of the new yearly one.
-    seasonal = np.maximum((1 + np.square(inflow.monthly_cv)) / (1 + inflow.annual_cv**2), 1)
-    monthly_cv = np.sqrt(seasonal * (1 + (percent / 100) ** 2) - 1)
-    return basin.with_node(inflow.name, annual_cv=max(percent / 100, _LEAST_CV), monthly_cv=monthly_cv.tolist())
+def _shared_growth(basin: Basin) -> dict[str, Assumption]:
+    def write(basin: Basin, percent: float) -> Basin:
+        return demands.with_shared_growth(basin, percent / 100)
+
+    return {SHARED_GROWTH: Assumption(SHARED_GROWTH, "", "", "", np.nan, *_GROWTH_RANGE, write)}
+
+
+def _flowing(basin: Basin) -> list[Inflow]:
+    return [inflow for inflow in basin.inflows if any(inflow.mean_m3s) and not inflow.left_out]
 
 
 def _flows(basin: Basin) -> Iterator[Assumption]:
-    for inflow in basin.main_inflows:
+    def write(inflow: Inflow, basin: Basin, volume_bcm: float) -> Basin:
+        mean_m3s = np.array(inflow.mean_m3s) * volume_bcm / yearly_bcm(inflow.mean_m3s)
+        return basin.with_part(inflow.name, mean_m3s=mean_m3s.tolist())
+
+    for inflow in _flowing(basin):
         yield Assumption(
-            *(f"{inflow.name.casefold()}_mean_bcm", "Mean flow", inflow.name, "BCM a year"),
-            *(float(yearly_bcm(inflow.mean_m3s)), 0.1, 500, 1),
-            partial(_with_mean, inflow),
+            *(f"{key_of(inflow.name)}_mean_bcm", "Mean flow", inflow.label, "BCM a year"),
+            *(float(yearly_bcm(inflow.mean_m3s)), 0.001, 500, 1),
+            partial(write, inflow),
+            inflow=inflow.name,
         )
     yield Assumption(
         *("flow_percent", "Mean flow", "All inflows", "% of these means"),
         *(100 * basin.flow_factor, 0, 500, 5),
         lambda basin, percent: basin.changed(flow_factor=percent / 100),
     )
-    if basin.climate is None:
+
+
+def _variability(basin: Basin) -> Iterator[Assumption]:
+    def write(inflow: Inflow, basin: Basin, percent: float) -> Basin:
+        # The months keep their own noise, on top of the new yearly one.
+        seasonal = np.maximum((1 + np.square(inflow.monthly_cv)) / (1 + inflow.annual_cv**2), 1)
+        monthly_cv = np.sqrt(seasonal * (1 + (percent / 100) ** 2) - 1)
+        return basin.with_part(inflow.name, annual_cv=max(percent / 100, _LEAST_CV), monthly_cv=monthly_cv.tolist())
+
+    def write_persistence(inflow: Inflow, basin: Basin, persistence: float) -> Basin:
+        return basin.with_part(inflow.name, persistence=persistence)
+
+    if not basin.varies:
         return
-    for inflow in basin.main_inflows:
-        yield Assumption(
-            *(f"{inflow.name.casefold()}_variability_percent", "Variability", inflow.name, "% between years"),
-            *(100 * inflow.annual_cv, 0, 100, 2),
-            partial(_with_variability, inflow),
-        )
+    for inflow in _flowing(basin):
+        if inflow.varies or inflow in basin.main_inflows:
+            yield Assumption(
+                *(f"{key_of(inflow.name)}_variability_percent", "Variability", inflow.label, "% between years"),
+                *(100 * inflow.annual_cv, 0, 100, 2),
+                partial(write, inflow),
+                shapes_futures=True,
+            )
     yield Assumption(
         *("persistence", "Variability", "Drought persistence", "year-to-year correlation"),
-        *(basin.climate.persistence, 0, 0.95, 0.1),
+        *(basin.climate.persistence if basin.climate else 0, 0, 0.95, 0.1),
         lambda basin, persistence: basin.changed(climate={"persistence": persistence}),
+        shapes_futures=True,
     )
+    for inflow in _flowing(basin):
+        if inflow.persistence is not None:
+            yield Assumption(
+                *(f"{key_of(inflow.name)}_persistence", "Variability", f"{inflow.label} persistence"),
+                "year-to-year correlation",
+                *(inflow.persistence, 0, 0.95, 0.1),
+                partial(write_persistence, inflow),
+                shapes_futures=True,
+            )
+
+
+def _operating_limits(basin: Basin) -> Iterator[Assumption]:
+    def write(name: str, field: str, basin: Basin, flow_m3s: float) -> Basin:
+        return basin.with_part(name, **{field: max(flow_m3s, 1e-9)})  # at zero the assumption would vanish
+
+    group = "Operating limits"
+    titles = {
+        "least_release_m3s": "{}'s least release",
+        "safe_release_m3s": "Safe release below {}",
+        "least_flow_m3s": "Least flow at {}",
+    }
+    for part in basin.parts:
+        for field, title in titles.items():
+            if flow_m3s := getattr(part, field, None):
+                yield Assumption(
+                    *(f"{key_of(part.name)}_{field}", group, title.format(part.label), "m³/s"),
+                    *(flow_m3s, 0, 1e6, 10),
+                    partial(write, part.name, field),
+                )
+    if any(basin.network.served_by(dam) for dam in basin.dams):
+        yield Assumption(
+            *("deepest_cut_percent", group, "Deepest cut that a dam chooses", "% of demand"),
+            *(100 * basin.deepest_cut, 0, 100, 5),
+            lambda basin, percent: basin.changed(deepest_cut=percent / 100),
+        )
 
 
 def _losses(basin: Basin) -> Iterator[Assumption]:
     def write(reach: Reach, basin: Basin, percent: float) -> Basin:
-        return basin.with_node(reach.name, loss_fraction=percent / 100)
+        loss_range = reach.loss_range
+        if loss_range:  # what is sampled moves along
+            loss_range = np.clip(np.add(loss_range, percent / 100 - reach.loss_fraction), (0, 0.01), (0.99, 1)).tolist()
+        return basin.with_part(reach.name, loss_fraction=percent / 100, loss_range=loss_range)
 
     group = "Losses and horizon"
     yield Assumption(
@@ -173,10 +237,11 @@ def _losses(basin: Basin) -> Iterator[Assumption]:
         lambda basin, percent: basin.changed(evaporation_factor=percent / 100),
     )
     for reach in basin.reaches:
-        name, title = f"{reach.name.casefold()}_loss_percent", f"{reach.name} channel loss"
+        name, title = f"{key_of(reach.name)}_loss_percent", f"{reach.label} loss"
         yield Assumption(name, group, title, "%", 100 * reach.loss_fraction, 0, 100, 1, partial(write, reach))
     yield Assumption(
         *("horizon_years", group, "Horizon", "years"),
         *(basin.horizon_months / 12, 1, 1000, 5),
         lambda basin, years: basin.changed(horizon_months=round(12 * years)),
+        shapes_futures=True,
     )

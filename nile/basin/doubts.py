@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from nile.basin.schema import Basin, Dam
+from nile.basin.parts import Dam
+from nile.basin.schema import Basin
 
 _PLAUSIBLE_FACTOR = 10
 
@@ -10,12 +11,17 @@ _PLAUSIBLE_FACTOR = 10
 def doubts(basin: Basin) -> list[str]:
     notes = [note for dam in basin.dams if (note := _unit_doubt(dam))]
     if basin.districts:
-        beyond = basin.river[basin.river.index(basin.districts[-1]) + 1 :]
+        last = basin.districts[-1]
         notes += [
-            f"{node.name} lies below the last district, {basin.districts[-1].name}. Parts are listed upstream first."
-            for node in beyond
-            if node.kind in ("dam", "inflow")
+            f"{part.label} lies below the last district, {last.label}. Parts are listed upstream first."
+            for part in basin.network.below(last)
+            if part.kind in ("dam", "inflow")
         ]
+    notes += [
+        f"No water reaches {part.label}. Parts are listed upstream first, and a tributary starts with an inflow."
+        for part in basin.parts
+        if not basin.network.natural_m3s(part).any() and not basin.network.feeders(part) and part.kind != "inflow"
+    ]
     return notes
 
 

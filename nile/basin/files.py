@@ -6,6 +6,7 @@ from pathlib import Path
 import tomli_w
 
 from nile.basin.schema import FORMAT_VERSION, Basin
+from nile.documents import check_version, parse_toml
 from nile.errors import InputError
 from nile.files import read_bytes, shipped
 
@@ -18,11 +19,19 @@ def shipped_basins() -> dict[str, Path]:
 
 
 def parse_basin(content: bytes, source: str) -> Basin:
-    return Basin.from_toml(content, source, FORMAT_VERSION, LIMIT_MB)
+    document = parse_toml(content, source, LIMIT_MB)
+    if "river" in document:  # nothing but parts is a whole basin
+        document = {"format_version": 2, "name": Path(source).stem[:80].strip() or "basin"} | document
+    check_version(document, source, "basin", FORMAT_VERSION)
+    return Basin.checked(document, source)
 
 
 def basin_bytes(basin: Basin) -> bytes:
+    """Empty lists are left out."""
     document = basin.model_dump(exclude_none=True)
+    for table in (document, *document["river"], *document["parties"], *document["stresses"]):
+        for field in [field for field, value in table.items() if value in ((), {})]:
+            del table[field]
     return tomli_w.dumps(document, indent=2).encode()
 
 

@@ -1,15 +1,17 @@
 """Futures: the inflows that a policy is run through, recorded or generated."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Self
 
 import numpy as np
 
-from nile.basin.schema import Basin, Inflow
+from nile.basin.parts import Inflow
+from nile.basin.schema import Basin, Spell
 from nile.documents import digest
 from nile.errors import InputError
-from nile.units import MONTH_SECONDS, Floats
+from nile.units import MONTH_SECONDS, Floats, Integers
 
 EVALUATION_FUTURES = 100
 MAX_FUTURE_MONTHS = 25_000_000
@@ -41,10 +43,14 @@ class Futures:
     """For people, such as "100 generated futures"."""
     fingerprint: str
     notes: tuple[str, ...] = ()
-    demand_growth: Floats | None = None
-    """One rate for each future, in place of the basin's."""
     given: tuple[str | None, ...] = ()
     """For a record: each column's inflow, or None where the file had none."""
+    demand_growth: Floats | None = None
+    """One rate for each future, in place of all of the basin's."""
+    extra_growth: Floats | None = None
+    """One rate for each future, on top of the basin's."""
+    loss_fractions: Mapping[str, Floats] = field(default_factory=dict)
+    """By reach: one for each future, in place of the basin's."""
 
     @classmethod
     def recorded(
@@ -66,14 +72,17 @@ class Futures:
         return self.flows_m3s.shape[1]
 
     def part(self, start: int, stop: int) -> Self:
-        if start == 0 and stop >= len(self):
-            return self
+        return self if start == 0 and stop >= len(self) else self.rows(np.arange(len(self))[start:stop])
+
+    def rows(self, chosen: Integers) -> Self:
         return replace(
             self,
-            flows_m3s=self.flows_m3s[start:stop],
-            label=f"{min(stop, len(self)) - start} of {self.label}",
-            fingerprint=digest(self.fingerprint, f"{start}:{stop}"),
-            demand_growth=None if self.demand_growth is None else self.demand_growth[start:stop],
+            flows_m3s=self.flows_m3s[chosen],
+            label=f"{len(chosen):,} of {self.label}",
+            fingerprint=digest(self.fingerprint, chosen.tobytes()),
+            demand_growth=None if self.demand_growth is None else self.demand_growth[chosen],
+            extra_growth=None if self.extra_growth is None else self.extra_growth[chosen],
+            loss_fractions={reach: losses[chosen] for reach, losses in self.loss_fractions.items()},
         )
 
 
@@ -109,20 +118,36 @@ def on_basin(record: Futures, basin: Basin) -> Futures:
 
 
 def _stress(flows_m3s: Floats, means_m3s: Floats, basin: Basin) -> None:
-    """Apply the basin's spells and flow factor in place. Within a spell, years still differ from each other."""
+    """Apply the basin's spells and flow factor in place."""
     for spell in basin.spells:
-        span = slice(12 * spell.start_year, 12 * (spell.start_year + spell.years))
-        season = np.arange(flows_m3s.shape[1])[span] % 12
-        if not len(season):
+        within = flows_m3s[:, 12 * spell.start_year : 12 * (spell.start_year + spell.years)]
+        if not within.size:
             raise InputError(f"{basin.name}: a spell starts after {spell.start_year} years, beyond the horizon")
-        volumes_m3 = np.einsum("fmi,m->fi", flows_m3s[:, span], MONTH_SECONDS[season])
-        wanted_m3 = spell.flow_factor * MONTH_SECONDS[season] @ means_m3s[season]
-        factors = wanted_m3 / np.maximum(volumes_m3, 1)
-        if not spell.exact:  # a drought makes no future wetter, and a flood none drier
-            factors = np.minimum(factors, 1) if spell.flow_factor <= 1 else np.maximum(factors, 1)
-        flows_m3s[:, span] *= factors[:, None]
+        _apply_spell(within, means_m3s, spell)
     if basin.flow_factor != 1:
         flows_m3s *= basin.flow_factor
+
+
+def _apply_spell(flows_m3s: Floats, means_m3s: Floats, spell: Spell) -> None:
+    """Unless the spell is exact, a drought makes no future wetter, and a flood none drier."""
+    bounded = np.minimum if spell.mean_factor <= 1 else np.maximum
+
+    def volumes_m3(flows_m3s: Floats) -> Floats:
+        return np.einsum("...mi,m->...i", flows_m3s, np.resize(MONTH_SECONDS, flows_m3s.shape[-2]))
+
+    def factors(flows_m3s: Floats, share: float) -> Floats:
+        usual_m3 = volumes_m3(means_m3s[np.arange(flows_m3s.shape[1]) % 12])
+        return (share * usual_m3 / np.maximum(volumes_m3(flows_m3s), 1))[:, None]
+
+    if not isinstance(spell.flow_factor, tuple):  # the years still differ from each other
+        wanted = factors(flows_m3s, spell.flow_factor)
+        flows_m3s *= wanted if spell.exact else bounded(wanted, 1)
+        return
+    before_m3 = volumes_m3(flows_m3s).sum(axis=1)
+    for first, share in zip(range(0, flows_m3s.shape[1], 12), spell.flow_factor, strict=False):
+        flows_m3s[:, first : first + 12] *= factors(flows_m3s[:, first : first + 12], share)
+    if not spell.exact:  # a given run of years keeps its shape, so only its total is bounded
+        flows_m3s *= bounded(before_m3 / np.maximum(volumes_m3(flows_m3s).sum(axis=1), 1), 1)[:, None, None]
 
 
 def check_future_count(count: int, months: int) -> None:
@@ -140,18 +165,18 @@ def generate(
     stream: Stream = Stream.EVALUATION,
     variability: Floats | float = 1.0,
 ) -> Futures:
-    """Futures with correlated wet and dry years; the monthly means if the basin has no climate.
+    """Futures with correlated wet and dry years; the monthly means if nothing in the basin varies.
 
     `variability` multiplies every coefficient of variation, and may hold one value for each future and inflow.
     The first futures are the same whatever the count.
     """
-    if basin.climate is None:
+    if not basin.varies:
         return on_basin(mean_flows(basin), basin)
     check_future_count(count, basin.horizon_months)
     years = -(-basin.horizon_months // 12)
     random = np.random.default_rng([stream, seed])
     climate = random.standard_normal((count, years))
-    persistence = basin.climate.persistence
+    persistence = basin.climate.persistence if basin.climate else 0.0
     spreads = np.broadcast_to(variability, (count, len(basin.inflows)))
     _persist(climate, persistence)
     flows_m3s = np.empty((count, years, 12, len(basin.inflows)))
@@ -179,11 +204,11 @@ def representative(basin: Basin, count: int, seed: int, stream: Stream) -> Futur
     return Futures.recorded(pool.flows_m3s[rows], pool.first_year, f"{count:,} generated futures")
 
 
-def with_some_faster_growth(futures: Futures, basin: Basin) -> Futures:
+def with_some_faster_growth(futures: Futures) -> Futures:
     """In one future of eight, demand grows faster. Policies that never meet a lasting shortage behave wildly in one."""
-    growth = np.full(len(futures), basin.demand_growth, float)
-    growth[4::8] += _FASTER_GROWTH
-    return replace(futures, demand_growth=growth, fingerprint=digest(futures.fingerprint, growth.tobytes()))
+    extra = np.zeros(len(futures))
+    extra[4::8] = _FASTER_GROWTH
+    return replace(futures, extra_growth=extra, fingerprint=digest(futures.fingerprint, extra.tobytes()))
 
 
 def _persist(noise: Floats, persistence: float) -> None:
@@ -200,7 +225,7 @@ def _catchment_m3s(
         return mean_m3s
     noise = random.standard_normal((*climate.shape, 13))
     local = noise[..., 12]
-    _persist(local, persistence)
+    _persist(local, persistence if inflow.persistence is None else inflow.persistence)
     wetness = inflow.correlation * climate + (1 - inflow.correlation**2) ** 0.5 * local
     squashed = _TAIL * np.tanh(wetness / _TAIL) / _SQUASHED_SD
     year_factor = np.maximum(1 + inflow.annual_cv * spread * squashed, _LEAST_YEAR)

@@ -1,5 +1,6 @@
 """A basin with the futures that policies are judged on."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -7,11 +8,12 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
+from nile.basin.fields import Amount
 from nile.basin.files import DEFAULT_BASIN, load_basin
 from nile.basin.futures import EVALUATION_FUTURES, Futures, generate, on_basin
 from nile.basin.inflow_columns import Unit
 from nile.basin.inflows import load_inflows
-from nile.basin.schema import Amount, Basin
+from nile.basin.schema import Basin
 from nile.documents import Document, digest
 
 
@@ -30,7 +32,7 @@ class Scenario:
 
     @property
     def is_generated(self) -> bool:
-        return self.record is None and self.basin.climate is not None
+        return self.record is None and self.basin.varies
 
     @property
     def fingerprint(self) -> str:
@@ -38,7 +40,7 @@ class Scenario:
 
     @property
     def label(self) -> str:
-        return f"{self.basin.name}, {self.futures.label}"
+        return f"{self.basin.label}, {self.futures.label}"
 
 
 class StoredRecord(Document):
@@ -90,7 +92,8 @@ def load_scenario(
     inflows: str | Path | None = None,
     unit: Unit | None = None,
     count: int = EVALUATION_FUTURES,
+    without: Iterable[str] = (),
 ) -> Scenario:
-    """A basin on an inflow file, or else on `count` futures that no training sees."""
-    basin = load_basin(basin)
+    """A basin on an inflow file, or else on `count` futures that no training sees. `without` names parts."""
+    basin = load_basin(basin).without(without)
     return Scenario.of(basin, None if inflows is None else load_inflows(inflows, basin, unit), count)

@@ -1,177 +1,36 @@
-"""The basin document: an ordered list of inflows, dams, districts and reaches, upstream first."""
+"""The basin document: a river's parts, upstream first, and who wants what of them."""
 
-import re
-from collections.abc import Sequence
-from itertools import pairwise
-from typing import Annotated, Any, Literal, Self, TypeVar
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
+from nile.basin import consistency
+from nile.basin.fields import Amount, Growth, Month, Name, Share, Title, key_of
 from nile.basin.format_1 import from_format_1
+from nile.basin.network import Network
+from nile.basin.parties import DEFAULT_MEASURES, BasinIndicator, Party, indicators_of, own_indicator_name
+from nile.basin.parts import Dam, District, Gauge, Inflow, Part, Reach
 from nile.documents import Document, digest
+from nile.errors import InputError
 
 FORMAT_VERSION = 2
 MAX_MONTHS = 12_000
-MAX_NODES = 200
-_WORDS_ONLY: Any = {"name": True, "description": True, "scale": True, "river": {"__all__": {"markers_m"}}}
+MAX_PARTS = 200
+MAX_OBJECTIVES = 2 * consistency.MAX_PARTIES
 
-
-def _increasing(values: tuple[float, ...]) -> tuple[float, ...]:
-    for earlier, later in pairwise(values):
-        if later <= earlier:
-            raise ValueError(f"values must increase, but {later:g} follows {earlier:g}")
-    return values
-
-
-def _same_length(**columns: Sequence[float]) -> None:
-    if len({len(column) for column in columns.values()}) > 1:
-        lengths = ", ".join(f"{name} has {len(column)}" for name, column in columns.items())
-        raise ValueError(f"these lists need the same number of values: {lengths}")
-
-
-def _plain_name(name: str) -> str:
-    if not re.fullmatch(r"\w[\w \-]{0,39}", name):
-        raise ValueError("a name is 1 to 40 letters, digits, spaces, hyphens or underscores")
-    return name
-
-
-def _one_line(title: str) -> str:
-    if not title.strip() or len(title) > 80 or re.search(r"[\x00-\x1f]", title):
-        raise ValueError("this must be one line of 1 to 80 characters")
-    return title
-
-
-T = TypeVar("T")
-Name = Annotated[str, AfterValidator(_plain_name)]
-Title = Annotated[str, AfterValidator(_one_line)]
-Country = Literal["Ethiopia", "Sudan", "Egypt"]
-Amount = Annotated[float, Field(ge=0, le=1e8)]
-Level = Annotated[float, Field(ge=-500, le=9000)]
-Share = Annotated[float, Field(ge=0, le=1)]
-Monthly = Annotated[tuple[T, ...], Field(min_length=12, max_length=12)]
-Axis = Annotated[tuple[T, ...], Field(min_length=2, max_length=1000), AfterValidator(_increasing)]
-
-
-class Inflow(Document):
-    kind: Literal["inflow"] = "inflow"
-    name: Name
-    mean_m3s: Monthly[Amount]
-    annual_cv: float = Field(default=0, ge=0, le=1, description="Coefficient of variation of the yearly volume")
-    correlation: float = Field(default=0, ge=-1, le=1, description="Of the yearly volume with the basin's climate")
-    monthly_cv: Monthly[Annotated[float, Field(ge=0, le=10)]] = Field(
-        default=(0,) * 12, description="Each month's whole variation, the yearly part included"
-    )
-
-    @property
-    def varies(self) -> bool:
-        return bool(self.annual_cv or any(self.monthly_cv))
-
-    @model_validator(mode="after")
-    def correlation_has_an_effect(self) -> Self:
-        if self.correlation and not self.annual_cv:
-            raise ValueError("correlation has no effect unless annual_cv is above 0")
-        return self
-
-
-class ReleaseLimits(Document):
-    """The least and the most that a dam can release, linear in either the level or the storage."""
-
-    level_m: Axis[Level] | None = None
-    storage_mcm: Axis[Amount] | None = None
-    min_m3s: tuple[Amount, ...]
-    max_m3s: tuple[Amount, ...]
-
-    @model_validator(mode="after")
-    def has_one_axis(self) -> Self:
-        if (self.level_m is None) == (self.storage_mcm is None):
-            raise ValueError("give either level_m or storage_mcm")
-        axis = {"level_m": self.level_m} if self.level_m else {"storage_mcm": self.storage_mcm or ()}
-        _same_length(**axis, min_m3s=self.min_m3s, max_m3s=self.max_m3s)
-        return self
-
-
-class Plant(Document):
-    capacity_mw: Amount
-    turbine_flow_m3s: Amount
-    efficiency: Share
-    tailwater_m: Level
-
-
-class DefaultRule(Document):
-    """What a dam is asked for when the policy does not know it: the sum of these three."""
-
-    inflow_share: Amount = 0
-    demand_share: Amount = Field(default=0, description="Of the demand between this dam and the next")
-    fixed_m3s: Amount = 0
-
-    @model_validator(mode="after")
-    def is_stated(self) -> Self:
-        if not self.model_fields_set:
-            raise ValueError("give inflow_share, demand_share or fixed_m3s")
-        return self
-
-
-class Dam(Document):
-    kind: Literal["dam"] = "dam"
-    name: Name
-    country: Country
-    initial_storage_mcm: Amount
-    spills: bool = Field(default=True, description="Whether water above the top of the level table joins the release")
-    largest_request_m3s: float = Field(gt=0, le=1e8)
-    storage_scale_mcm: float | None = Field(
-        default=None, gt=0, description="For policies' inputs; the capacity by default"
-    )
-    level_m: Axis[Level]
-    storage_mcm: Axis[Amount]
-    area_km2: tuple[Amount, ...]
-    evaporation_cm: Monthly[Annotated[float, Field(ge=-200, le=200)]]
-    limits: ReleaseLimits
-    plant: Plant | None = None
-    default_rule: DefaultRule = DefaultRule(inflow_share=1)
-    markers_m: dict[Name, Level] = Field(default={}, description="Levels to draw on charts, by their meaning")
-
-    @property
-    def capacity_mcm(self) -> float:
-        return self.storage_mcm[-1]
-
-    @model_validator(mode="after")
-    def curve_is_whole(self) -> Self:
-        _same_length(level_m=self.level_m, storage_mcm=self.storage_mcm, area_km2=self.area_km2)
-        if self.storage_mcm[0] != 0:
-            raise ValueError("storage_mcm must start at 0")
-        return self
-
-    @model_validator(mode="after")
-    def start_fits(self) -> Self:
-        if self.spills and self.initial_storage_mcm > self.capacity_mcm:
-            raise ValueError(f"initial_storage_mcm is above the capacity of {self.capacity_mcm:g}")
-        return self
-
-
-class District(Document):
-    kind: Literal["district"] = "district"
-    name: Name
-    country: Country
-    demand_mcm: Monthly[Amount]
-    grows: bool = Field(default=True, description="Whether the basin's demand growth applies")
-    takes_demand_of: Name | None = Field(
-        default=None, description="Draw up to that district's demand instead of its own"
-    )
-
-
-class Reach(Document):
-    """What enters arrives one month later, less the loss."""
-
-    kind: Literal["reach"] = "reach"
-    name: Name
-    loss_fraction: Share = 0
-    initial_arrival_m3s: Amount | None = Field(
-        default=None, description="What arrives in the first month, net of loss. By default December's natural flow"
-    )
+_WORDS_OF_INDICATORS = {"indicators": {"__all__": {"title"}}}
+_WORDS_OF_PARTS = dict.fromkeys(("title", "place", "course", "headwater", "markers_m"), True)
+_NO_EFFECT_ON_VALUES: Any = dict.fromkeys(("name", "description", "objectives", "scale", "stresses"), True) | {
+    "river": {"__all__": _WORDS_OF_PARTS | _WORDS_OF_INDICATORS | {"spillway": {"title", "course"}}},
+    "parties": {"__all__": {"interests": True} | _WORDS_OF_INDICATORS},
+}
+FlowFactor = Annotated[float, Field(ge=0, le=5)]
 
 
 class Climate(Document):
-    """A basin with a climate generates its futures. One without runs on its monthly means."""
+    """The wetness that the inflows share."""
 
     persistence: float = Field(ge=0, le=0.95, description="Correlation of one year's wetness with the next's")
 
@@ -181,54 +40,97 @@ class Spell(Document):
 
     start_year: int = Field(default=0, ge=0, description="Years after the first")
     years: int = Field(ge=1, le=1000)
-    flow_factor: float = Field(ge=0, le=5, description="Each inflow's volume over the spell, as a share of its mean")
+    flow_factor: FlowFactor | tuple[FlowFactor, ...] = Field(
+        description="Each inflow's volume as a share of its mean: over the spell, or in each of its years"
+    )
     exact: bool = Field(
         default=False, description="Also bring a future back to that share where it was drier, or wetter, already"
     )
 
-
-class Scale(Document):
-    """The range of the four objectives over which a search measures its hypervolume."""
-
-    best: tuple[float, float, float, float]
-    worst: tuple[float, float, float, float]
+    @property
+    def mean_factor(self) -> float:
+        return sum(self.flow_factor) / self.years if isinstance(self.flow_factor, tuple) else self.flow_factor
 
     @model_validator(mode="after")
-    def best_is_better(self) -> Self:
-        if (
-            min(sign * (worst - best) for sign, best, worst in zip((1, 1, 1, -1), self.best, self.worst, strict=True))
-            <= 0
-        ):
-            raise ValueError("best must be lower than worst for the first three objectives, and higher for energy")
+    def has_a_factor_for_each_year(self) -> Self:
+        if isinstance(self.flow_factor, tuple) and len(self.flow_factor) != self.years:
+            raise ValueError(f"flow_factor has {len(self.flow_factor)} values for {self.years} years")
         return self
 
 
-Node = Annotated[Inflow | Dam | District | Reach, Field(discriminator="kind")]
+class Stress(Document):
+    """A change to a basin, on top of its assumptions."""
+
+    name: Name
+    title: Title
+    description: str = Field(max_length=500)
+    spell: Spell | None = None
+    flow_factor: FlowFactor = 1
+    assume: dict[str, float] = Field(default={}, description="Values of assumptions, by their names")
+    least_growth: Growth | None = Field(default=None, description="Every demand grows this fast or faster, unbounded")
+    fixed_demand_bcm: dict[Name, Amount] = Field(default={}, description="By party: its demand in every year")
+
+
+class Scale(Document):
+    """The range of the objectives over which a search measures its hypervolume."""
+
+    best: tuple[float, ...]
+    worst: tuple[float, ...]
 
 
 class Basin(Document):
     format_version: Literal[2] = 2
-    name: Title
+    name: Title = "basin"
     description: str = Field(default="", max_length=2000)
-    first_year: int = Field(ge=1, le=9000)
-    horizon_months: int = Field(240, ge=12, le=MAX_MONTHS)
-    demand_growth: float = Field(default=0, ge=-0.2, le=0.2, description="A year, as a fraction")
+    first_year: int = Field(default=2001, ge=1, le=9000)
+    horizon_months: int = Field(default=240, ge=12, le=MAX_MONTHS)
+    water_year_starts: Month = 7
+    demand_growth: Growth = 0
     demand_head_start_years: float = Field(default=0, ge=0, le=100)
-    initial_inflow_m3s: Amount = Field(description="All inflows together in the month before the first")
-    flow_factor: float = Field(default=1, ge=0, le=5, description="Multiplies every inflow, recorded ones too")
+    deepest_cut: Share = Field(default=1, description="That a dam may choose to make in the demand that it serves")
+    initial_inflow_m3s: Amount | None = Field(
+        default=None, description="All inflows together in the month before the first. By default December's mean"
+    )
+    flow_factor: FlowFactor = Field(default=1, description="Multiplies every inflow, recorded ones too")
     evaporation_factor: float = Field(default=1, ge=0, le=5)
+    objectives: tuple[Name, ...] = Field(default=(), max_length=MAX_OBJECTIVES)
     scale: Scale | None = None
     climate: Climate | None = None
     spells: tuple[Spell, ...] = Field(default=(), max_length=100)
-    river: tuple[Node, ...] = Field(max_length=MAX_NODES)
+    parties: tuple[Party, ...] = ()
+    stresses: tuple[Stress, ...] = Field(default=(), max_length=50)
+    river: tuple[Part, ...] = Field(max_length=MAX_PARTS)
+
+    @property
+    def label(self) -> str:
+        left_out = [part.label for part in self.river if part.left_out]
+        return f"{self.name} without {' and '.join(left_out)}" if left_out else self.name
+
+    @property
+    def parts(self) -> list[Part]:
+        """Those that are not left out."""
+        return [part for part in self.river if not part.left_out]
 
     @property
     def inflows(self) -> list[Inflow]:
-        return [node for node in self.river if isinstance(node, Inflow)]
+        """One for each column of the futures, so also those that are left out."""
+        return [part for part in self.river if isinstance(part, Inflow)]
+
+    @property
+    def main_inflows(self) -> list[Inflow]:
+        """Those that bring a twentieth of the water or more."""
+        present = [inflow for inflow in self.inflows if not inflow.left_out]
+        total_m3s = sum(sum(inflow.mean_m3s) for inflow in present)
+        return [inflow for inflow in present if sum(inflow.mean_m3s) >= total_m3s / 20 > 0]
 
     @property
     def dams(self) -> list[Dam]:
-        return [node for node in self.river if isinstance(node, Dam)]
+        return [part for part in self.parts if isinstance(part, Dam)]
+
+    @property
+    def operated_dams(self) -> list[Dam]:
+        """Those that a search gives its policies."""
+        return [dam for dam in self.dams if dam.rule_curve_m is None]
 
     @property
     def largest_dams(self) -> list[Dam]:
@@ -238,38 +140,104 @@ class Basin(Document):
 
     @property
     def districts(self) -> list[District]:
-        return [node for node in self.river if isinstance(node, District)]
+        return [part for part in self.parts if isinstance(part, District)]
 
     @property
     def reaches(self) -> list[Reach]:
-        return [node for node in self.river if isinstance(node, Reach)]
+        return [part for part in self.parts if isinstance(part, Reach)]
 
     @property
-    def fingerprint(self) -> str:
-        return digest(self.model_dump_json(exclude=_WORDS_ONLY, exclude_defaults=True))
+    def varies(self) -> bool:
+        """Whether it generates futures. Otherwise it runs on its monthly means."""
+        return self.climate is not None or any(inflow.varies for inflow in self.inflows)
 
-    @property
-    def main_inflows(self) -> list[Inflow]:
-        """Those that bring a tenth of the water or more."""
-        total_m3s = sum(sum(inflow.mean_m3s) for inflow in self.inflows)
-        return [inflow for inflow in self.inflows if sum(inflow.mean_m3s) >= total_m3s / 10 > 0]
+    @cached_property
+    def network(self) -> Network:
+        return Network(self.river)
 
-    def districts_served_by(self, dam: Dam) -> tuple[str, ...]:
-        """The districts of the dam's own country that lie below it."""
-        below = self.river[self.river.index(dam) :]
-        return tuple(node.name for node in below if node.kind == "district" and node.country == dam.country)
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """What people see, by the part's name."""
+        return {part.name: part.label for part in self.river}
+
+    @cached_property
+    def countries(self) -> list[str]:
+        """The parties' names, upstream first."""
+        owners = [part.country for part in self.river if isinstance(part, Dam | District | Gauge)]
+        return list(dict.fromkeys([*owners, *(party.name for party in self.parties)]))
+
+    def party(self, country: str) -> Party:
+        return next((party for party in self.parties if party.name == country), None) or Party(name=country)
+
+    def districts_of(self, country: str) -> list[District]:
+        return [district for district in self.districts if district.country == country]
+
+    def growth_of(self, district: District) -> float:
+        rates = (district.demand_growth, self.party(district.country).demand_growth, self.demand_growth)
+        return next(rate for rate in rates if rate is not None) if district.grows else 0.0
+
+    def largest_growth_factor(self, country: str) -> float:
+        """What its growing districts' demand may be multiplied by, under its ceiling."""
+        ceiling_bcm, districts = self.party(country).demand_ceiling_bcm, self.districts_of(country)
+        growing_mcm = sum(sum(district.demand_mcm) for district in districts if district.grows)
+        fixed_mcm = sum(sum(district.demand_mcm) for district in districts if not district.grows)
+        if ceiling_bcm is None or not growing_mcm:
+            return 1e12
+        return max(1.0, (1000 * ceiling_bcm - fixed_mcm) / growing_mcm)
 
     def first_arrival_m3s(self, reach: Reach) -> float:
         if reach.initial_arrival_m3s is not None:
             return reach.initial_arrival_m3s
-        above = self.river[: self.river.index(reach)]
-        return sum(node.mean_m3s[-1] for node in above if node.kind == "inflow") * (1 - reach.loss_fraction)
+        return float(self.network.natural_m3s(reach)[-1]) * (1 - reach.loss_fraction)
 
-    def with_node(self, name: str, **fields: object) -> Self:
-        """A validated copy in which one inflow, dam, district or reach has other values."""
-        if name not in {node.name for node in self.river}:
+    @cached_property
+    def declared_indicators(self) -> list[BasinIndicator]:
+        named = {*self.objectives, *(name for party in self.parties for name in party.interests)}
+        return list(indicators_of(self.river, [self.party(country) for country in self.countries], named))
+
+    @cached_property
+    def indicators(self) -> dict[str, BasinIndicator]:
+        """A part that is left out loses its own, and counts as nothing in its country's."""
+        return {each.name: each for each in self.declared_indicators if each.is_of_party or not each.parts[0].left_out}
+
+    def _usual_interests(self, country: str) -> list[str]:
+        return [own_indicator_name(country, measure) for measure in DEFAULT_MEASURES]
+
+    @cached_property
+    def objective_names(self) -> tuple[str, ...]:
+        """What searches optimise and the plot shows, unless asked for others."""
+        names = self.objectives or [name for country in self.countries for name in self._usual_interests(country)]
+        return tuple(name for name in names if name in self.indicators)
+
+    def interests_of(self, country: str) -> list[str]:
+        """The indicators that a party bargains on."""
+        names = self.party(country).interests or self._usual_interests(country)
+        return [name for name in names if name in self.indicators]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest(self.model_dump_json(exclude=_NO_EFFECT_ON_VALUES, exclude_defaults=True))
+
+    def with_part(self, name: str, /, **fields: object) -> Self:
+        """A validated copy in which one part has other values."""
+        if name not in self.labels:
             raise KeyError(name)
-        return self.changed(river=[node.changed(**fields) if node.name == name else node for node in self.river])
+        return self.changed(river=[part.changed(**fields) if part.name == name else part for part in self.river])
+
+    def with_party(self, country: str, /, **fields: object) -> Self:
+        changed = self.party(country).changed(**fields)
+        parties = {party.name: party for party in self.parties} | {country: changed}
+        return self.changed(parties=[party for party in parties.values() if party != Party(name=party.name)])
+
+    def without(self, names: Iterable[str]) -> Self:
+        """The basin with these parts left out. A part goes by its name or its title."""
+        known = {key_of(word): part.name for part in self.river for word in (part.label, part.name)}
+        basin = self
+        for name in names:
+            if name not in self.labels and key_of(name) not in known:
+                raise InputError(f"{self.name}: no part {name} to leave out; it has {', '.join(self.labels)}")
+            basin = basin.with_part(name if name in self.labels else known[key_of(name)], left_out=True)
+        return basin
 
     @model_validator(mode="before")
     @classmethod
@@ -278,30 +246,7 @@ class Basin(Document):
         return from_format_1(content) if is_old else content
 
     @model_validator(mode="after")
-    def variability_has_a_climate(self) -> Self:
-        for inflow in self.inflows:
-            if inflow.varies and self.climate is None:
-                raise ValueError(f"river > {inflow.name}: annual_cv and monthly_cv have no effect without a [climate]")
-        return self
-
-    @model_validator(mode="after")
-    def has_water(self) -> Self:
-        if not self.inflows:
-            raise ValueError("the river needs at least one inflow")
-        return self
-
-    @model_validator(mode="after")
-    def names_are_unique(self) -> Self:
-        names = [node.name.casefold() for node in self.river]
-        for node in self.river:
-            if names.count(node.name.casefold()) > 1:
-                raise ValueError(f"river: the name {node.name} is used twice")
-        return self
-
-    @model_validator(mode="after")
-    def borrowed_demands_exist(self) -> Self:
-        known = {None, *(district.name for district in self.districts)}
-        for district in self.districts:
-            if district.takes_demand_of not in known:
-                raise ValueError(f"river > {district.name} > takes_demand_of: no district {district.takes_demand_of}")
+    def is_consistent(self) -> Self:
+        for check in consistency.CHECKS:
+            check(self)
         return self

@@ -6,89 +6,124 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from nile.basin.assumptions import SHARED_GROWTH
+from nile.basin.demands import growing_countries, shared_growth
+from nile.basin.fields import key_of
 from nile.basin.futures import MAX_FUTURE_MONTHS, Futures, Stream, check_future_count, generate
+from nile.basin.parts import Inflow, Reach
 from nile.basin.scenario import Scenario
 from nile.documents import digest
 from nile.errors import InputError
+from nile.units import Floats
 
-GROWTH = "demand_growth_percent"
+EXTRA_GROWTH = "extra_growth_percent"
 Ranges = Mapping[str, tuple[float, float]]
 _FURTHER_GROWTH_PERCENT = 2.0
 
 
 @dataclass(frozen=True)
-class Factor:
+class Uncertainty:
+    """A number that differs between sampled futures."""
+
     name: str
     title: str
     unit: str
     lowest: float
     highest: float
+    allowed: tuple[float, float]
+    family: str | None = None
+    """The name under which one range is given for all of its kind."""
 
     def written(self, value: float) -> str:
         return f"{value:.2f}{self.unit}"
 
 
-def usual_ranges(scenario: Scenario) -> dict[str, tuple[float, float]]:
-    """What is uncertain here. Under the default assumptions, the ranges are those of Sari (2022)."""
-    assumed_percent = round(100 * scenario.basin.demand_growth, 9)
-    ranges = {GROWTH: (assumed_percent, assumed_percent + _FURTHER_GROWTH_PERCENT), "flow_factor": (0.75, 1.25)}
+def _growth(scenario: Scenario, is_shared: bool) -> Uncertainty:
+    if not is_shared:
+        return Uncertainty(EXTRA_GROWTH, "further demand growth", "% a year", 0, _FURTHER_GROWTH_PERCENT, (-20, 20))
+    percent = round(100 * (shared_growth(scenario.basin) or 0), 9)
+    return Uncertainty(
+        SHARED_GROWTH, "demand growth", "% a year", percent, percent + _FURTHER_GROWTH_PERCENT, (-20, 22)
+    )
+
+
+def _of_inflow(inflow: Inflow, kind: str) -> Uncertainty:
+    """The ranges are those of Sari (2022)."""
+    ends = {"flow": (0.75, 1.25), "variability": (0.5, 1.5)}[kind]
+    name, title = f"{key_of(inflow.name)}_{kind}_factor", f"{inflow.label} {kind}"
+    return Uncertainty(name, title, " times the assumed", *ends, (0, 5), f"{kind}_factor")
+
+
+def _loss_name(reach: Reach) -> str:
+    return f"{key_of(reach.name)}_loss_percent"
+
+
+def uncertainties(scenario: Scenario, ranges: Ranges | None = None) -> list[Uncertainty]:
+    """Demand growth, each main inflow's mean and generated variability, and the losses that have a range."""
+    basin, ranges, found = scenario.basin, ranges or {}, []
+    if growing_countries(basin) and not scenario.growth_is_fixed:
+        is_shared = SHARED_GROWTH in ranges or (shared_growth(basin) is not None and EXTRA_GROWTH not in ranges)
+        found.append(_growth(scenario, is_shared))
+    found += [_of_inflow(inflow, "flow") for inflow in basin.main_inflows]
     if scenario.is_generated:
-        ranges["variability_factor"] = (0.5, 1.5)
-    if scenario.growth_is_fixed:
-        del ranges[GROWTH]
-    return ranges
+        found += [_of_inflow(inflow, "variability") for inflow in basin.main_inflows if inflow.varies]
+    for reach in basin.reaches:
+        if reach.loss_range:
+            lowest, highest = (round(100 * share, 9) for share in reach.loss_range)
+            found.append(Uncertainty(_loss_name(reach), f"{reach.label} loss", "%", lowest, highest, (0, 100)))
+    known = dict.fromkeys(each.family or each.name for each in found)
+    for name in ranges:
+        if name not in known and name not in [each.name for each in found]:
+            raise InputError(f"{name} is not uncertain under this stress and these inflows; only {', '.join(known)}")
+    return [_within(each, ranges.get(each.name) or ranges.get(each.family or "")) for each in found]
 
 
-def factors(scenario: Scenario, ranges: Ranges | None = None) -> list[Factor]:
-    """Demand growth, each main inflow's mean and, where futures are generated, its variability."""
-    chosen = usual_ranges(scenario)
-    for name, (lowest, highest) in (ranges or {}).items():
-        least, most = (-20, 22) if name == GROWTH else (0, 5)
-        if name not in chosen:
-            raise InputError(f"{name} is not uncertain under this stress and these inflows; only {', '.join(chosen)}")
-        if not least <= lowest < highest <= most:
-            words = name.removesuffix("_factor").removesuffix("_percent").replace("_", " ")
-            raise InputError(
-                f"The {words} needs a rising range within {least} to {most}, not {lowest:g} to {highest:g}"
-            )
-        chosen[name] = lowest, highest
-    found = [Factor(GROWTH, "demand growth", "% a year", *chosen[GROWTH])] if GROWTH in chosen else []
-    for kind in ("flow", "variability"):
-        for inflow in scenario.basin.main_inflows if f"{kind}_factor" in chosen else ():
-            name, title = f"{inflow.name.casefold()}_{kind}_factor", f"{inflow.name} {kind}"
-            found.append(Factor(name, title, " times the assumed", *chosen[f"{kind}_factor"]))
-    return found
+def _within(uncertainty: Uncertainty, ends: tuple[float, float] | None) -> Uncertainty:
+    if ends is None:
+        return uncertainty
+    (lowest, highest), (least, most) = ends, uncertainty.allowed
+    if not least <= lowest < highest <= most:
+        raise InputError(
+            f"The {uncertainty.title} needs a rising range within {least} to {most}, not {lowest:g} to {highest:g}"
+        )
+    return replace(uncertainty, lowest=lowest, highest=highest)
 
 
-def sample(chosen: list[Factor], count: int, seed: int = 0) -> pd.DataFrame:
+def sample(chosen: list[Uncertainty], count: int, seed: int = 0) -> pd.DataFrame:
     """A Latin hypercube, one row per future."""
     from scipy.stats import qmc  # slow to import
 
     if not 1 <= count <= MAX_FUTURE_MONTHS // 12:
         raise InputError(f"cannot sample {count:,} futures")
     unit = qmc.LatinHypercube(len(chosen), rng=np.random.default_rng(seed)).random(count)
-    points = qmc.scale(unit, [factor.lowest for factor in chosen], [factor.highest for factor in chosen])
-    return pd.DataFrame(points, columns=[factor.name for factor in chosen])
+    points = qmc.scale(unit, [each.lowest for each in chosen], [each.highest for each in chosen])
+    return pd.DataFrame(points, columns=[each.name for each in chosen])
 
 
 def futures_under(scenario: Scenario, conditions: pd.DataFrame, seed: int = 0) -> Futures:
-    """One future for each row of factors. A factor without a column stays as assumed."""
+    """One future for each row of conditions. What has no column stays as assumed."""
     basin, count = scenario.basin, len(conditions)
 
-    def by_inflow(kind: str) -> np.ndarray:
-        columns = [f"{inflow.name.casefold()}_{kind}_factor" for inflow in basin.inflows]
+    def by_inflow(kind: str) -> Floats:
+        columns = [_of_inflow(inflow, kind).name for inflow in basin.inflows]
         return conditions.reindex(columns=columns, fill_value=1).to_numpy(float)
+
+    def shares(name: str) -> Floats:
+        return conditions[name].to_numpy(float) / 100
 
     if scenario.is_generated:
         futures = generate(basin, count, seed, Stream.EXPLORATION, by_inflow("variability"))
     else:
         check_future_count(count, scenario.futures.months)
-        traces = (seed + np.arange(count)) % len(scenario.futures)
-        futures = replace(scenario.futures, flows_m3s=scenario.futures.flows_m3s[traces])
+        futures = scenario.futures.rows((seed + np.arange(count)) % len(scenario.futures))
     futures.flows_m3s[:] *= by_inflow("flow")[:, None]
     return replace(
         futures,
         label=f"{count:,} sampled futures",
         fingerprint=digest(futures.fingerprint, str(seed), *conditions.columns, conditions.to_numpy().tobytes()),
-        demand_growth=conditions[GROWTH].to_numpy() / 100 if GROWTH in conditions else None,
+        demand_growth=shares(SHARED_GROWTH) if SHARED_GROWTH in conditions else None,
+        extra_growth=shares(EXTRA_GROWTH) if EXTRA_GROWTH in conditions else None,
+        loss_fractions={
+            each.name: shares(_loss_name(each)) for each in basin.reaches if _loss_name(each) in conditions
+        },
     )

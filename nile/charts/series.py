@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from nile.basin.schema import Dam
+from nile.basin.parts import Dam
 from nile.charts.style import COLOURS, GREY, POLICY_COLOURS, POLICY_DASHES, Trace, figure, line, text
 from nile.simulation.replay import Replay
 from nile.units import BCM, MONTH_NAMES, Floats, yearly_bcm
@@ -44,7 +44,7 @@ def _over_time(
 
 def level_chart(replays: Replays, future: int, dam: Dam) -> go.Figure:
     chart = _over_time(
-        replays, future, lambda replay: replay.series[f"{dam.name}_level_m"], f"{dam.name} level ({dam.country})", "m"
+        replays, future, lambda replay: replay.series[f"{dam.name}_level_m"], f"{dam.label} level ({dam.country})", "m"
     )
     markers = sorted(dam.markers_m.items(), key=lambda marker: marker[1])
     across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": {"color": GREY, "width": 1, "dash": "dot"}}
@@ -58,7 +58,7 @@ def level_chart(replays: Replays, future: int, dam: Dam) -> go.Figure:
 
 
 def release_chart(replays: Replays, future: int, dam: Dam) -> go.Figure:
-    title = f"{dam.name} release ({dam.country})"
+    title = f"{dam.label} release ({dam.country})"
     return _over_time(replays, future, lambda replay: replay.series[f"{dam.name}_release_m3s"], title, "m³/s")
 
 
@@ -74,7 +74,7 @@ def energy_chart(replays: Replays, future: int, dam: Dam) -> go.Figure:
     def read(replay: Replay) -> Floats:
         return replay.series[f"{dam.name}_energy_mwh"] / 1e6
 
-    return _over_time(replays, future, read, f"{dam.name} hydropower ({dam.country})", "TWh a year", yearly=True)
+    return _over_time(replays, future, read, f"{dam.label} hydropower ({dam.country})", "TWh a year", yearly=True)
 
 
 def convergence_chart(

@@ -22,6 +22,7 @@ def bargain(
     basin: BasinName = "eastern-nile",
     inflows: Inflows = None,
     unit: InflowUnit = None,
+    without: common.Without = None,
     jobs: Jobs = -1,
     as_json: AsJson = False,
 ) -> None:
@@ -37,16 +38,16 @@ def bargain(
     loaded, limits = [load_front(front) for front in fronts], common.parse_limits(at_least, at_most)
     if len({front.name for front in loaded}) < len(loaded):
         raise InputError("two of the fronts have the same name; rename one file")
-    scenario = common.open_scenario(basin, inflows, unit)
+    scenario = common.open_scenario(basin, inflows, unit, without, loaded)
     stakes = stakes_on(scenario.basin, common.numbers_by_name(stake, "--stake"))
     names = list(dict.fromkeys([*(objective.name for objective in stakes), *limits]))
     table = pd.concat([evaluate(front, scenario, names, jobs).table(names) for front in loaded])
-    without = evaluate(rule_front("baseline", load_rule(baseline)), scenario, names).table(names).iloc[0]
+    alone = evaluate(rule_front("baseline", load_rule(baseline)), scenario, names).table(names).iloc[0]
     if (allowed := within(table, limits)).empty:
         common.note("No policy is within the limits.")
     rows: list[dict[str, Any]] = []
-    for proposal in propose(gains(table, without, stakes), list(allowed.index)):
-        changes = {name: table[name][proposal.policy] - without[name] for name in names} if proposal.policy else {}
+    for proposal in propose(gains(table, alone, stakes), list(allowed.index)):
+        changes = {name: table[name][proposal.policy] - alone[name] for name in names} if proposal.policy else {}
         rows.append(vars(proposal) | {"explanation": METHODS[proposal.method][1], "changes": changes})
     if as_json:
         return typer.echo(json.dumps(rows, indent=2))
@@ -57,10 +58,14 @@ def bargain(
     return None
 
 
-def clauses(front: FrontName, policy: Annotated[str, typer.Argument(metavar="[POLICY]")] = "0") -> None:
-    """Print a written rule as numbered clauses."""
+def clauses(
+    front: FrontName,
+    policy: Annotated[str, typer.Argument(metavar="[POLICY]")] = "0",
+    basin: BasinName = "eastern-nile",
+) -> None:
+    """Print a written rule as numbered clauses, and how they combine."""
+    from nile.basin.files import load_basin
     from nile.fronts.files import load_front
-    from nile.policies.rule_terms import CLAUSES
+    from nile.rules.text import rule_text
 
-    for number, (title, clause) in enumerate(zip(CLAUSES, load_front(front).rule(policy).clauses(), strict=True), 1):
-        typer.echo(f"{number}. {title}. {clause}")
+    typer.echo(rule_text(load_front(front).rule(policy), load_basin(basin)))

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 def _is_for_environment(context: typer.Context, front: "Front", *river_options: str) -> bool:
     if front.environment:
-        common.refuse(context, ["basin", "inflows", "unit", *river_options], f"{front.name} is for {front.environment}")
+        common.refuse(
+            context, ["basin", "inflows", "unit", "without", *river_options], f"{front.name} is for {front.environment}"
+        )
     return front.environment is not None
 
 
@@ -25,6 +27,7 @@ def evaluate(
     basin: BasinName = "eastern-nile",
     inflows: Inflows = None,
     unit: InflowUnit = None,
+    without: common.Without = None,
     every: Annotated[bool, typer.Option("--all", help="Add every further indicator, and the bad tails.")] = False,
     jobs: Jobs = -1,
     scheduler: Scheduler = None,
@@ -35,14 +38,14 @@ def evaluate(
     from nile.fronts.files import load_front
     from nile.fronts.returns import evaluate_returns
     from nile.parallel import cluster
-    from nile.simulation.indicators import OBJECTIVES
 
     common.check_table_out(out, [front, basin, inflows])
-    loaded, names = load_front(front), None if every else list(OBJECTIVES)
+    loaded = load_front(front)
     if _is_for_environment(context, loaded, "every"):
         with cluster(scheduler):
             return common.write_table(evaluate_returns(loaded, jobs).table().reset_index(), out)
-    scenario = common.open_scenario(basin, inflows, unit)
+    scenario = common.open_scenario(basin, inflows, unit, without, [loaded])
+    names = None if every else list(scenario.basin.objective_names)
     with cluster(scheduler), common.progress_bar("Simulating") as progress:
         measured = evaluation.evaluate(loaded, scenario, names, jobs, progress)
     return common.write_table(measured.table(names).reset_index(), out)
@@ -55,6 +58,7 @@ def replay(
     basin: BasinName = "eastern-nile",
     inflows: Inflows = None,
     unit: InflowUnit = None,
+    without: common.Without = None,
     future: Annotated[int, typer.Option(min=1, help="Which future, counted from 1.")] = 1,
     all_futures: Annotated[bool, typer.Option("--all-futures", help="Every future.")] = False,
     out: TableOut = None,
@@ -70,7 +74,7 @@ def replay(
         common.refuse(context, ["future"], "--all-futures gives every one")
     if _is_for_environment(context, loaded, "all_futures"):
         return common.write_table(path_table(loaded, policy, future - 1), out)
-    scenario = common.open_scenario(basin, inflows, unit)
+    scenario = common.open_scenario(basin, inflows, unit, without, [loaded])
     if future > len(scenario.futures):
         raise InputError(f"--future {future}: there are only {len(scenario.futures)}")
     return common.write_table(replay_policy(loaded, policy, scenario).table(None if all_futures else future - 1), out)
@@ -82,6 +86,7 @@ def compare(
     basin: BasinName = "eastern-nile",
     inflows: Inflows = None,
     unit: InflowUnit = None,
+    without: common.Without = None,
     objective: Annotated[
         list[str] | None, typer.Option(help="An indicator to compare on; repeat it. By default the fronts' own.")
     ] = None,
@@ -96,31 +101,39 @@ def compare(
     from nile.fronts.files import load_front
     from nile.fronts.returns import evaluate_returns
     from nile.parallel import cluster
-    from nile.simulation.indicators import OBJECTIVES
-    from nile.simulation.summary import describe
+    from nile.simulation.summary import TAIL, describe
 
     loaded = [load_front(front) for front in fronts]
     check_same_problem(loaded)
     shared = shared_objectives(loaded)
     if as_recorded:
-        common.refuse(context, ["basin", "inflows", "unit", "objective", "jobs", "scheduler"], "nothing is simulated")
+        common.refuse(
+            context, ["basin", "inflows", "unit", "without", "objective", "jobs", "scheduler"], "nothing is simulated"
+        )
         for front in loaded:
             check_recorded(front)
         common.note("Unverified: these are the files' own values, which may come from different basins and futures.")
-        objectives = loaded[0].objectives
+        objectives = next((front.objectives for front in loaded if front.values), ())
+        if not objectives:
+            raise InputError("--as-recorded: a written rule holds no values")
     elif _is_for_environment(context, loaded[0], "objective"):
         with cluster(scheduler):
             loaded = [evaluate_returns(front, jobs) for front in loaded]
         objectives = loaded[0].objectives
     else:
-        scenario = common.open_scenario(basin, inflows, unit)
-        names = list(dict.fromkeys(objective or ([each.name for each in shared] if shared else OBJECTIVES)))
+        scenario = common.open_scenario(basin, inflows, unit, without, loaded)
+        own = [each.name for each in shared or () if each.name.removesuffix(TAIL) in scenario.basin.indicators]
+        names = list(dict.fromkeys(objective or (own if len(own) > 1 else scenario.basin.objective_names)))
         if len(names) < 2:
             raise InputError("--objective: a comparison needs two or more")
         objectives = describe(scenario.basin, names)
         with cluster(scheduler):
             loaded = [evaluation.evaluate(front, scenario, names, jobs) for front in loaded]
-    differing = "" if shared or objective else "These fronts were trained for different objectives. "
+    differing = (
+        ""
+        if shared or objective or not all(each.objectives for each in loaded)
+        else "These fronts were trained for different objectives. "
+    )
     common.note(f"{differing}Compared on {', '.join(each.name for each in objectives)}.")
     table = (
         quality_table(loaded, objectives).set_axis(fronts).reset_index(names="front").assign(verified=not as_recorded)

@@ -31,6 +31,7 @@ def stress(
     basin: BasinName = "eastern-nile",
     inflows: Inflows = None,
     unit: InflowUnit = None,
+    without: common.Without = None,
     jobs: Jobs = -1,
     scheduler: Scheduler = None,
     out: TableOut = None,
@@ -41,12 +42,11 @@ def stress(
     from nile.basin.assumptions import assume_under
     from nile.basin.futures import check_future_count
     from nile.basin.scenario import Scenario
-    from nile.basin.stresses import NO_STRESS, stress_named
-    from nile.basin.uncertainty import factors
+    from nile.basin.stresses import NO_STRESS, described, stress_named
+    from nile.basin.uncertainty import uncertainties
     from nile.decisions.stress import Study, possible_stresses, stressed, under_each, where_it_breaks
     from nile.fronts.files import load_front
     from nile.parallel import cluster
-    from nile.simulation.indicators import OBJECTIVES
 
     common.check_table_out(out, [front, basin, inflows])
     if sample:
@@ -55,26 +55,29 @@ def stress(
         common.refuse(context, ["between", "seed"], "give --sample too")
     loaded, limits = load_front(front), common.parse_limits(at_least, at_most)
     policies = [loaded.policies[loaded.row(name)] for name in policy] if policy else loaded.policies
-    study = Study(loaded, list(dict.fromkeys(policies)), [*OBJECTIVES, *(indicator or [])], limits, jobs)
     ranges = dict(_range(*each) for each in common.texts_by_name(between, "--between").items())
 
     # One future is enough to check the options. Many take gigabytes, so each stress makes its own in turn.
-    given = common.load_noted(basin, inflows, unit, count=1)
+    given = common.load_noted(basin, inflows, unit, without, count=1)
     assumed = assume_under(given.record, given.basin, common.numbers_by_name(assume, "--assume"))
     scenario = Scenario.of(assumed, given.record, count=1)
+    indicators = [*assumed.objective_names, *(indicator or [])]
+    study = Study(loaded, list(dict.fromkeys(policies)), indicators, limits, jobs)
     if not scenario.is_generated:
         common.refuse(context, ["futures"], f"this runs on {scenario.futures.label}")
     count = sample or (futures if scenario.is_generated else len(scenario.futures))
     check_future_count(count, scenario.futures.months)
     study.check_size(count)
     names = stress or ([NO_STRESS] if sample else possible_stresses(scenario))
-    uncertain = {name: factors(stressed(scenario, name), ranges) for name in names}
+    uncertain = {name: uncertainties(stressed(scenario, name), ranges) for name in names}
 
     label = f"{count:,} {'sampled' if sample else 'generated'} futures"
-    common.note(f"On {assumed.name}, {label if scenario.is_generated else scenario.futures.label}.")
+    common.note(f"On {assumed.label}, {label if scenario.is_generated else scenario.futures.label}.")
+    common.note_fit([loaded], scenario)
     for name in names:
-        if (described := stress_named(name).described(scenario.futures.months)) != stress_named(name).description:
-            common.note(f"{name}: {described}.")
+        chosen = stress_named(assumed, name)
+        if described(chosen, scenario.futures.months) != chosen.description:
+            common.note(f"{name}: {described(chosen, scenario.futures.months)}.")
     measure: Callable[[Scenario], pd.DataFrame] = study.by_future if per_future else study.by_policy
     if sample:
         measure = partial(study.sampled, count=sample, ranges=ranges, seed=seed)

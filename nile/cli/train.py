@@ -31,6 +31,7 @@ def train(
     ] = None,
     inflows: Inflows = None,
     unit: InflowUnit = None,
+    without: common.Without = None,
     evaluations: Annotated[
         int | None, typer.Option(help="The budget: 50,000 on a river, 3,000 on an environment. For DQN, steps.")
     ] = None,
@@ -61,9 +62,9 @@ def train(
     resume: Annotated[str | None, typer.Option(metavar="NAME", help="Carry on an unfinished training.")] = None,
 ) -> None:
     """Train a front. Ctrl+C saves what it has found."""
+    from nile.fronts.evaluation import runs_on
     from nile.fronts.files import free_name, load_front, shipped_fronts
     from nile.parallel import cluster, worker_count
-    from nile.simulation.indicators import OBJECTIVES
     from nile.training.aim import check_chosen_starts, starting_front
     from nile.training.request import Request
     from nile.training.runs import Run
@@ -78,7 +79,7 @@ def train(
             return _execute(run, jobs)
         limits = common.parse_limits(at_least, at_most)
         settings = {"algorithm": algorithm, "evaluations": evaluations, "seconds": seconds, "seed": seed}
-        objectives = list(dict.fromkeys([*(objective or OBJECTIVES), *limits]))
+        objectives = list(dict.fromkeys(objective or []))
         aims = {"objectives": objectives, "limits": limits, "futures": futures, "size": size, "command": _command()}
         changes = common.texts_by_name(dqn, "--dqn")
         learning = {"preferences": [text.split(",") for text in preference or []], "dqn": changes, "paper": paper}
@@ -86,10 +87,12 @@ def train(
         name = free_name(out.stem if out else algorithm)
         if env is not None:
             return _execute(Run.create(name, env, request, out, overwrite=overwrite), jobs)
-        scenario = common.open_scenario(basin, inflows, unit)
+        scenario = common.open_scenario(basin, inflows, unit, without)
         fronts = [load_front(name) for name in start or (shipped_fronts() if limits else [])]
         if start:
             check_chosen_starts(fronts, request)
+        else:
+            fronts = [front for front in fronts if runs_on(front, scenario)]
         first = starting_front(fronts, scenario, request) if fronts else None
         return _execute(Run.create(name, scenario, request, out, first, overwrite), jobs)
 
@@ -106,10 +109,10 @@ def _refuse_idle_options(context: typer.Context) -> None:
     if options["out"] is None:
         common.refuse(context, ["overwrite"], "without --out, a front gets a new name")
     if options["env"] is not None:
-        for_rivers = ("basin", "inflows", "unit", "objective", "start", "at_most", "at_least")
+        for_rivers = ("basin", "inflows", "unit", "without", "objective", "start", "at_most", "at_least")
         common.refuse(context, for_rivers, "that is for rivers, not for --env")
     if algorithm_named(options["algorithm"]).optimiser is None:
-        common.refuse(context, ["objective"], "DQN learns only the four objectives")
+        common.refuse(context, ["objective"], "DQN learns only the basin's own objectives")
     else:
         common.refuse(context, ["preference", "dqn", "paper"], "that is only for dqn-tlo and dqn-linear")
     if options["algorithm"] not in AIMABLE:

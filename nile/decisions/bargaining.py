@@ -17,12 +17,6 @@ from nile.simulation.summary import describe
 Stakes = Mapping[Objective, float]
 """What the countries bargain on. A weight counts only against the same country's other weights."""
 
-DEFAULT_STAKES = {
-    "egypt_deficit_bcm": 0.5,
-    "had_low_fraction": 0.5,
-    "sudan_deficit_bcm": 1.0,
-    "ethiopia_energy_twh": 1.0,
-}
 METHODS = {
     "nash": ("Nash", "The largest product of the countries' gains."),
     "kalai-smorodinsky": (
@@ -46,14 +40,12 @@ class Proposal:
 
 
 def stakes_on(basin: Basin, chosen: Mapping[str, float]) -> Stakes:
-    """The chosen weights by indicator name, and the default ones for each country that chose none."""
+    """The chosen weights by indicator name, and its interests, equally weighted, for each country that chose none."""
     stakes = dict(zip(describe(basin, list(chosen)), chosen.values(), strict=True))
     countries = {objective.country for objective in stakes}
-    stakes |= {
-        each: DEFAULT_STAKES[each.name]
-        for each in describe(basin, list(DEFAULT_STAKES))
-        if each.country not in countries
-    }
+    for country in basin.countries:
+        interests = describe(basin, basin.interests_of(country))
+        stakes |= {each: 1 / len(interests) for each in interests if country not in countries}
     return dict(sorted(stakes.items(), key=lambda stake: stake[0].country))
 
 

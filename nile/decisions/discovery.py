@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from nile.basin.uncertainty import Factor
+from nile.basin.uncertainty import Uncertainty
 
 Box = dict[str, tuple[float, float]]
 _DEPTH = 3
@@ -24,7 +24,7 @@ class Discovery:
     """The share of the futures inside the box that fail."""
     coverage: float
     """The share of all failures that lie inside."""
-    ranking: list[Factor]
+    ranking: list[Uncertainty]
     """The most telling first."""
 
     @property
@@ -42,14 +42,14 @@ class Discovery:
         )
 
 
-def _condition(factor: Factor, lowest: float, highest: float) -> str:
+def _condition(factor: Uncertainty, lowest: float, highest: float) -> str:
     if np.isfinite(lowest) and np.isfinite(highest):
         return f"{factor.title} is between {lowest:.2f} and {factor.written(highest)}"
     side, end = ("above", lowest) if np.isfinite(lowest) else ("below", highest)
     return f"{factor.title} is {side} {factor.written(end)}"
 
 
-def discover(conditions: pd.DataFrame, failed: NDArray[np.bool_], factors: Sequence[Factor]) -> Discovery:
+def discover(conditions: pd.DataFrame, failed: NDArray[np.bool_], factors: Sequence[Uncertainty]) -> Discovery:
     """Fits a shallow decision tree, and takes the node that best balances density and coverage."""
     from sklearn.tree import DecisionTreeClassifier  # slow to import
 

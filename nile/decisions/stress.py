@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from nile.basin.assumptions import SHARED_GROWTH
+from nile.basin.demands import shared_growth
 from nile.basin.scenario import Scenario
-from nile.basin.stresses import NO_STRESS, STRESSES, stress_named
-from nile.basin.uncertainty import GROWTH, Factor, Ranges, factors, futures_under, sample
+from nile.basin.stresses import NO_STRESS, fixes_growth, stress_named, stresses_of, under_stress
+from nile.basin.uncertainty import EXTRA_GROWTH, Ranges, Uncertainty, futures_under, sample, uncertainties
 from nile.decisions.discovery import Discovery, discover
 from nile.decisions.picks import Limits
 from nile.decisions.robustness import limits_hold, red_lines, robustness
@@ -16,7 +18,6 @@ from nile.errors import InputError
 from nile.fronts.evaluation import simulator_for
 from nile.fronts.front import Front, Progress
 from nile.parallel import ALL_CORES
-from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.rollout import Outcomes
 from nile.simulation.summary import TAIL, describe, indicators_behind, summarise
 
@@ -25,10 +26,10 @@ _EPISODES_AT_ONCE = 1_000_000
 
 
 def _why_no_effect(scenario: Scenario, name: str) -> str | None:
-    stress = stress_named(name)
+    stress = stress_named(scenario.basin, name)
     if stress.spell is not None and 12 * stress.spell.start_year >= scenario.futures.months:
         return f"it starts after {stress.spell.start_year} years, beyond the horizon"
-    if name != NO_STRESS and stress.apply(scenario.basin) == scenario.basin:
+    if name != NO_STRESS and under_stress(scenario.basin, stress).fingerprint == scenario.basin.fingerprint:
         return "it changes none of these assumptions"
     return None
 
@@ -41,14 +42,14 @@ def _check_effect(scenario: Scenario, stress: str) -> None:
 def stressed(scenario: Scenario, stress: str, count: int | None = None) -> Scenario:
     """On as many futures as the scenario has, or on `count` generated ones."""
     _check_effect(scenario, stress)
-    chosen = stress_named(stress)
-    changed = Scenario.of(chosen.apply(scenario.basin), scenario.record, count or len(scenario.futures))
-    return replace(changed, growth_is_fixed=chosen.fixes_growth or scenario.growth_is_fixed)
+    chosen = stress_named(scenario.basin, stress)
+    changed = Scenario.of(under_stress(scenario.basin, chosen), scenario.record, count or len(scenario.futures))
+    return replace(changed, growth_is_fixed=fixes_growth(chosen) or scenario.growth_is_fixed)
 
 
 def possible_stresses(scenario: Scenario) -> list[str]:
     """The named stresses that have an effect on this scenario."""
-    return [name for name in STRESSES if not _why_no_effect(scenario, name)]
+    return [name for name in stresses_of(scenario.basin) if not _why_no_effect(scenario, name)]
 
 
 def under_each(
@@ -74,9 +75,13 @@ class Study:
 
     front: Front
     policies: Sequence[str]
-    indicators: Sequence[str] = OBJECTIVES
+    indicators: Sequence[str] | None = None
+    """By default the basin's objectives."""
     limits: Limits | None = None
     jobs: int = ALL_CORES
+
+    def _measured(self, scenario: Scenario) -> list[str]:
+        return [*(self.indicators or scenario.basin.objective_names), *(self.limits or {})]
 
     def _check_limits(self, scenario: Scenario) -> None:
         """A future that beats a limit's better end is no failure, so a limit needs its worse end."""
@@ -97,14 +102,11 @@ class Study:
     def outcomes(self, scenario: Scenario) -> Outcomes:
         self.check_size(len(scenario.futures))
         self._check_limits(scenario)
-        simulator = simulator_for(self.front, scenario, indicators_behind([*self.indicators, *(self.limits or {})]))
+        simulator = simulator_for(self.front, scenario, indicators_behind(self._measured(scenario)))
         rows = [self.front.row(policy) for policy in self.policies]
-        values = np.empty((len(rows), len(scenario.futures), len(simulator.indicators)))
-        step = max(1, _EPISODES_AT_ONCE // len(scenario.futures))  # a run briefly holds its results twice
-        for first in range(0, len(rows), step):
-            block = slice(first, first + step)
-            values[block] = simulator.run(self.front.parameters[rows[block]], scenario.futures, self.jobs).values
-        return Outcomes(values, simulator.indicators)
+        step = max(1, _EPISODES_AT_ONCE // len(scenario.futures))  # a run briefly holds far more than its results
+        blocks = (self.front.parameters[rows[first : first + step]] for first in range(0, len(rows), step))
+        return Outcomes.joined([simulator.run(block, scenario.futures, self.jobs) for block in blocks])
 
     def by_policy(self, scenario: Scenario) -> pd.DataFrame:
         """Means, bad tails, the shares of futures in which the limits hold, and regret."""
@@ -112,7 +114,7 @@ class Study:
         names = [name + suffix for suffix in ("", TAIL) for name in outcomes.indicators]
         table = pd.DataFrame(summarise(outcomes, describe(scenario.basin, names)), columns=names)
         table.insert(0, "policy", self.policies)
-        objectives = describe(scenario.basin, [*self.indicators, *(self.limits or {})])
+        objectives = describe(scenario.basin, self._measured(scenario))
         return table.join(robustness(outcomes, objectives, self.limits or {})[0])
 
     def by_future(self, scenario: Scenario) -> pd.DataFrame:
@@ -128,32 +130,33 @@ class Study:
     def sampled(self, scenario: Scenario, count: int, ranges: Ranges | None = None, seed: int = 0) -> pd.DataFrame:
         """`by_future` under sampled deep uncertainties, with a column for each."""
         self.check_size(count)
-        conditions = sample(factors(scenario, ranges), count, seed)
+        conditions = sample(uncertainties(scenario, ranges), count, seed)
         table = self.by_future(Scenario(scenario.basin, futures_under(scenario, conditions, seed)))
         for place, name in enumerate(conditions, 2):
             table.insert(place, name, np.tile(conditions[name], len(self.policies)))
-        if GROWTH not in conditions:
-            table.insert(2, GROWTH, 100.0 * scenario.basin.demand_growth)
+        if {SHARED_GROWTH, EXTRA_GROWTH}.isdisjoint(conditions) and (rate := shared_growth(scenario.basin)) is not None:
+            table.insert(2, SHARED_GROWTH, 100.0 * rate)
         return table
 
 
-def where_it_breaks(sampled: pd.DataFrame, chosen: Sequence[Factor]) -> dict[str, Discovery]:
+def where_it_breaks(sampled: pd.DataFrame, chosen: Sequence[Uncertainty]) -> dict[str, Discovery]:
     """By policy, from a table of `Study.sampled` with limits."""
     groups = sampled.groupby("policy", sort=False)
     return {str(policy): discover(rows, ~rows["limits_hold"].to_numpy(), chosen) for policy, rows in groups}
 
 
 def model_function(
-    front: Front, scenario: Scenario, indicators: Sequence[str] = OBJECTIVES
+    front: Front, scenario: Scenario, indicators: Sequence[str] | None = None
 ) -> Callable[..., dict[str, float]]:
     """A function for EMA Workbench's Model: from a policy's row, a seed and any factors to one future's indicators."""
-    simulator, known = simulator_for(front, scenario, indicators), [factor.name for factor in factors(scenario)]
+    simulator = simulator_for(front, scenario, indicators)
+    known = list(dict.fromkeys([*(each.name for each in uncertainties(scenario)), SHARED_GROWTH, EXTRA_GROWTH]))
 
     def run(row: int = 0, seed: int = 0, **conditions: float) -> dict[str, float]:
         if unknown := conditions.keys() - set(known):
             raise InputError(f"no factor {unknown.pop()}; there are {', '.join(known)}")
         futures = futures_under(scenario, pd.DataFrame(conditions, [0]), seed)
         values = simulator.run(front.parameters[[front.row(row)]], futures, 1).values[0, 0]
-        return dict(zip(indicators, values.tolist(), strict=True))
+        return dict(zip(simulator.indicators, values.tolist(), strict=True))
 
     return run

@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import count
 from typing import Self
 
-import numpy as np
 import pandas as pd
 
 from nile.basin.scenario import Scenario
@@ -63,4 +62,4 @@ class Collection:
             simulator_for(front, self.scenario, indicators).run(front.parameters, self.scenario.futures)
             for front in self.fronts.values()
         )
-        return Outcomes(np.concatenate([run.values for run in runs]), tuple(indicators))
+        return Outcomes.joined(list(runs))

@@ -27,7 +27,7 @@ def check_same_problem(fronts: Sequence[Front]) -> None:
 def shared_objectives(fronts: Sequence[Front]) -> tuple[Objective, ...] | None:
     """Those that all were trained for, in whatever order. None if they differ."""
     names = {frozenset(objective.name for objective in front.objectives) for front in fronts}
-    return fronts[0].objectives if len(names) == 1 else None
+    return fronts[0].objectives if len(names) == 1 and fronts[0].objectives else None
 
 
 def check_recorded(front: Front) -> None:

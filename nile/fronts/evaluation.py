@@ -9,6 +9,7 @@ from nile.documents import digest
 from nile.errors import InputError
 from nile.fronts.front import Front, Progress
 from nile.parallel import ALL_CORES
+from nile.policies.roles import notes_on_dams
 from nile.simulation.episodes import Override, compile_controls
 from nile.simulation.month import MODEL_VERSION
 from nile.simulation.replay import Replay, replay
@@ -23,7 +24,7 @@ def _fingerprint(scenario: Scenario) -> str:
 
 
 def simulator_for(
-    front: Front, scenario: Scenario, indicators: Sequence[str], override: Override | None = None
+    front: Front, scenario: Scenario, indicators: Sequence[str] | None = None, override: Override | None = None
 ) -> Simulator:
     form = front.simulated_form()
     try:
@@ -33,7 +34,7 @@ def simulator_for(
 
 
 def runs_on(front: Front, scenario: Scenario) -> bool:
-    """Whether the basin has the dams and districts that the front's policies use."""
+    """Whether the basin has dams that the front's policies can operate."""
     try:
         compile_controls(scenario.basin, front.simulated_form())
     except InputError:
@@ -71,4 +72,14 @@ def evaluate(
 
 
 def replay_policy(front: Front, policy: str | int, scenario: Scenario) -> Replay:
-    return replay(front.simulated_form(), front.parameters[front.row(policy)], scenario)
+    form, parameters = front.simulated_form(), front.parameters[front.row(policy)]
+    try:
+        return replay(form, parameters, scenario)
+    except InputError as error:
+        raise InputError(f"{front.name}: {error}") from error
+
+
+def notes_on(front: Front, scenario: Scenario) -> list[str]:
+    """What is assumed so that the front runs on an edited basin."""
+    notes = notes_on_dams(front.simulated_form(), scenario.basin) if front.form and runs_on(front, scenario) else []
+    return [f"{front.name}: {note}" for note in notes]

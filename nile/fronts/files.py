@@ -10,7 +10,7 @@ from nile.fronts.front import Front
 from nile.fronts.rules import parse_rule, preset_rules, rule_bytes, rule_front, user_rules
 from nile.fronts.schema import FORMAT_VERSION, FrontFile
 from nile.fronts.workbench import parse_table
-from nile.policies.rule_terms import Rule
+from nile.rules.rule import Rule
 
 LIMIT_MB = 200
 

@@ -1,7 +1,7 @@
 """A front: a set of policies of one form, their values, and what made them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -14,7 +14,8 @@ from nile.documents import Document, digest
 from nile.errors import InputError
 from nile.objective import Objective, signs
 from nile.policies.form import Form
-from nile.policies.rule_terms import Rule
+from nile.rules.layout import layout_of, parameters_of, rule_of
+from nile.rules.rule import Rule
 from nile.units import Floats
 
 
@@ -48,6 +49,13 @@ class Front:
     parameters: Floats = field(default_factory=lambda: np.empty((0, 0)))
     stamp: Stamp | None = None
     origin: Origin | None = None
+    description: str = ""
+    """Of a single written rule."""
+
+    @classmethod
+    def of_rules(cls, name: str, rules: Sequence[Rule], objectives: tuple[Objective, ...] = ()) -> Self:
+        layout, description = layout_of(rules), rules[0].description if len(rules) == 1 else ""
+        return cls(name, objectives, {}, Form.of_rules(layout), parameters_of(rules, layout), description=description)
 
     def __len__(self) -> int:
         return len(self.parameters) if self.form else len(next(iter(self.values.values())))
@@ -75,7 +83,8 @@ class Front:
     def rule(self, policy: str | int = 0) -> Rule:
         if not self.holds_rules:
             raise InputError(f"{self.name}: holds learned policies, not written rules")
-        return Rule.from_parameters(self.parameters[self.row(policy)], self.name)
+        rule = rule_of(self.parameters[self.row(policy)], self.simulated_form().clauses)
+        return rule.model_copy(update={"description": self.description})
 
     @property
     def curve(self) -> tuple[tuple[int, float, float], ...]:

@@ -1,20 +1,14 @@
 """Rule files, and a written rule as a front of one policy."""
 
-from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 import tomli_w
 
-from nile.basin.files import load_basin
+from nile.documents import check_version, parse_toml
 from nile.files import home, read_bytes, shipped
 from nile.fronts.front import Front
-from nile.policies.rule import rule_form
-from nile.policies.rule_terms import Rule
-from nile.simulation.indicators import OBJECTIVES
-from nile.simulation.summary import describe
+from nile.rules.rule import FORMAT_VERSION, Rule
 
-FORMAT_VERSION = 1
 LIMIT_MB = 1
 NO_AGREEMENT = "no-agreement"
 
@@ -29,7 +23,9 @@ def user_rules() -> dict[str, Path]:
 
 
 def parse_rule(content: bytes, source: str) -> Rule:
-    return Rule.from_toml(content, source, FORMAT_VERSION, LIMIT_MB)
+    document = parse_toml(content, source, LIMIT_MB)
+    check_version(document, source, "rule", FORMAT_VERSION)
+    return Rule.checked(document, source)
 
 
 def load_rule(rule: str | Path = NO_AGREEMENT) -> Rule:
@@ -42,11 +38,5 @@ def rule_bytes(rule: Rule) -> bytes:
     return tomli_w.dumps(rule.model_dump()).encode()
 
 
-@cache
-def _empty_front() -> Front:
-    basin = load_basin()
-    return Front("", describe(basin, OBJECTIVES), {}, rule_form(basin))
-
-
 def rule_front(name: str, rule: Rule) -> Front:
-    return replace(_empty_front(), name=name, values={}, parameters=rule.parameters[None])
+    return Front.of_rules(name, [rule])

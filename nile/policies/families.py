@@ -6,7 +6,7 @@ import numpy as np
 
 from nile.compiled import LANES, kernel, lane_array
 from nile.errors import InputError
-from nile.policies import network, q_network, rbf, rule
+from nile.policies import network, q_network, rbf
 from nile.policies.form import Form
 from nile.units import Floats
 
@@ -35,14 +35,8 @@ def new_brain(form: Form, lanes: int = LANES) -> Brain:
 
 
 def bounds(form: Form) -> tuple[Floats, Floats]:
-    if form.family == "rule":
-        return rule.bounds()
+    """Of a learned policy's parameters. Those of written rules depend on the basin."""
     return rbf.bounds(form) if form.family == "rbf" else network.bounds(form)
-
-
-def tidied(form: Form, parameters: Floats) -> Floats:
-    """What a search's proposal stands for: a rule's terms are round figures."""
-    return rule.rounded(parameters) if form.family == "rule" else parameters
 
 
 def prepare(form: Form, parameters: Floats) -> Floats:
@@ -52,8 +46,6 @@ def prepare(form: Form, parameters: Floats) -> Floats:
         raise InputError(f"expected parameters of shape (policies, {form.parameter_count}), not {parameters.shape}")
     if not (np.abs(parameters) < 1e15).all():
         raise InputError("parameters must be finite, and smaller than 1e15")
-    if form.family == "rule" and ((form.inputs, form.hidden, form.outputs) != rule.SHAPE or not form.wiring):
-        raise InputError("the form of these written rules is damaged")
     return rbf.prepare(form, parameters) if form.family == "rbf" else parameters
 
 

@@ -1,13 +1,17 @@
 """A policy's form: its family and size, and how it is wired to a river."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from nile.basin.schema import Name
+from nile.basin.fields import Name
 from nile.documents import Document
-from nile.policies.rule_terms import TERMS
+from nile.rules.clause import Clause
+from nile.rules.layout import first_columns, first_rows
+from nile.rules.rule import AnyClause, dams_named
 
 Family = Literal["rbf", "network", "rule", "q"]
 Width = Annotated[int, Field(ge=1, le=100_000)]
@@ -18,7 +22,10 @@ CONVOLUTIONS = ((32, 4, 8, 4), (64, 32, 4, 2), (64, 64, 3, 1))
 
 
 class Signal(Document):
-    """offset + scale × a quantity, summed over the named parts of the river, or of the whole basin."""
+    """offset + scale × a quantity, summed over the named parts of the river, or of the whole basin.
+
+    Policies name only dams. They find the districts through a dam's `served_m3s`.
+    """
 
     quantity: Name = "none"
     of: tuple[Name, ...] = ()
@@ -68,11 +75,24 @@ class Form(Document):
     coupling: Coupling | None = None
     choices: tuple[tuple[Factor, ...], ...] = Field(default=(), description="A Q-network's actions, as outputs")
     objectives: int = Field(default=0, ge=0, le=100, description="How many a Q-network values")
+    clauses: tuple[AnyClause, ...] = Field(default=(), description="The layout of written rules")
+
+    @classmethod
+    def of_rules(cls, layout: Sequence[Clause]) -> Self:
+        sizes = {"inputs": 1, "hidden": first_rows(layout)[-1], "outputs": 1}
+        return cls.checked({"family": "rule", "clauses": layout} | sizes, "rules")
 
     @classmethod
     def wired(cls, family: Family, hidden: int, inputs: list[Signal], outlets: list[Outlet], **more: Any) -> Self:
         wiring = Wiring(inputs=tuple(inputs), outlets=tuple(outlets))
         return cls(family=family, inputs=len(inputs), hidden=hidden, outputs=len(outlets), wiring=wiring, **more)
+
+    @property
+    def dams(self) -> list[str]:
+        """The names of those that it operates or watches."""
+        if self.wiring is None:
+            return dams_named(self.clauses)
+        return list(dict.fromkeys(outlet.dam for outlet in self.wiring.outlets))
 
     @property
     def sees_images(self) -> bool:
@@ -82,7 +102,7 @@ class Form(Document):
     def hidden_layers(self) -> int:
         return 2 if self.family == "q" and not self.sees_images else 1
 
-    @property
+    @cached_property
     def parameter_count(self) -> int:
         if self.family == "q":
             sizes = [self.inputs, *[self.hidden] * self.hidden_layers, len(self.choices) * self.objectives]
@@ -90,7 +110,7 @@ class Form(Document):
             dense = sum((1 + below) * above for below, above in pairwise(sizes))
             return 1 + self.objectives + dense + self.sees_images * convolved
         if self.family == "rule":
-            return len(TERMS)
+            return first_columns(self.clauses)[-1]
         if self.family == "rbf":
             return self.outputs + self.hidden * (2 * self.inputs + self.outputs)
         return self.outputs + self.hidden * (self.inputs + 1 + self.outputs)
@@ -101,6 +121,8 @@ class Form(Document):
             raise ValueError("the wiring does not have the stated numbers of inputs and outputs")
         if (self.family == "q") != bool(self.choices and self.objectives) or {*map(len, self.choices)} - {self.outputs}:
             raise ValueError("a Q-network, and nothing else, has objectives, and choices as long as its outputs")
+        if self.family == "rule" and (self.wiring or self.coupling or self.hidden != first_rows(self.clauses)[-1]):
+            raise ValueError("written rules are made of clauses, and have no wiring")
         if self.wiring and self.coupling:
             raise ValueError("a policy is for a river or for an environment, not both")
         return self

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nile.policies.network import xavier
 from nile.search.loop import Search
 from nile.search.pareto import non_dominated, scaled
 from nile.search.problem import Problem
@@ -34,7 +33,7 @@ class Compass:
     def ask(self, problem: Problem, search: Search, random: np.random.Generator) -> Floats:
         archive = search.archive
         if not len(archive):
-            return first_policies(problem, _FIRST_ROUND, random)
+            return problem.space.draw(_FIRST_ROUND, random)
         if not search.memory:
             self.tell(problem, search, archive.parameters, archive.costs)
         # Early rounds are small, so each builds on the last. Later ones are large, so they spread well over cores.
@@ -48,7 +47,7 @@ class Compass:
         children = self._children(problem, parents, leaders, nearest[rows], random)
         # Few leaders mean few ideas, so the empty places go to fresh policies.
         if fresh := count * (self.leaders - len(leaders)) // (2 * self.leaders):
-            children[:fresh] = first_policies(problem, fresh, random)
+            children[:fresh] = problem.space.draw(fresh, random)
         return children
 
     def tell(self, problem: Problem, search: Search, parameters: Floats, costs: Floats) -> None:
@@ -113,14 +112,3 @@ class Compass:
         child, column = np.nonzero(changed)
         parents[rows[child], column] += random.standard_normal(len(child)) * jumps[child] * (upper - lower)[column]
         return np.clip(parents, lower, upper, out=parents)
-
-
-def first_policies(problem: Problem, count: int, random: np.random.Generator) -> Floats:
-    """A network on a river starts with tiny outputs, and so near its wiring's own behaviour."""
-    form = problem.form
-    if form.family != "network":
-        return random.uniform(*problem.bounds, (count, form.parameter_count))
-    parameters = xavier(form, count, random)
-    if form.wiring:
-        parameters[:, form.hidden * (form.inputs + 1) :] *= random.uniform(0, 0.03, (count, 1))
-    return parameters

@@ -2,13 +2,41 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from nile.objective import Objective, signs
 from nile.policies import families
 from nile.policies.form import Form
+from nile.policies.network import xavier
 from nile.units import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Where a search may look."""
+
+    lower: Floats
+    upper: Floats
+    draw: Callable[[int, np.random.Generator], Floats]
+    """So many policies to start from."""
+    tidy: Callable[[Floats], Floats] = np.asarray
+    """What proposals stand for: a rule's terms are round figures."""
+
+
+def learned_space(form: Form) -> Space:
+    lower, upper = families.bounds(form)
+
+    def draw(count: int, random: np.random.Generator) -> Floats:
+        if form.family != "network":
+            return random.uniform(lower, upper, (count, len(lower)))
+        parameters = xavier(form, count, random)
+        if form.wiring:  # tiny outputs, and so near the wiring's own behaviour
+            parameters[:, form.hidden * (form.inputs + 1) :] *= random.uniform(0, 0.03, (count, 1))
+        return parameters
+
+    return Space(lower, upper, draw)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +63,16 @@ class Problem:
     worst: Floats | None = None
     """The scale on which hypervolume is measured. Without one, the range of the policies at hand is used."""
     target: Target | None = None
+    own_space: Space | None = None
+    """In place of the one that follows from the form."""
+
+    @cached_property
+    def space(self) -> Space:
+        return self.own_space or learned_space(self.form)
 
     @property
     def bounds(self) -> tuple[Floats, Floats]:
-        return families.bounds(self.form)
+        return self.space.lower, self.space.upper
 
     @property
     def cost_scale(self) -> tuple[Floats, ...]:

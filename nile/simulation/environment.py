@@ -1,5 +1,6 @@
 """The river as a multi-objective Gymnasium environment."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,12 @@ from nile.basin.futures import Futures, Stream, generate, on_basin
 from nile.basin.inflows import load_inflows
 from nile.basin.schema import Basin
 from nile.compiled import entry_point, lane_array
+from nile.errors import InputError
 from nile.objective import signs
 from nile.policies.form import Form
 from nile.policies.wirings import choice_form, rbf_form
 from nile.simulation.episodes import Controls, compile_controls, forcing, place_requests
-from nile.simulation.indicators import OBJECTIVES, Reduction, select
+from nile.simulation.indicators import Reduction, objective_of, recipe, select
 from nile.simulation.month import begin_month, run_month, start_episodes
 from nile.simulation.state import Probes, State, compile_signals, new_state, read_signals, row_of
 from nile.units import MONTH_SECONDS, Floats, Integers
@@ -37,7 +39,7 @@ def _advance(
     state: State,
     scratch: Floats,
     flows_m3s: Floats,
-    growth: Floats,
+    trends: Floats,
     future: Integers,
     month: int,
     action: Floats,
@@ -47,7 +49,7 @@ def _advance(
     """Run one month in the first lane, or reset. False, with nothing changed, if the action is not finite."""
     seconds = MONTH_SECONDS[month % 12]
     if month == _RESET:
-        start_episodes(river, state, growth, future)
+        start_episodes(river, state, trends, future)
     else:
         for dam in range(len(action)):
             # Kernels assume finite numbers, so only the bits can tell.
@@ -78,31 +80,37 @@ class NileEnv(gymnasium.Env[Observation, Any]):
         basin: str | Path | Basin = DEFAULT_BASIN,
         inflows: str | Path | Futures | None = None,
         render_mode: None = None,
+        without: Sequence[str] = (),
     ) -> None:
-        self.basin = load_basin(basin)
+        self.basin = load_basin(basin).without(without)
         record = load_inflows(inflows, self.basin) if isinstance(inflows, str | Path) else inflows
         self._record = None if record is None else on_basin(record, self.basin)
         self.months = self.basin.horizon_months if self._record is None else self._record.months
-        indicators = select(self.basin, OBJECTIVES)
-        self.objectives = tuple(indicator.objective for indicator in indicators)
+        chosen = select(self.basin, self.basin.objective_names)
+        self.objectives = tuple(objective_of(self.basin, indicator) for indicator in chosen)
+        recipes = [recipe(self.basin, indicator) for indicator in chosen]
+        for objective, each in zip(self.objectives, recipes, strict=True):
+            if each.reduction not in (Reduction.YEARLY_SUM, Reduction.SHARE_BELOW):
+                raise InputError(f"{self.basin.name}: the objective {objective.name} is no sum of monthly rewards")
         self._signs = -signs(self.objectives)
-        self._is_share = np.array([indicator.reduction == Reduction.SHARE_BELOW for indicator in indicators])
-        rewards = np.column_stack([[(each.reduction, each.setting) for each in indicators], self._signs])
+        self._is_share = np.array([objective.is_share for objective in self.objectives])
+        rewards = np.column_stack([[(each.reduction, each.setting) for each in recipes], self._signs])
         self.form = form = self._form()
-        recorded = compile_signals(self.basin, [indicator.signal for indicator in indicators])
+        recorded = compile_signals(self.basin, [each.signal for each in recipes])
         self._program = compile_river(self.basin), compile_controls(self.basin, form), recorded, rewards
         self._state = new_state(len(self.basin.river))
-        self._scratch = lane_array(2, max(form.inputs, form.outputs, len(indicators)))
+        self._scratch = lane_array(2, max(form.inputs, form.outputs, len(recipes)))
         self._month = self.months
         self._action_shape, self._observation_size = (form.outputs,), form.inputs
 
-        bounded = [dam.spills and dam.capacity_mcm <= (dam.storage_scale_mcm or np.inf) for dam in self.basin.dams]
+        dams = self.basin.operated_dams
+        bounded = [dam.spills and dam.capacity_mcm <= (dam.storage_scale_mcm or np.inf) for dam in dams]
         highest = np.where(
             [*bounded, *[True] * (form.inputs - len(bounded) - 1), False], 1, _LARGEST_OBSERVATION
         ).astype(np.float32)
         self.observation_space = Box(np.zeros_like(highest), highest)
         self.action_space = Box(0, 1, self._action_shape, np.float32)
-        self.reward_dim = len(indicators)
+        self.reward_dim = len(recipes)
         largest = np.where(self._is_share, 1, np.inf) * self._signs
         self.reward_space = Box(np.minimum(largest, 0), np.maximum(largest, 0), dtype=np.float64)
 
@@ -132,11 +140,11 @@ class NileEnv(gymnasium.Env[Observation, Any]):
         return observation, reward, False, self._month == self.months, {}
 
     def objectives_of(self, episode_return: ArrayLike) -> Floats:
-        """The four objectives, in their own units, from the sum of an episode's rewards."""
+        """The objectives, in their own units, from the sum of an episode's rewards."""
         return np.asarray(episode_return) * self._signs / np.where(self._is_share, self.months, self.months / 12) + 0.0
 
     def read(self, name: str, quantity: str) -> float:
-        """A quantity of one part of the river after the last step, such as ("GERD", "level_m")."""
+        """A quantity of one part of the river after the last step, such as a dam's "level_m"."""
         return float(self._state.rows[row_of(self.basin, name, quantity), 0])
 
     def _run(self, action: Floats) -> tuple[Observation, Floats]:
@@ -156,7 +164,7 @@ class NileEnv(gymnasium.Env[Observation, Any]):
 
 
 class DiscreteNileEnv(NileEnv):
-    """An action is one of `form.choices`: a share of the mean flow for GERD, and of the demand for the others."""
+    """An action is one of `form.choices`: for each dam, a share of the demand that it serves or of its mean flow."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)

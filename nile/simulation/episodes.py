@@ -6,22 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nile.basin.arrays import Records, River, compile_river
+from nile.basin.arrays import FIRST_LOSS_COLUMN, Records, River, compile_river
 from nile.basin.futures import Futures
 from nile.basin.schema import Basin
-from nile.compiled import LANES, entry_point, kernel, lane_array
+from nile.compiled import LANES, entry_point, kernel, lane_array, spliced
 from nile.errors import InputError
-from nile.policies import families, rule
+from nile.policies import families
 from nile.policies.families import Brain, new_brain
-from nile.policies.form import Form, Signal
+from nile.policies.form import Form, Signal, Wiring
+from nile.policies.roles import dams_meant
+from nile.rules import kernel as rules
 from nile.simulation.month import begin_month, run_month, start_episodes
 from nile.simulation.reductions import reduce_series
 from nile.simulation.state import (
-    FIRST_CLAUSE_ROW,
     SPARE_ROW,
     Probes,
     State,
     compile_signals,
+    first_memory_row,
     new_state,
     read_signals,
     row_of,
@@ -32,9 +34,9 @@ _OUTLET = np.dtype([("row", "i8"), ("bias", "f8"), ("largest_m3s", "f8"), ("ceil
 
 
 class Controls(NamedTuple):
-    """A wiring compiled against a basin."""
+    """A wiring, or a layout of clauses, compiled against a basin."""
 
-    first_dam: int
+    rule: rules.CompiledRule
     inputs: Probes
     multipliers: Probes
     """One for each outlet, then the ceilings of those that have one."""
@@ -56,9 +58,12 @@ class Program(NamedTuple):
     river: River
     controls: Controls
     override: Controls
-    """A second policy that has the last word at some dams. It has no outputs if there is none."""
+    """A second policy that has the last word at some dams."""
+    has_override: bool
     recorded: Probes
     reductions: Floats
+    pooled: Integers
+    """The recorded signals whose every month is handed back."""
 
 
 class Workspace(NamedTuple):
@@ -74,41 +79,64 @@ class Workspace(NamedTuple):
     scratch: Floats
 
 
-def compile_controls(basin: Basin, form: Form, dams: Sequence[str] | None = None) -> Controls:
-    if form.wiring is None:
+def compile_controls(basin: Basin, form: Form, only: Sequence[str] | None = None) -> Controls:
+    """`only` names the basin's dams that it may operate."""
+    if form.wiring is None and form.family != "rule":
         raise InputError("these policies were not made for a river")
-    outlets = form.wiring.outlets
-    largest_m3s = {dam.name: dam.largest_request_m3s for dam in basin.dams}
-    signals, compiled = [outlet.times for outlet in outlets], []
-    for outlet in outlets:
-        row = row_of(basin, outlet.dam, "request_m3s")
-        row = row if dams is None or outlet.dam in dams else SPARE_ROW
-        compiled.append((row, outlet.bias, largest_m3s[outlet.dam], len(signals) if outlet.at_most else 0))
+    dams, wiring = dams_meant(form, basin), form.wiring or Wiring(inputs=(), outlets=())
+
+    def on_basin(signal: Signal) -> Signal:
+        """A dam that is gone holds nothing and serves nobody."""
+        names = [
+            dams[name].name if name in dams else name for name in signal.of if name in dams or name not in form.dams
+        ]
+        return signal.model_copy(update={"of": tuple(names)})
+
+    signals, outlets = [outlet.times for outlet in wiring.outlets], []
+    for outlet in wiring.outlets:
+        dam, ceiling = dams.get(outlet.dam), len(signals) if outlet.at_most else 0
+        if dam is not None and (only is None or dam.name in only):
+            outlets.append((row_of(basin, dam.name, "request_m3s"), outlet.bias, dam.largest_request_m3s, ceiling))
+        else:
+            outlets.append((SPARE_ROW, 0, 0, ceiling))
         signals += [outlet.at_most] if outlet.at_most else []
     return Controls(
-        [node.name for node in basin.river].index(outlets[0].dam),
-        compile_signals(basin, form.wiring.inputs),
-        compile_signals(basin, signals),
-        np.array(compiled, _OUTLET),
+        rules.compile_rule(basin, form.clauses, dams, only if form.family == "rule" else None),
+        compile_signals(basin, list(map(on_basin, wiring.inputs))),
+        compile_signals(basin, list(map(on_basin, signals))),
+        np.array(outlets, _OUTLET),
     )
 
 
 def compile_program(
-    basin: Basin, form: Form, recorded: Sequence[Signal], reductions: Floats, override: Override | None = None
+    basin: Basin,
+    form: Form,
+    recorded: Probes,
+    reductions: Sequence[tuple[int, float]] = (),
+    pooled: Sequence[int] = (),
+    override: Override | None = None,
 ) -> Program:
     controls = compile_controls(basin, form)
-    unused = controls._replace(outlets=controls.outlets[:0])
-    second = unused if override is None else compile_controls(basin, override.form, override.dams)
-    return Program(compile_river(basin), controls, second, compile_signals(basin, recorded), reductions)
+    return Program(
+        compile_river(basin),
+        controls,
+        controls if override is None else compile_controls(basin, override.form, override.dams),
+        override is not None,
+        recorded,
+        np.array(reductions, float).reshape(-1, 2),
+        np.array(pooled, np.int64),
+    )
 
 
 def new_workspace(program: Program, form: Form, months: int, override: Override | None = None) -> Workspace:
-    brain = second = new_brain(form)
+    brain, node_count = new_brain(form), len(program.river.nodes)
+    state = new_state(node_count, len(brain.hidden))
+    brain = second = brain._replace(hidden=state.rows[first_memory_row(node_count) :])
     if override is not None:
         second = new_brain(override.form)
         second.parameters[:] = families.prepare(override.form, override.parameters[None]).T
     return Workspace(
-        new_state(len(program.river.nodes)),
+        state,
         brain,
         second,
         lane_array(max(len(each.multipliers.signals) for each in (program.controls, program.override))),
@@ -120,12 +148,17 @@ def new_workspace(program: Program, form: Form, months: int, override: Override 
 
 
 def forcing(basin: Basin, futures: Futures) -> tuple[Floats, Floats]:
-    """The inflows and each future's demand growth, checked, because kernels do not check their indices."""
+    """The inflows and each future's trends, checked, because kernels do not check their indices."""
     flows_m3s = np.require(futures.flows_m3s, float, ["C", "W"])
     if flows_m3s.ndim != 3 or flows_m3s.shape[2] != len(basin.inflows) or futures.months < 12 or not len(futures):
         raise InputError(f"{futures.label}: expected (futures, 12 or more months, {len(basin.inflows)} inflows)")
-    growth = basin.demand_growth if futures.demand_growth is None else futures.demand_growth
-    return flows_m3s, np.full(len(futures), growth, float)
+    trends = np.zeros((len(futures), FIRST_LOSS_COLUMN + len(basin.reaches)))
+    trends[:, 0] = futures.demand_growth is None
+    for rates in (futures.demand_growth, futures.extra_growth):
+        trends[:, 1] += 0 if rates is None else rates
+    for column, reach in enumerate(basin.reaches, FIRST_LOSS_COLUMN):
+        trends[:, column] = futures.loss_fractions.get(reach.name, reach.loss_fraction)
+    return flows_m3s, trends
 
 
 @kernel
@@ -148,23 +181,30 @@ def place_requests(controls: Controls, outputs: Floats, rows: Floats, seconds: f
             rows[row, lane] = min(max(rows[row, lane], 0.0), largest_m3s)
 
 
-@kernel
-def _decide(river: River, controls: Controls, brain: Brain, rows: Floats, month: int, multipliers: Floats) -> None:
-    seconds = MONTH_SECONDS[month % 12]
-    read_signals(controls.inputs, rows, seconds, brain.inputs)
+@spliced
+def _decide(river: River, controls: Controls, brain: Brain, state: State, month: int, multipliers: Floats) -> None:
     if brain.family == families.RULE:
-        gerd, asked = river.nodes[controls.first_dam], rows[FIRST_CLAUSE_ROW:]
-        rule.act(river.pieces, gerd, month, brain.parameters, brain.inputs, brain.hidden, brain.outputs, asked)
+        rules.act(controls.rule, river, state.nodes, month, brain.parameters, brain.hidden)
     else:
+        read_signals(controls.inputs, state.rows, MONTH_SECONDS[month % 12], brain.inputs)
         families.act(brain)
-    place_requests(controls, brain.outputs, rows, seconds, multipliers)
+        place_requests(controls, brain.outputs, state.rows, MONTH_SECONDS[month % 12], multipliers)
 
 
 @entry_point
 def run_episodes(
-    program: Program, space: Workspace, parameters: Floats, flows_m3s: Floats, growth: Floats, results: Floats
+    program: Program,
+    space: Workspace,
+    parameters: Floats,
+    flows_m3s: Floats,
+    trends: Floats,
+    results: Floats,
+    pooled: Floats,
 ) -> None:
-    """Every policy in every future, a block at a time. The last block's series stay in the workspace."""
+    """Every policy in every future, a block at a time. The last block's series stay in the workspace.
+
+    `results` goes by episode and reduction, and `pooled` by pooled signal, episode and month.
+    """
     river, state, brain = program.river, space.state, space.brain
     future_count, months = flows_m3s.shape[:2]
     episodes = len(parameters) * future_count
@@ -174,17 +214,22 @@ def run_episodes(
             policy, futures[lane] = divmod(first + lane, future_count)
             for parameter in range(parameters.shape[1]):
                 brain.parameters[parameter, lane] = parameters[policy, parameter]
-        start_episodes(river, state, growth, futures)
+        start_episodes(river, state, trends, futures)
         for month in range(months):
             begin_month(river, state, month)
-            _decide(river, program.controls, brain, state.rows, month, space.multipliers)
-            if len(program.override.outlets):
-                _decide(river, program.override, space.override, state.rows, month, space.multipliers)
+            _decide(river, program.controls, brain, state, month, space.multipliers)
+            if program.has_override:
+                _decide(river, program.override, space.override, state, month, space.multipliers)
             run_month(river, state, month, flows_m3s, futures)
             read_signals(program.recorded, state.rows, MONTH_SECONDS[month % 12], space.recorded)
             for signal in range(len(space.recorded)):
                 for lane in range(space.recorded.shape[1]):
                     space.series[signal, month, lane] = space.recorded[signal, lane]
+        for place in range(len(program.pooled)):
+            series = space.series[program.pooled[place]]
+            for lane in range(len(futures)):
+                for month in range(months):
+                    pooled[place, first + lane, month] = series[month, lane]
         for signal in range(len(program.reductions)):
             method, setting = program.reductions[signal, 0], program.reductions[signal, 1]
             reduce_series(int(method), setting, space.series[signal], space.scratch)

@@ -1,20 +1,22 @@
-"""Everything that is measured over an episode, each declared once."""
+"""A basin's indicators as signals and reductions that the simulator can run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
+from nile.basin.measures import MEASURES
+from nile.basin.parties import BasinIndicator
+from nile.basin.parts import Dam
 from nile.basin.schema import Basin
 from nile.errors import InputError
 from nile.objective import Objective
 from nile.policies.form import Signal
+from nile.simulation.month import ROUNDING_M3S
 from nile.units import BCM, MCM
 
-OBJECTIVES = ("egypt_deficit_bcm", "had_low_fraction", "sudan_deficit_bcm", "ethiopia_energy_twh")
-
 _MW_SECONDS_PER_TWH = 3.6e9
-_JULY = 6
 _SHORTAGE_BCM = 0.01
+_FIRM_SHARE = 0.95
 
 
 class Reduction(IntEnum):
@@ -29,161 +31,88 @@ class Reduction(IntEnum):
 
 
 @dataclass(frozen=True)
-class Indicator:
-    objective: Objective
+class Recipe:
+    """From the state to one number for an episode."""
+
     signal: Signal
     reduction: Reduction
     setting: float = 0
     """A threshold, a quantile or a year's first month, as the reduction needs."""
     sign: float = 1
     """-1 reduces the negated series and negates the result, which makes the largest the smallest."""
+    is_pooled: bool = False
+    """Whether its value over many futures is the quantile of all their months, in place of a mean."""
 
 
-def _volume_bcm(quantity: str, *names: str) -> Signal:
-    return Signal(quantity=quantity, of=names, scale=1 / BCM, per_month=True)
+def recipe(basin: Basin, indicator: BasinIndicator) -> Recipe:
+    def signal(quantity: str, scale: float = 1, per_month: bool = False) -> Signal:
+        names = tuple(part.name for part in indicator.parts)
+        return Signal(quantity=quantity, of=names, scale=scale, per_month=per_month)
+
+    def volume_bcm(quantity: str) -> Signal:
+        return signal(quantity, 1 / BCM, per_month=True)
+
+    flow = "flow_m3s" if any(part.kind == "gauge" for part in indicator.parts) else "release_m3s"
+    match indicator.measure:
+        case "shortage":
+            return Recipe(volume_bcm("deficit_m3s"), Reduction.YEARLY_SUM)
+        case "worst_year_shortage":
+            return Recipe(volume_bcm("deficit_m3s"), Reduction.LARGEST_YEAR)
+        case "month_p90_shortage":
+            return Recipe(volume_bcm("deficit_m3s"), Reduction.QUANTILE, 0.9)
+        case "longest_shortage":
+            return Recipe(volume_bcm("deficit_m3s"), Reduction.LONGEST_RUN, _SHORTAGE_BCM)
+        case "energy":
+            return Recipe(signal("power_mw", 1 / _MW_SECONDS_PER_TWH, per_month=True), Reduction.YEARLY_SUM)
+        case "firm_power":
+            return Recipe(signal("power_mw"), Reduction.QUANTILE, _FIRM_SHARE, sign=-1, is_pooled=True)
+        case "months_below_level":
+            return Recipe(signal("level_m"), Reduction.SHARE_BELOW, indicator.threshold)
+        case "months_above_level":
+            return Recipe(signal("level_m", -1), Reduction.SHARE_BELOW, -indicator.threshold)
+        case "lowest_level":
+            return Recipe(signal("level_m"), Reduction.LARGEST, sign=-1)
+        case "highest_level":
+            return Recipe(signal("level_m"), Reduction.LARGEST)
+        case "storage_change":
+            stored_mcm = sum(part.initial_storage_mcm for part in indicator.parts if isinstance(part, Dam))
+            return Recipe(signal("storage_m3", 1 / BCM).changed(offset=-stored_mcm * MCM / BCM), Reduction.LAST)
+        case "unturbined":
+            return Recipe(volume_bcm("unturbined_m3s"), Reduction.YEARLY_SUM)
+        case "lowest_yearly_flow":
+            return Recipe(volume_bcm(flow), Reduction.LARGEST_YEAR, basin.water_year_starts - 1, sign=-1)
+        case "peak_flow":
+            return Recipe(signal(flow), Reduction.LARGEST)
+        case "largest_swing":
+            return Recipe(signal(flow), Reduction.LARGEST_SWING)
+        case "months_below_flow":  # a flow that is held at the threshold is not below it
+            return Recipe(signal(flow), Reduction.SHARE_BELOW, indicator.threshold - ROUNDING_M3S)
+        case "months_above_flow":
+            return Recipe(signal(flow, -1), Reduction.SHARE_BELOW, -indicator.threshold - ROUNDING_M3S)
+    raise NotImplementedError(indicator.measure)
 
 
-def _deficit_bcm(basin: Basin, country: str) -> Signal:
-    return _volume_bcm("deficit_m3s", *(district.name for district in basin.districts if district.country == country))
-
-
-def _power_mw(basin: Basin, country: str) -> Signal:
-    return Signal(quantity="power_mw", of=tuple(dam.name for dam in basin.dams if dam.country == country))
-
-
-def _energy_twh(basin: Basin, country: str) -> Signal:
-    return _power_mw(basin, country).changed(scale=1 / _MW_SECONDS_PER_TWH, per_month=True)
-
-
-def _lower(country: str, name: str, title: str, unit: str) -> Objective:
-    return Objective(name=name, title=title, unit=unit, country=country)
-
-
-def _higher(country: str, name: str, title: str, unit: str) -> Objective:
-    return Objective(name=name, title=title, unit=unit, country=country, lower_is_better=False)
-
-
-def _egypt(basin: Basin) -> Iterator[Indicator]:
-    deficit, level = _deficit_bcm(basin, "Egypt"), Signal(quantity="level_m", of=("HAD",))
-    yield Indicator(
-        _lower("Egypt", "egypt_deficit_bcm", "Egypt's water shortage", "BCM a year"), deficit, Reduction.YEARLY_SUM
-    )
-    yield Indicator(
-        _lower("Egypt", "had_low_fraction", "Aswan below 159 m", "share of months"), level, Reduction.SHARE_BELOW, 159
-    )
-    yield Indicator(
-        _lower("Egypt", "egypt_worst_year_bcm", "Egypt's worst year of shortage", "BCM"),
-        deficit,
-        Reduction.LARGEST_YEAR,
-    )
-    yield Indicator(
-        _lower("Egypt", "egypt_month_p90_bcm", "Egypt's shortage, 90th-percentile month", "BCM"),
-        deficit,
-        Reduction.QUANTILE,
-        0.9,
-    )
-    yield Indicator(
-        _lower("Egypt", "egypt_longest_shortage_months", "Egypt's longest shortage", "months"),
-        deficit,
-        Reduction.LONGEST_RUN,
-        _SHORTAGE_BCM,
-    )
-    yield Indicator(
-        _higher("Egypt", "had_lowest_level_m", "Aswan's lowest level", "m"), level, Reduction.LARGEST, 0, -1
-    )
-    yield Indicator(
-        _higher("Egypt", "gerd_lowest_release_bcm", "GERD's lowest yearly release", "BCM"),
-        _volume_bcm("release_m3s", "GERD"),
-        Reduction.LARGEST_YEAR,
-        _JULY,
-        -1,
-    )
-    yield Indicator(
-        _higher("Egypt", "egypt_energy_twh", "Egypt's hydropower", "TWh a year"),
-        _energy_twh(basin, "Egypt"),
-        Reduction.YEARLY_SUM,
+def objective_of(basin: Basin, indicator: BasinIndicator) -> Objective:
+    measure = MEASURES[indicator.measure]
+    return Objective(
+        name=indicator.name,
+        title=indicator.title,
+        unit=measure.unit,
+        country=indicator.country,
+        lower_is_better=measure.lower_is_better,
+        decimals=measure.decimals,
+        noticeable=basin.party(indicator.country).interests.get(indicator.name, 10.0 ** -(measure.decimals + 1)),
+        is_share=measure.is_share,
     )
 
 
-def _sudan(basin: Basin) -> Iterator[Indicator]:
-    deficit, flow = _deficit_bcm(basin, "Sudan"), Signal(quantity="release_m3s", of=("Sennar",))
-    yield Indicator(
-        _lower("Sudan", "sudan_deficit_bcm", "Sudan's water shortage", "BCM a year"), deficit, Reduction.YEARLY_SUM
-    )
-    yield Indicator(
-        _lower("Sudan", "sudan_month_p90_bcm", "Sudan's shortage, 90th-percentile month", "BCM"),
-        deficit,
-        Reduction.QUANTILE,
-        0.9,
-    )
-    yield Indicator(_lower("Sudan", "sennar_peak_flow_m3s", "Peak flow below Sennar", "m³/s"), flow, Reduction.LARGEST)
-    yield Indicator(
-        _lower("Sudan", "sennar_largest_swing_m3s", "Largest monthly swing below Sennar", "m³/s"),
-        flow,
-        Reduction.LARGEST_SWING,
-    )
-    yield Indicator(
-        _higher("Sudan", "sudan_energy_twh", "Sudan's hydropower", "TWh a year"),
-        _energy_twh(basin, "Sudan"),
-        Reduction.YEARLY_SUM,
-    )
+def indicator_names(basin: Basin) -> list[str]:
+    """All that the basin has, its objectives first."""
+    return list(dict.fromkeys([*basin.objective_names, *basin.indicators]))
 
 
-def _ethiopia(basin: Basin) -> Iterator[Indicator]:
-    yield Indicator(
-        _higher("Ethiopia", "ethiopia_energy_twh", "Ethiopia's hydropower", "TWh a year"),
-        _energy_twh(basin, "Ethiopia"),
-        Reduction.YEARLY_SUM,
-    )
-    yield Indicator(
-        _higher("Ethiopia", "ethiopia_firm_power_mw", "Ethiopia's firm power", "MW"),
-        _power_mw(basin, "Ethiopia"),
-        Reduction.QUANTILE,
-        0.95,
-        -1,
-    )
-    yield Indicator(
-        _lower("Ethiopia", "gerd_unturbined_bcm", "GERD water past no turbine", "BCM a year"),
-        _volume_bcm("unturbined_m3s", "GERD"),
-        Reduction.YEARLY_SUM,
-    )
-    for level_m in (625, 603):
-        yield Indicator(
-            _lower("Ethiopia", f"gerd_below_{level_m}_fraction", f"GERD below {level_m} m", "share of months"),
-            Signal(quantity="level_m", of=("GERD",)),
-            Reduction.SHARE_BELOW,
-            level_m,
-        )
-
-
-def _parts(basin: Basin) -> Iterator[Indicator]:
-    for district in basin.districts:
-        name = f"district_{district.name.casefold()}_deficit_bcm"
-        if sum(other.country == district.country for other in basin.districts) > 1 or district.country == "Ethiopia":
-            yield Indicator(
-                _lower(district.country, name, f"Shortage in {district.name}", "BCM a year"),
-                _volume_bcm("deficit_m3s", district.name),
-                Reduction.YEARLY_SUM,
-            )
-    for dam in basin.dams:
-        yield Indicator(
-            _higher(dam.country, f"{dam.name.casefold()}_storage_change_bcm", f"{dam.name}'s storage change", "BCM"),
-            Signal(quantity="storage_m3", of=(dam.name,), scale=1 / BCM, offset=-dam.initial_storage_mcm * MCM / BCM),
-            Reduction.LAST,
-        )
-
-
-def catalogue(basin: Basin) -> dict[str, Indicator]:
-    """Every indicator that this basin has the dams for, the four objectives first."""
-    parts = {node.name for node in basin.river if node.kind in ("dam", "district")}
-    declared = (*_egypt(basin), *_sudan(basin), *_ethiopia(basin), *_parts(basin))
-    usable = {indicator.objective.name: indicator for indicator in declared if parts >= set(indicator.signal.of)}
-    return {name: usable[name] for name in (*OBJECTIVES, *usable) if name in usable}
-
-
-def select(basin: Basin, names: Sequence[str]) -> list[Indicator]:
-    known = catalogue(basin)
+def select(basin: Basin, names: Sequence[str]) -> list[BasinIndicator]:
     for name in names:
-        if name not in known:
-            raise InputError(f"{basin.name}: no indicator {name}; it has {', '.join(known)}")
-    return [known[name] for name in names]
+        if name not in basin.indicators:
+            raise InputError(f"{basin.label}: no indicator {name}; it has {', '.join(indicator_names(basin))}")
+    return [basin.indicators[name] for name in names]

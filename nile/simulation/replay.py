@@ -8,11 +8,13 @@ import pandas as pd
 from nile.basin.scenario import Scenario
 from nile.compiled import LANES
 from nile.policies import families
-from nile.policies.form import Form, Signal
-from nile.policies.rule_terms import Rule
-from nile.simulation.clauses import clause_states
+from nile.policies.form import Form
+from nile.policies.roles import dams_meant
+from nile.rules.clause import ACTS, DUE, Conduct
+from nile.rules.layout import first_columns, first_rows, rule_of
+from nile.rules.outcome import clause_states
 from nile.simulation.episodes import compile_program, forcing, new_workspace, run_episodes
-from nile.simulation.state import CLAUSE_ROWS, quantities
+from nile.simulation.state import REPORTED, first_memory_row, probes_of_rows, row_of
 from nile.units import BCM, MCM, MONTH_SECONDS, Floats
 
 SEA = "sea_outflow_m3s"
@@ -22,7 +24,7 @@ SEA = "sea_outflow_m3s"
 class Replay:
     scenario: Scenario
     series: dict[str, Floats]
-    """By future and month, under names such as GERD_level_m. Levels and storages are those at the month's end."""
+    """By future and month, under names such as DAM_level_m. Levels and storages are those at the month's end."""
 
     @property
     def seconds(self) -> Floats:
@@ -48,12 +50,14 @@ class Replay:
         """BCM a year, one row per future. The inflow equals the sum of the other columns."""
         basin = self.scenario.basin
         dams, reaches = [dam.name for dam in basin.dams], [reach.name for reach in basin.reaches]
-        seconds = self.seconds
-        volumes_m3 = {"Inflow": self.total([inflow.name for inflow in basin.inflows], "inflow_m3s") @ seconds}
+        inflows, seconds = [part.name for part in basin.parts if part.kind == "inflow"], self.seconds
+        volumes_m3 = {"Inflow": self.total(inflows, "inflow_m3s") @ seconds}
         for country in dict.fromkeys(district.country for district in basin.districts):
             names = [district.name for district in basin.districts if district.country == country]
             volumes_m3[f"Used in {country}"] = self.total(names, "supply_m3s") @ seconds
         volumes_m3["Evaporated from reservoirs"] = self.total(dams, "evaporation_m3s") @ seconds
+        if with_spillway := [dam.name for dam in basin.dams if dam.spillway]:
+            volumes_m3["Left by side spillways"] = self.total(with_spillway, "spillway_m3s") @ seconds
         volumes_m3["Lost from the channel"] = self.total(reaches, "loss_m3s") @ seconds
         volumes_m3["Reaches the sea"] = self.series[SEA] @ seconds
         stored_m3 = sum(dam.initial_storage_mcm for dam in basin.dams) * MCM
@@ -66,32 +70,51 @@ class Replay:
 
 
 def replay(form: Form, parameters: Floats, scenario: Scenario) -> Replay:
-    basin, futures = scenario.basin, scenario.futures
-    signals = {
-        f"{node.name}_{quantity}": Signal(quantity=quantity, of=(node.name,))
-        for node in basin.river
-        for quantity in quantities(node.kind)
+    basin, parameters = scenario.basin, np.reshape(parameters, (1, -1))
+    rows = {
+        f"{part.name}_{quantity}": row_of(basin, part.name, quantity)
+        for part in basin.parts
+        for quantity in REPORTED[part.kind]
+        if quantity != "spillway_m3s" or getattr(part, "spillway", None)
     }
-    signals[SEA] = Signal(quantity="outflow_m3s")
-    if form.family == "rule":
-        signals |= {name: Signal(quantity=name) for name in CLAUSE_ROWS}
-    program = compile_program(basin, form, list(signals.values()), np.empty((0, 2)))
-    space = new_workspace(program, form, futures.months)
-    prepared = families.prepare(form, np.reshape(parameters, (1, -1)))
-    flows_m3s, growth = forcing(basin, futures)
-    values = np.empty((len(signals), len(futures), futures.months))
+    rows[SEA] = row_of(basin, None, "outflow_m3s")
+    memories = [
+        first_memory_row(len(basin.river)) + row
+        for row, column in zip(first_rows(form.clauses), first_columns(form.clauses)[:-1], strict=False)
+        if parameters[0, column]
+    ]
+    values = _recorded(
+        form, parameters, scenario, [*rows.values(), *(row + at for at in (ACTS, DUE) for row in memories)]
+    )
+    result = Replay(scenario, dict(zip(rows, values, strict=False)))
+    for dam in basin.dams:
+        result.series[f"{dam.name}_energy_mwh"] = result.series[f"{dam.name}_power_mw"] * result.seconds / 3600
+    if memories:
+        acts, due = np.split(values[len(rows) :], 2)
+        conduct = {name: _conduct(result, dam.name) for name, dam in dams_meant(form, basin).items()}
+        states = clause_states(rule_of(parameters[0], form.clauses).clauses, list(acts > 0), list(due), conduct)
+        result.series.update({f"clause_{number}_state": state for number, state in enumerate(states, 1)})
+    for dam in basin.dams:
+        if (result.series[f"{dam.name}_request_m3s"] < 0).any():
+            del result.series[f"{dam.name}_request_m3s"]  # the policy does not operate this dam
+    return result
+
+
+def _recorded(form: Form, parameters: Floats, scenario: Scenario, rows: list[int]) -> Floats:
+    """These rows of the state, by future and month."""
+    futures, program = scenario.futures, compile_program(scenario.basin, form, probes_of_rows(rows))
+    space, prepared = new_workspace(program, form, futures.months), families.prepare(form, parameters)
+    flows_m3s, trends = forcing(scenario.basin, futures)
+    values = np.empty((len(rows), len(futures), futures.months))
     for first in range(0, len(futures), LANES):
         block = slice(first, first + LANES)
-        run_episodes(program, space, prepared, flows_m3s[block], growth[block], np.empty((0, 0)))
-        values[:, block] = space.series[..., : len(growth[block])].transpose(0, 2, 1)
-    series = dict(zip(signals, values, strict=True))
-    for dam in basin.dams:
-        series[f"{dam.name}_energy_mwh"] = (
-            series[f"{dam.name}_power_mw"] * np.resize(MONTH_SECONDS, futures.months) / 3600
-        )
-        if (series[f"{dam.name}_request_m3s"] < 0).any():
-            del series[f"{dam.name}_request_m3s"]  # the policy does not know this dam
-    if form.family == "rule":
-        asked_m3s = np.array([series.pop(name) for name in CLAUSE_ROWS])
-        series |= clause_states(Rule.from_parameters(np.ravel(parameters)), asked_m3s, series)
-    return Replay(scenario, series)
+        run_episodes(program, space, prepared, flows_m3s[block], trends[block], np.empty((0, 0)), np.empty((0, 0, 0)))
+        values[:, block] = space.series[..., : len(trends[block])].transpose(0, 2, 1)
+    return values
+
+
+def _conduct(result: Replay, dam: str) -> Conduct:
+    series = (result.series[f"{dam}_{quantity}"] for quantity in ("request_m3s", "release_m3s", "level_m", "power_mw"))
+    request_m3s, release_m3s, level_m, power_mw = series
+    first_season = result.scenario.basin.water_year_starts - 1
+    return Conduct(request_m3s, release_m3s, level_m, power_mw, result.seconds, first_season)

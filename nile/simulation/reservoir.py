@@ -4,7 +4,7 @@ The net inflow is piecewise linear in the storage, so the storage follows one ex
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,29 +12,87 @@ from nile.basin.arrays import Records
 from nile.compiled import exp, inlined
 
 
+class Piece(NamedTuple):
+    """The fields of `arrays.PIECE`, in their order."""
+
+    bottom_m3: float
+    top_m3: float
+    level_m: float
+    level_slope: float
+    area_m2: float
+    area_slope: float
+    min_m3s: float
+    min_slope: float
+    max_m3s: float
+    max_slope: float
+    min_inverse_slope: float
+    max_inverse_slope: float
+    spillway_m3s: float
+    spillway_slope: float
+
+
+@inlined
+def piece_at(columns: Any, lane: int) -> Piece:
+    """From a dam's copy of each lane's piece, which lets all lanes be worked on at once."""
+    return Piece(
+        *(columns[0, lane], columns[1, lane], columns[2, lane], columns[3, lane], columns[4, lane]),
+        *(columns[5, lane], columns[6, lane], columns[7, lane], columns[8, lane], columns[9, lane]),
+        *(columns[10, lane], columns[11, lane], columns[12, lane], columns[13, lane]),
+    )
+
+
+@inlined
+def level_m(piece: Any, storage_m3: float) -> float:
+    return piece.level_m + piece.level_slope * (storage_m3 - piece.bottom_m3)
+
+
+@inlined
+def area_m2(piece: Any, storage_m3: float) -> float:
+    return piece.area_m2 + piece.area_slope * (storage_m3 - piece.bottom_m3)
+
+
+@inlined
+def spillway_m3s(piece: Any, storage_m3: float) -> float:
+    return piece.spillway_m3s + piece.spillway_slope * (storage_m3 - piece.bottom_m3)
+
+
 @inlined
 def _net_inflow_m3s(piece: Any, storage_m3: float, inflow_m3s: float, request_m3s: float, loss_ms: float) -> float:
     depth_m3 = storage_m3 - piece.bottom_m3
     least_m3s = piece.min_m3s + piece.min_slope * depth_m3
     most_m3s = piece.max_m3s + piece.max_slope * depth_m3
-    area_m2 = piece.area_m2 + piece.area_slope * depth_m3
-    return inflow_m3s - min(most_m3s, max(least_m3s, request_m3s)) - loss_ms * area_m2
+    lost_m3s = loss_ms * area_m2(piece, storage_m3) + spillway_m3s(piece, storage_m3)
+    return inflow_m3s - min(most_m3s, max(least_m3s, request_m3s)) - lost_m3s
 
 
 @inlined
 def _next_bend_m3(piece: Any, storage_m3: float, request_m3s: float, rising: bool) -> float:
     """The end of the piece, or the nearest storage before it at which a limit crosses the request."""
-    if piece.min_inverse_slope == 0 and piece.max_inverse_slope == 0:
-        return piece.top_m3 if rising else piece.bottom_m3
     at_min_m3 = piece.bottom_m3 + (request_m3s - piece.min_m3s) * piece.min_inverse_slope
     at_max_m3 = piece.bottom_m3 + (request_m3s - piece.max_m3s) * piece.max_inverse_slope
-    if rising:
-        end_m3 = piece.top_m3
-        end_m3 = min(end_m3, at_min_m3 if at_min_m3 > storage_m3 else end_m3)
-        return min(end_m3, at_max_m3 if at_max_m3 > storage_m3 else end_m3)
-    end_m3 = piece.bottom_m3
-    end_m3 = max(end_m3, at_min_m3 if at_min_m3 < storage_m3 else end_m3)
-    return max(end_m3, at_max_m3 if at_max_m3 < storage_m3 else end_m3)
+    above_m3 = min(piece.top_m3, at_min_m3 if at_min_m3 > storage_m3 else piece.top_m3)
+    above_m3 = min(above_m3, at_max_m3 if at_max_m3 > storage_m3 else above_m3)
+    below_m3 = max(piece.bottom_m3, at_min_m3 if at_min_m3 < storage_m3 else piece.bottom_m3)
+    below_m3 = max(below_m3, at_max_m3 if at_max_m3 < storage_m3 else below_m3)
+    return above_m3 if rising else below_m3
+
+
+@inlined
+def _is_out_of_reach(distance_m3: float, start_m3s: float, end_m3s: float, seconds: float) -> bool:
+    """A quick test, which some bends pass although the month does not reach them."""
+    return (start_m3s * end_m3s <= 0) | (abs(distance_m3) >= max(abs(start_m3s), abs(end_m3s)) * seconds)
+
+
+@inlined
+def look_ahead(
+    piece: Any, storage_m3: float, inflow_m3s: float, request_m3s: float, loss_ms: float, seconds: float
+) -> tuple[float, float, bool]:
+    """The net inflow, its change per m³, and whether the month may reach a bend. It has no branches."""
+    net_m3s = _net_inflow_m3s(piece, storage_m3, inflow_m3s, request_m3s, loss_ms)
+    end_m3 = _next_bend_m3(piece, storage_m3, request_m3s, net_m3s > 0)
+    end_m3s, distance_m3 = _net_inflow_m3s(piece, end_m3, inflow_m3s, request_m3s, loss_ms), end_m3 - storage_m3
+    stays = (distance_m3 != 0) & _is_out_of_reach(distance_m3, net_m3s, end_m3s, seconds)
+    return net_m3s, (end_m3s - net_m3s) / (distance_m3 if stays else 1e30), not stays
 
 
 @inlined
@@ -53,7 +111,7 @@ def _crossing(distance_m3: float, start_m3s: float, end_m3s: float) -> tuple[flo
 
 
 @inlined
-def glide(start_m3s: float, rate_per_s: float, seconds: float) -> tuple[float, float]:
+def drift(start_m3s: float, rate_per_s: float, seconds: float) -> tuple[float, float]:
     """The storage's change in a time too short to reach the next bend, and that change's integral."""
     x = rate_per_s * seconds
     small = abs(x) < 0.01
@@ -74,34 +132,37 @@ def cross_bends(
     loss_ms: float,
     seconds: float,
 ) -> tuple[int, float, float, float, float, float, float]:
-    """Go from a storage in piece `index` to the last bend that the month reaches. `glide` does the rest.
+    """Go from a storage in piece `index` to the last bend that the month reaches. `drift` does the rest.
 
-    Returns the piece and the storage there, the net inflow, its change per m³, the seconds left, the m³ that
-    evaporate if the area holds still from there, and the evaporation's change per m³.
+    Returns the piece and the storage there, the net inflow, its change per m³, the seconds left, and the m³ that
+    have evaporated and that have left by the side spillway on the way.
     """
     piece = pieces[np.uintp(index)]
     net_m3s = _net_inflow_m3s(piece, storage_m3, inflow_m3s, request_m3s, loss_ms)
     rising = net_m3s > 0
-    evaporated_m3 = 0.0
+    evaporated_m3 = spilled_m3 = 0.0
     while True:
-        evaporation_m3s = loss_ms * (piece.area_m2 + piece.area_slope * (storage_m3 - piece.bottom_m3))
+        evaporation_m3s = loss_ms * area_m2(piece, storage_m3)
         if storage_m3 == (piece.top_m3 if rising else piece.bottom_m3):
             if index == (dam.last_piece if rising else dam.first_piece):
-                # A full reservoir spills. From an empty one, no more evaporates than flows in.
-                evaporation_m3s = evaporation_m3s if rising else min(evaporation_m3s, inflow_m3s)
-                return index, storage_m3, 0.0, 0.0, 0.0, evaporated_m3 + evaporation_m3s * seconds, 0.0
+                if rising:  # a full reservoir spills
+                    return index, storage_m3, 0.0, 0.0, seconds, evaporated_m3, spilled_m3
+                # From an empty one, no more evaporates than flows in.
+                evaporated_m3 += min(evaporation_m3s, inflow_m3s) * seconds
+                return index, storage_m3, 0.0, 0.0, 0.0, evaporated_m3, spilled_m3
             index += 1 if rising else -1
             piece = pieces[np.uintp(index)]
-        end_m3 = _next_bend_m3(piece, storage_m3, request_m3s, rising)
+        end_m3 = piece.top_m3 if rising else piece.bottom_m3
+        if piece.min_inverse_slope != 0 or piece.max_inverse_slope != 0:
+            end_m3 = _next_bend_m3(piece, storage_m3, request_m3s, rising)
         end_m3s = _net_inflow_m3s(piece, end_m3, inflow_m3s, request_m3s, loss_ms)
         distance_m3 = end_m3 - storage_m3
-        if net_m3s * end_m3s <= 0 or abs(distance_m3) >= max(abs(net_m3s), abs(end_m3s)) * seconds:
+        if _is_out_of_reach(distance_m3, net_m3s, end_m3s, seconds):
             break
         taken_s, integral_m3s = _crossing(distance_m3, net_m3s, end_m3s)
         if taken_s >= seconds:
             break
         evaporated_m3 += evaporation_m3s * taken_s + loss_ms * piece.area_slope * integral_m3s
+        spilled_m3 += spillway_m3s(piece, storage_m3) * taken_s + piece.spillway_slope * integral_m3s
         storage_m3, net_m3s, seconds = end_m3, end_m3s, seconds - taken_s
-    rate_per_s = (end_m3s - net_m3s) / distance_m3
-    evaporated_m3 += evaporation_m3s * seconds
-    return index, storage_m3, net_m3s, rate_per_s, seconds, evaporated_m3, loss_ms * piece.area_slope
+    return index, storage_m3, net_m3s, (end_m3s - net_m3s) / distance_m3, seconds, evaporated_m3, spilled_m3

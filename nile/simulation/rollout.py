@@ -1,8 +1,10 @@
 """Many policies in many futures."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise, product
+from typing import Self
 
 import numpy as np
 
@@ -12,11 +14,13 @@ from nile.parallel import ALL_CORES, run_tasks, worker_count
 from nile.policies import families
 from nile.policies.form import Form
 from nile.simulation.episodes import Override, Program, compile_program, forcing, new_workspace, run_episodes
-from nile.simulation.indicators import OBJECTIVES, select
+from nile.simulation.indicators import recipe, select
+from nile.simulation.state import compile_signals
 from nile.units import Floats
 
 # A smaller task gains less than it costs to hand over.
 _LEAST_TASK_MONTHS = 50_000
+_POOLED_EPISODES_AT_ONCE = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +29,14 @@ class Outcomes:
 
     values: Floats
     indicators: tuple[str, ...]
+    pooled: dict[str, Floats] = field(default_factory=dict)
+    """By policy, for the indicators that are measured over all months of all futures together."""
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """Of more policies, in the same futures."""
+        pooled = {name: np.concatenate([part.pooled[name] for part in parts]) for name in parts[0].pooled}
+        return cls(np.concatenate([part.values for part in parts]), parts[0].indicators, pooled)
 
     def __getitem__(self, indicator: str) -> Floats:
         return self.values[..., self.indicators.index(indicator)]
@@ -37,31 +49,46 @@ class Simulator:
     """A basin, a policy form and a choice of indicators, compiled once for many rollouts."""
 
     def __init__(
-        self, basin: Basin, form: Form, indicators: Sequence[str] = OBJECTIVES, override: Override | None = None
+        self, basin: Basin, form: Form, indicators: Sequence[str] | None = None, override: Override | None = None
     ) -> None:
-        self._override = override
-        self.basin, self.form, self.indicators = basin, form, tuple(indicators)
-        chosen = select(basin, indicators)
-        self._signs = np.array([indicator.sign for indicator in chosen], float)
-        signals = [each.signal.changed(scale=each.signal.scale * each.sign) for each in chosen]
-        reductions = np.array([(indicator.reduction, indicator.setting) for indicator in chosen], float)
-        self._program = compile_program(basin, form, signals, reductions.reshape(-1, 2), override)
+        """The indicators are by default the basin's objectives."""
+        self.basin, self.form, self._override = basin, form, override
+        self.indicators = basin.objective_names if indicators is None else tuple(indicators)
+        self._recipes = [recipe(basin, indicator) for indicator in select(basin, self.indicators)]
+        signals = [each.signal.changed(scale=each.signal.scale * each.sign) for each in self._recipes]
+        reductions = [(each.reduction, each.setting) for each in self._recipes]
+        pooled = [index for index, each in enumerate(self._recipes) if each.is_pooled]
+        self._program = compile_program(basin, form, compile_signals(basin, signals), reductions, pooled, override)
 
     def run(self, parameters: Floats, futures: Futures, jobs: int = ALL_CORES) -> Outcomes:
         """Every row of `parameters` in every future. The result does not depend on `jobs`."""
-        flows_m3s, growth = forcing(self.basin, futures)
+        flows_m3s, trends = forcing(self.basin, futures)
         parameters = np.asarray(parameters, float)
+        months = len(futures) * futures.months
+        # A quantile of all months is the least of this many largest values.
+        ranks = [months - math.ceil(self._recipes[each].setting * months - 1e-9) + 1 for each in self._program.pooled]
         shares = _shares(len(parameters), len(futures), futures.months, worker_count(jobs))
         tasks = [
-            (self._program, self.form, self._override, parameters[rows], flows_m3s[part], growth[part])
+            (self._program, self.form, self._override, parameters[rows], flows_m3s[part], trends[part], ranks)
             for rows, part in shares
         ]
+        results = run_tasks(_run_share, tasks, jobs)
         values = np.empty((len(parameters), len(futures), len(self.indicators)))
-        for share, result in zip(shares, run_tasks(_run_share, tasks, jobs), strict=True):
+        for share, (result, _) in zip(shares, results, strict=True):
             values[share] = result
-        values *= self._signs
+        values *= [each.sign for each in self._recipes]
         values += 0.0  # no negative zeros
-        return Outcomes(values, self.indicators)
+        axis = 0 if shares[0][1].stop == len(futures) else 1
+        pooled = {}
+        for place, (index, rank) in enumerate(zip(self._program.pooled, ranks, strict=True)):
+            candidates = np.concatenate([largest[place] for _, largest in results], axis)
+            pooled[self.indicators[index]] = self._recipes[index].sign * _largest(candidates, rank).min(axis=1) + 0.0
+        return Outcomes(values, self.indicators, pooled)
+
+
+def _largest(values: Floats, count: int) -> Floats:
+    """Of each row, in no order."""
+    return values if count >= values.shape[1] else np.partition(values, -count, axis=1)[:, -count:].copy()
 
 
 def _shares(policies: int, futures: int, months: int, workers: int) -> list[tuple[slice, slice]]:
@@ -75,9 +102,26 @@ def _shares(policies: int, futures: int, months: int, workers: int) -> list[tupl
 
 
 def _run_share(
-    program: Program, form: Form, override: Override | None, parameters: Floats, flows_m3s: Floats, growth: Floats
-) -> Floats:
-    results = np.empty((len(parameters) * len(flows_m3s), len(program.reductions)))
-    space = new_workspace(program, form, flows_m3s.shape[1], override)
-    run_episodes(program, space, families.prepare(form, parameters), flows_m3s, growth, results)
-    return results.reshape(len(parameters), len(flows_m3s), results.shape[1])
+    program: Program,
+    form: Form,
+    override: Override | None,
+    parameters: Floats,
+    flows_m3s: Floats,
+    trends: Floats,
+    ranks: Sequence[int],
+) -> tuple[Floats, list[Floats]]:
+    """The results by policy, future and indicator; and for each pooled one, each policy's largest months."""
+    futures, months = flows_m3s.shape[:2]
+    parameters, space = families.prepare(form, parameters), new_workspace(program, form, months, override)
+    results = np.empty((len(parameters), futures, len(program.reductions)))
+    largest = [np.empty((len(parameters), min(rank, futures * months))) for rank in ranks]
+    step = max(1, _POOLED_EPISODES_AT_ONCE // futures if ranks else len(parameters))
+    for first in range(0, len(parameters), step):
+        rows = slice(first, first + step)
+        episodes = len(parameters[rows]) * futures
+        pooled = np.empty((len(ranks), episodes, months))
+        block = results[rows].reshape(episodes, len(program.reductions))
+        run_episodes(program, space, parameters[rows], flows_m3s, trends, block, pooled)
+        for kept, series, rank in zip(largest, pooled, ranks, strict=True):
+            kept[rows] = _largest(series.reshape(-1, futures * months), rank)
+    return results, largest

@@ -5,44 +5,40 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nile.basin.arrays import Records
+from nile.basin.arrays import PIECE_FIELDS, Records
 from nile.basin.schema import Basin
 from nile.compiled import LANES, kernel, lane_array
 from nile.errors import InputError
 from nile.policies.form import Signal
-from nile.policies.rule_terms import CLAUSES
 from nile.units import Floats, Integers
 
 # Flows are means over the month just simulated. Demand and the calendar are those of the month about to start.
-# The base demand is the demand before any growth.
-_QUANTITIES = {
+REPORTED = {
     "inflow": ("inflow_m3s",),
     "dam": (
-        *("inflow_m3s", "request_m3s", "release_m3s", "evaporation_m3s", "unturbined_m3s"),
+        *("inflow_m3s", "request_m3s", "release_m3s", "evaporation_m3s", "unturbined_m3s", "spillway_m3s"),
         *("storage_m3", "level_m", "power_mw"),
     ),
-    "district": ("demand_m3s", "base_demand_m3s", "supply_m3s", "deficit_m3s"),
+    "district": ("demand_m3s", "supply_m3s", "deficit_m3s"),
     "reach": ("loss_m3s", "transit_m3s"),
+    "gauge": ("flow_m3s",),
 }
-_NODE_ROWS = (*dict.fromkeys(name for names in _QUANTITIES.values() for name in names), "piece")
-CLAUSE_ROWS = tuple(f"clause_{number}_m3s" for number in range(1, len(CLAUSES) + 1))
-_BASIN_ROWS = (
-    "month",
-    "month_sine",
-    "month_cosine",
-    "total_inflow_m3s",
-    "outflow_m3s",
-    "growth",
-    "demand_factor",
-    *CLAUSE_ROWS,
+# The demand that a dam serves, with the least flow that it must leave; and the same before any growth.
+_READABLE = REPORTED | {"dam": (*REPORTED["dam"], "served_m3s", "base_served_m3s")}
+_QUANTITIES = tuple(dict.fromkeys(name for names in _READABLE.values() for name in names))
+_NODE_STATE = np.dtype(
+    [(name, "f8", LANES) for name in (*_QUANTITIES, "joining_m3s", "demand_factor", "loss_fraction", "help_m3s")]
+    + [("piece", "i8", LANES), ("piece_columns", "f8", (PIECE_FIELDS, LANES))]
 )
-_SCRATCH_ROWS = ("bend_m3", "net_m3s", "rate_per_s", "seconds_left", "evaporated_m3", "evaporation_slope")
-_NODE_STATE = np.dtype([(name, "i8" if name == "piece" else "f8", LANES) for name in _NODE_ROWS])
-_BASIN_STATE = np.dtype([(name, "f8", LANES) for name in (*_BASIN_ROWS, *_SCRATCH_ROWS)])
-_FIRST_NODE_ROW = len(_BASIN_ROWS) + len(_SCRATCH_ROWS)
-FIRST_CLAUSE_ROW = _BASIN_ROWS.index(CLAUSE_ROWS[0])
+_BASIN_ROWS = ("month", "month_sine", "month_cosine", "total_inflow_m3s", "outflow_m3s")
+_SCRATCH_ROWS = (
+    *("spare", "keeps_own_growth", "extra_growth", "extra_factor", "request_m3s", "must_walk"),
+    *("bend_m3", "net_m3s", "rate_per_s", "seconds_left", "evaporated_m3", "spilled_m3"),
+)
+_BASIN_STATE = np.dtype([(name, "f8", LANES) for name in (*_BASIN_ROWS, *_SCRATCH_ROWS)] + [("walkers", "u8", LANES)])
+_FIRST_NODE_ROW, _ROWS_PER_NODE = (each.itemsize // (8 * LANES) for each in (_BASIN_STATE, _NODE_STATE))
 SPARE_ROW = len(_BASIN_ROWS)
-"""Scratch that the month step writes before it reads."""
+"""Nothing reads it."""
 
 
 class State(NamedTuple):
@@ -63,23 +59,28 @@ class Probes(NamedTuple):
     rows: Integers
 
 
-def new_state(node_count: int) -> State:
-    rows = lane_array(_FIRST_NODE_ROW + node_count * len(_NODE_ROWS))
-    basin, nodes = np.split(rows, [_FIRST_NODE_ROW])
+def first_memory_row(node_count: int) -> int:
+    """A policy's memory follows the nodes, so that a replay can record it too."""
+    return _FIRST_NODE_ROW + node_count * _ROWS_PER_NODE
+
+
+def new_state(node_count: int, memory_rows: int = 0) -> State:
+    rows = lane_array(first_memory_row(node_count) + memory_rows)
+    basin, nodes, _ = np.split(rows, [_FIRST_NODE_ROW, first_memory_row(node_count)])
     return State(rows, basin.reshape(-1).view(_BASIN_STATE), nodes.reshape(-1).view(_NODE_STATE))
 
 
-def quantities(kind: str) -> tuple[str, ...]:
-    """Those that a replay reports."""
-    return tuple(name for name in _QUANTITIES[kind] if name != "base_demand_m3s")
-
-
-def row_of(basin: Basin, name: str, quantity: str) -> int:
-    for index, node in enumerate(basin.river):
-        if node.name == name and quantity in _QUANTITIES[node.kind]:
-            return _FIRST_NODE_ROW + index * len(_NODE_ROWS) + _NODE_ROWS.index(quantity)
-    kind = next((kind for kind, names in reversed(_QUANTITIES.items()) if quantity in names), "part")
-    raise InputError(f"this needs the {kind} {name}, which the basin {basin.name} has not")
+def row_of(basin: Basin, name: str | None, quantity: str) -> int:
+    """Of a part's quantity, or without a name the basin's."""
+    if name is None and quantity in _BASIN_ROWS:
+        return _BASIN_ROWS.index(quantity)
+    if name is None or quantity not in _QUANTITIES:
+        raise InputError(f"{basin.name}: there is no quantity {quantity}")
+    index = basin.network.index.get(name)
+    if index is None or quantity not in _READABLE[basin.river[index].kind]:
+        kind = next(kind for kind, names in reversed(_READABLE.items()) if quantity in names)
+        raise InputError(f"this needs the {kind} {name}, which the basin {basin.name} has not")
+    return _FIRST_NODE_ROW + index * _ROWS_PER_NODE + _QUANTITIES.index(quantity)
 
 
 def compile_signals(basin: Basin, signals: Sequence[Signal]) -> Probes:
@@ -87,12 +88,15 @@ def compile_signals(basin: Basin, signals: Sequence[Signal]) -> Probes:
     for signal in signals:
         start = len(rows)
         rows += [row_of(basin, name, signal.quantity) for name in signal.of]
-        if not signal.of and signal.quantity in _BASIN_ROWS:
-            rows.append(_BASIN_ROWS.index(signal.quantity))
-        elif signal.quantity not in ("none", *_NODE_ROWS):
-            raise InputError(f"{basin.name}: there is no quantity {signal.quantity}")
+        if not signal.of and signal.quantity not in ("none", *_QUANTITIES):
+            rows.append(row_of(basin, None, signal.quantity))
         compiled.append((start, len(rows), signal.scale, signal.offset, signal.per_month))
     return Probes(np.array(compiled, _PROBE), np.array(rows, np.int64))
+
+
+def probes_of_rows(rows: Sequence[int]) -> Probes:
+    """Each reads one row as it is."""
+    return Probes(np.array([(at, at + 1, 1, 0, False) for at in range(len(rows))], _PROBE), np.array(rows, np.int64))
 
 
 @kernel

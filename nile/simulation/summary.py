@@ -1,4 +1,4 @@
-"""From many futures to one number: the mean, or the bad tail."""
+"""From many futures to one number: the mean, the bad tail, or a quantile of all their months."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from nile.basin.schema import Basin
 from nile.objective import Objective, signs
-from nile.simulation.indicators import catalogue, select
+from nile.simulation.indicators import indicator_names, objective_of, select
 from nile.simulation.rollout import Outcomes
 from nile.units import Floats
 
@@ -21,8 +21,8 @@ def indicators_behind(names: Sequence[str]) -> list[str]:
 def describe(basin: Basin, names: Sequence[str] | None = None) -> tuple[Objective, ...]:
     """The named summaries, or all that the basin has."""
     if names is None:
-        names = [name + suffix for suffix in ("", TAIL) for name in catalogue(basin)]
-    means = [indicator.objective for indicator in select(basin, [name.removesuffix(TAIL) for name in names])]
+        names = [name + suffix for suffix in ("", TAIL) for name in indicator_names(basin)]
+    means = [objective_of(basin, each) for each in select(basin, [name.removesuffix(TAIL) for name in names])]
     return tuple(
         mean.changed(name=name, title=f"{mean.title}, worst futures") if name.endswith(TAIL) else mean
         for name, mean in zip(names, means, strict=True)
@@ -33,6 +33,9 @@ def summarise(outcomes: Outcomes, objectives: Sequence[Objective]) -> Floats:
     """Values by policy and objective."""
     columns = []
     for objective, sign in zip(objectives, signs(objectives), strict=True):
+        if objective.name in outcomes.pooled:
+            columns.append(outcomes.pooled[objective.name])
+            continue
         values = outcomes[objective.name.removesuffix(TAIL)]
         if objective.name.endswith(TAIL):
             worst = -(-values.shape[1] // 10)

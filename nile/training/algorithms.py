@@ -7,20 +7,17 @@ from nile.basin.schema import Basin
 from nile.errors import InputError
 from nile.policies import wirings
 from nile.policies.form import Family, Form
-from nile.policies.rule import rule_form
 from nile.search.compass import Compass
 from nile.search.loop import Optimiser
 from nile.search.mones import Mones
 from nile.search.problem import Problem
-from nile.simulation.indicators import OBJECTIVES
-
-_PUBLISHED_EPSILONS = (0.1, 0.01, 0.1, 0.1)
 
 
 @dataclass(frozen=True)
 class Algorithm:
     title: str
-    form: Callable[[Basin], Form]
+    form: Callable[[Basin], Form] | None
+    """None for written rules."""
     optimiser: Callable[[Problem], Optimiser] | None
     """None for DQN, which needs an environment as well as a problem."""
     shape: tuple[Family, int] | None = None
@@ -30,8 +27,7 @@ class Algorithm:
 def _emodps(problem: Problem) -> Optimiser:
     from nile.search.emodps import EpsilonNsga2  # pymoo is slow to import
 
-    published = tuple(objective.name for objective in problem.objectives) == OBJECTIVES
-    return EpsilonNsga2(epsilons=_PUBLISHED_EPSILONS if published else None)
+    return EpsilonNsga2()
 
 
 def _mones(problem: Problem) -> Optimiser:
@@ -45,7 +41,7 @@ def _compass(problem: Problem) -> Optimiser:
 
 ALGORITHMS = {
     "compass": Algorithm("Compass (recommended)", wirings.demand_form, _compass, ("network", 12)),
-    "rules": Algorithm("Written rules", rule_form, _compass),
+    "rules": Algorithm("Written rules", None, _compass),
     "mones": Algorithm("MONES", wirings.network_form, _mones, ("network", 50)),
     "emodps": Algorithm("EMODPS", wirings.rbf_form, _emodps, ("rbf", 10)),
     "mones-thesis": Algorithm("MONES, unscaled", wirings.thesis_form, lambda problem: Mones(initial_sd=1)),

@@ -17,13 +17,6 @@ from nile.search.loop import Optimiser
 from nile.training.request import Request
 from nile.units import Floats
 
-RIVER_THRESHOLDS = tuple(
-    (egypt, low, sudan) for egypt in (0.3, 1.0, 3.0) for low in (0.02, 0.2) for sudan in (0.1, 2.0)
-)
-RIVER_WEIGHTS = tuple(
-    (1.0, low, sudan, energy) for low in (2.0, 10.0, 40.0) for sudan in (0.3, 3.0) for energy in (0.3, 3.0)
-)
-
 
 def require_torch() -> None:
     if find_spec("torch") is None:

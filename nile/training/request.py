@@ -4,8 +4,9 @@ from typing import Self
 
 from pydantic import Field, JsonValue, model_validator
 
+from nile.basin.schema import MAX_OBJECTIVES, Basin
 from nile.documents import Document
-from nile.simulation.indicators import OBJECTIVES
+from nile.errors import InputError
 from nile.training.algorithms import AIMABLE, DEFAULT_ALGORITHM, algorithm_named
 
 DEFAULT_EVALUATIONS = 50_000
@@ -19,7 +20,7 @@ class Request(Document):
     seed: int = Field(default=0, ge=0, lt=2**63)
     futures: int | None = Field(default=None, ge=1, le=1000, description="How many futures one evaluation covers")
     size: int = Field(default=200, ge=1, le=1000, description="The most policies that the front keeps")
-    objectives: tuple[str, ...] = Field(default=OBJECTIVES, min_length=2, max_length=10)
+    objectives: tuple[str, ...] = Field(default=(), max_length=MAX_OBJECTIVES, description="By default the basin's")
     limits: dict[str, tuple[float | None, float | None]] = Field(
         default={}, description="The lowest and highest values to aim for. They are never written into the front"
     )
@@ -31,6 +32,17 @@ class Request(Document):
     @property
     def learns_values(self) -> bool:
         return algorithm_named(self.algorithm).optimiser is None
+
+    def objectives_on(self, basin: Basin) -> tuple[str, ...]:
+        """What has a limit is among them."""
+        names = tuple(dict.fromkeys([*(self.objectives or basin.objective_names), *self.limits]))
+        if len(names) < 2:
+            raise InputError(f"a front needs two or more objectives; {basin.name} has {', '.join(basin.indicators)}")
+        if self.learns_values and names != basin.objective_names:
+            raise InputError("DQN learns only the basin's own objectives")
+        if len(names) > 6 and self.algorithm.startswith("mones"):
+            raise InputError("MONES takes at most 6 objectives")
+        return names
 
     def with_budget(self, evaluations: int) -> Self:
         """That many, unless it has a budget of its own."""
@@ -58,15 +70,9 @@ class Request(Document):
             raise ValueError("preferences and DQN's settings are only for dqn-tlo and dqn-linear")
         if "steps" in self.dqn:
             raise ValueError("DQN's steps are its budget; give them as evaluations")
-        if self.learns_values and self.objectives != OBJECTIVES:
-            raise ValueError("DQN learns only the four objectives")
-        if len(self.objectives) > 6 and self.algorithm.startswith("mones"):
-            raise ValueError("MONES takes at most 6 objectives")
         if len(set(self.objectives)) < len(self.objectives):
             raise ValueError("an objective is named twice")
         for name, (lowest, highest) in self.limits.items():
-            if name not in self.objectives:
-                raise ValueError(f"{name} has a limit, so it must be one of the objectives")
             if lowest is not None and highest is not None and lowest > highest:
                 raise ValueError(f"{name} cannot be at least {lowest:g} and at most {highest:g}")
         if self.limits and self.algorithm not in AIMABLE:

@@ -1,0 +1,53 @@
+"""Which of a basin's dams a policy means. The basin may have been edited since the policy was made."""
+
+import math
+from difflib import get_close_matches
+
+from nile.basin.parts import Dam
+from nile.basin.schema import Basin
+from nile.errors import InputError
+from nile.policies.form import Form
+from nile.units import MCM
+
+
+def dams_meant(form: Form, basin: Basin) -> dict[str, Dam]:
+    """By the policy's names for them. A dam that the basin has dropped or left out is not among them."""
+    known = {part.name: part for part in basin.river if isinstance(part, Dam)}
+    meant = {name: known[name] for name in form.dams if name in known}
+    missing = [name for name in form.dams if name not in known]
+    spare = [dam for dam in known.values() if dam.name not in meant and dam.rule_curve_m is None]
+    if missing and spare:
+        meant |= zip(missing, spare, strict=False)
+        places = [basin.network.index[meant[name].name] for name in form.dams if name in meant]
+        is_same_river = len(missing) < len(form.dams) or _has_same_sizes(form, meant)
+        is_understood = len(missing) == len(spare) and places == sorted(places) and is_same_river
+    else:
+        is_misspelt = any(get_close_matches(name.casefold(), map(str.casefold, known), cutoff=0.7) for name in missing)
+        is_understood = not missing or (bool(meant) and not (is_misspelt and form.family == "rule"))
+    if not is_understood:
+        raise InputError(f"this needs the dam {missing[0]}, but {basin.name} has {', '.join(known) or 'none'}")
+    return {name: dam for name, dam in meant.items() if not dam.left_out}
+
+
+def _has_same_sizes(form: Form, meant: dict[str, Dam]) -> bool:
+    """A learned policy's inputs tell what each reservoir holds."""
+    storages = [each for each in (form.wiring.inputs if form.wiring else ()) if each.quantity == "storage_m3"]
+    return bool(storages) and all(
+        each.of[0] in meant and math.isclose(each.scale * storage_scale_m3(meant[each.of[0]]), 1 - each.offset)
+        for each in storages
+    )
+
+
+def storage_scale_m3(dam: Dam) -> float:
+    return (dam.storage_scale_mcm or dam.capacity_mcm) * MCM
+
+
+def notes_on_dams(form: Form, basin: Basin) -> list[str]:
+    """What was assumed so that the policy runs on this basin."""
+    meant, notes = dams_meant(form, basin), []
+    for name in form.dams:
+        if name in meant and meant[name].name != name:
+            notes.append(f"{meant[name].name} is taken to be the dam that was called {name}.")
+        elif name not in meant and name not in basin.labels:
+            notes.append(f"{basin.name} has no dam {name}, so what concerns it is left out.")
+    return notes

@@ -1,0 +1,103 @@
+"""A written rule: its clauses, and how they combine."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import Field, model_validator
+
+from nile.basin.schema import Basin
+from nile.documents import Document
+from nile.rules.clause import MONTHS, Clause, Stage
+from nile.rules.droughts import DroughtDuty, Help, PassOn, Refill
+from nile.rules.format_1 import from_format_1
+from nile.rules.least import MonthlyRelease, ReleaseTable, YearlyRelease
+from nile.rules.levels import FloodLevel, Floor, Ramp
+from nile.rules.usual import MeetDemand, PassInflow, Power
+
+FORMAT_VERSION = 2
+MAX_CLAUSES = 200
+
+AnyClause = Annotated[
+    Power
+    | PassInflow
+    | MeetDemand
+    | MonthlyRelease
+    | YearlyRelease
+    | ReleaseTable
+    | DroughtDuty
+    | Help
+    | PassOn
+    | Refill
+    | FloodLevel
+    | Floor
+    | Ramp,
+    Field(discriminator="kind"),
+]
+KINDS: dict[str, type[Clause]] = {kind.model_fields["kind"].default: kind for kind in get_args(get_args(AnyClause)[0])}
+
+
+class Rule(Document):
+    format_version: Literal[2] = 2
+    description: str = Field(default="", max_length=2000)
+    clauses: tuple[AnyClause, ...] = Field(default=(), max_length=MAX_CLAUSES)
+
+    @model_validator(mode="before")
+    @classmethod
+    def upgraded(cls, content: Any) -> Any:
+        is_old = isinstance(content, dict) and content.get("format_version") == 1
+        return from_format_1(content) if is_old else content
+
+    def changed(self, **fields: Any) -> Self:
+        """A description speaks of the clauses that it was written for, so it goes when they change."""
+        changed = super().changed(**fields)
+        is_stale = changed.clauses != self.clauses and "description" not in fields
+        return changed.model_copy(update={"description": ""}) if is_stale else changed
+
+    @property
+    def dams(self) -> list[str]:
+        return dams_named(self.clauses)
+
+    def sentences(self, basin: Basin) -> list[str]:
+        """One for each clause."""
+        return [clause.sentence(lambda name: basin.labels.get(name, name)) for clause in self.clauses]
+
+    def combination(self, basin: Basin) -> list[str]:
+        """How the clauses combine, which is part of the rule's text."""
+        ruled = dict.fromkeys(clause.dam for clause in self.clauses)
+        sentences = [sentence for dam in ruled for sentence in self._combination_at(dam, basin.labels.get(dam, dam))]
+        if any(clause.is_judged_by_the_year for clause in self.clauses):
+            first, last = MONTHS[basin.water_year_starts - 1], MONTHS[basin.water_year_starts - 2]
+            sentences.append(f"A year runs from {first} to {last}.")
+        if any(isinstance(clause, DroughtDuty) for clause in self.clauses):
+            sentences.append("A duty that is triggered again starts afresh, in place of what was left of it.")
+        return [*sentences, "A full reservoir spills, and the basin's operating limits come before every clause."]
+
+    def _combination_at(self, dam: str, label: str) -> list[str]:
+        def numbers(*stages: Stage) -> list[int]:
+            return [n for n, clause in enumerate(self.clauses, 1) if clause.dam == dam and clause.stage in stages]
+
+        sentences = []
+        releases, extras = numbers(Stage.USUAL, Stage.LEAST), numbers(Stage.EXTRA)
+        if not numbers(Stage.USUAL):
+            unless = f", or more if {_listed(releases, 'or')} asks for more" if releases else ""
+            sentences.append(f"{label}'s usual release is what flowed in the month before, less evaporation{unless}.")
+        elif len(releases) > 1:
+            sentences.append(f"{label}'s usual release is the largest that {_listed(releases, 'or')} asks for.")
+        if len(extras) > 1:
+            sentences.append(f"Of {_listed(extras, 'and')}, only the one that adds most counts.")
+        limits = [*numbers(Stage.RAMP), *numbers(Stage.FLOOR)]
+        if limits:
+            sentences.append(f"Last of all, {label}'s release is limited by {_listed(limits, 'and then')}.")
+        return sentences
+
+
+def dams_named(clauses: Sequence[Clause]) -> list[str]:
+    """Those that the clauses are about, then any others that they mention."""
+    others = [clause.other_dam for clause in clauses if clause.other_dam]
+    return list(dict.fromkeys([*(clause.dam for clause in clauses), *others]))
+
+
+def _listed(numbers: list[int], conjunction: str) -> str:
+    if len(numbers) == 1:
+        return f"clause {numbers[0]}"
+    return f"clause{'' if conjunction == 'or' else 's'} {', '.join(map(str, numbers[:-1]))} {conjunction} {numbers[-1]}"
