@@ -2,40 +2,38 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import groupby
-from typing import Any
 
 import streamlit as st
-from nile.policies.rule_terms import CLAUSES, Rule, term_details
 
-from ..widgets import bound, plain
+from nile.basin.scenario import Scenario
+from nile.basin.schema import Basin
+from nile.rules.rule import Rule
+from nile.rules.text import TABLE_NOTE, table_of
 
+from ..widgets import acting, plain, text_table
 
-def rule_form(rule: Rule, key: str, change_term: Callable[[str, float], None]) -> None:
-    """Each clause in words, with its terms folded beneath it.
-
-    `change_term` must start from the latest rule, which after two quick edits is newer than this one.
-    """
-    clauses = rule.clauses()
-    for clause, terms in groupby(term_details().items(), lambda term: term[1]["clause"]):
-        with st.expander(f"{clause + 1}\\. {CLAUSES[clause]}", key=f"{key}-clause-{clause}"):
-            row = st.container(horizontal=True, vertical_alignment="bottom")
-            for name, term in terms:
-                number: Any = int if term["type"] == "integer" else float
-                value = number(getattr(rule, name))
-                row.number_input(
-                    plain(term["title"]),
-                    number(term["minimum"]),
-                    number(term["maximum"]),
-                    value,
-                    step=number(term["step"]),
-                    format="%d" if number is int else "%g",
-                    width=170,
-                    **bound(f"{key}-{name}", value, partial(change_term, name)),
-                )
-            st.caption(plain(clauses[clause]))
+Edit = Callable[[Rule], Rule]
 
 
-def show_clauses(rule: Rule) -> None:
-    numbered = enumerate(zip(CLAUSES, rule.clauses(), strict=True), 1)
-    st.markdown("\n".join(f"{number}. **{title}.** {plain(clause)}" for number, (title, clause) in numbered))
+def rule_form(
+    rule: Rule, scenario: Scenario, key: str, on_change: Callable[[Edit], object], original: Rule | None = None
+) -> None:
+    """`on_change` must apply the edit to the latest rule, which may be newer than this one."""
+    for index, (clause, sentence) in enumerate(zip(rule.clauses, rule.sentences(scenario.basin), strict=True)):
+        with st.expander(plain(f"{index + 1}. {clause.title}"), key=f"{key}-clause-{index}"):
+            st.caption(plain(sentence))
+            edit = partial(_without, clause)
+            st.button("Remove", key=f"{key}-remove-{index}", on_click=acting(partial(on_change, edit)))
+
+
+def _without(clause: object, rule: Rule) -> Rule:
+    return rule.changed(clauses=[each for each in rule.clauses if each != clause])
+
+
+def show_clauses(rule: Rule, basin: Basin, key: str = "clauses") -> None:
+    for number, (clause, sentence) in enumerate(zip(rule.clauses, rule.sentences(basin), strict=True), 1):
+        st.markdown(f"{number}. **{clause.title}.** {plain(sentence)}")
+        if (table := table_of(clause)) is not None:
+            text_table(table, f"{key}-table-{number}")
+            st.caption(TABLE_NOTE)
+    st.markdown(plain(" ".join(rule.combination(basin))))

@@ -5,7 +5,6 @@ from functools import partial
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
-from nile.policies.rule_terms import Rule
 
 from nile.charts.clauses import clause_chart
 from nile.charts.series import level_chart
@@ -14,13 +13,14 @@ from nile.fronts.collection import Collection
 from nile.fronts.files import save_new_rule
 from nile.fronts.rules import NO_AGREEMENT, load_rule, parse_rule, preset_rules, rule_bytes, rule_front, user_rules
 from nile.objective import Objective
+from nile.rules.rule import Rule
 
 from .. import library
 from ..downloads import download_button
 from ..view import View
 from ..widgets import bound, chart, chart_grid, plain, reporting_errors, text_table
 from .frame import axes_of, frame
-from .rule_form import rule_form, show_clauses
+from .rule_form import Edit, rule_form, show_clauses
 
 DRAFT = "draft"
 
@@ -33,15 +33,15 @@ def page() -> None:
         rule = view.draft or load_rule()
         editing, reading = st.columns([2, 3], gap="medium")
         with editing:
-            rule_form(rule, "rule", partial(_change_term, view))
+            rule_form(rule, policies.scenario, "rule", partial(_change, view))
         with reading:
-            show_clauses(rule)
+            show_clauses(rule, policies.scenario.basin)
             _keep(view, rule)
         effects(rule, load_rule(), policies, axes_of(view, policies))
 
 
-def _change_term(view: View, term: str, value: float) -> None:
-    view.draft = (view.draft or load_rule()).changed(**{term: value})
+def _change(view: View, edit: Edit) -> None:
+    view.draft = edit(view.draft or load_rule())
 
 
 def _starting_point(view: View, policies: Collection) -> None:
@@ -87,7 +87,7 @@ def effects(rule: Rule, baseline: Rule, policies: Collection, objectives: list[O
             against_baseline(pair.table, [DRAFT], objectives),
             _price_of_words(values, policies, objectives),
             [level_chart(replays, 0, dam) for dam in pair.scenario.basin.largest_dams],
-            clause_chart(replays[DRAFT], 0),
+            clause_chart(rule, replays[DRAFT], 0),
         )
 
     st.subheader("What it does")
