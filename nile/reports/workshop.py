@@ -12,7 +12,7 @@ from nile.basin.assumptions import assumption_table
 from nile.basin.scenario import Scenario
 from nile.charts.series import level_chart
 from nile.decisions.bargaining import METHODS
-from nile.policies.rule_terms import CLAUSES, Rule
+from nile.rules.rule import Rule
 from nile.reports.page import render
 from nile.simulation.replay import Replay
 from nile.simulation.summary import describe

@@ -19,7 +19,6 @@ from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, rule_front
 from nile.fronts.schema import FrontFile
 from nile.objective import Objective
-from nile.simulation.indicators import OBJECTIVES
 from nile.units import Floats
 from nile.workshop.documents import COUNTRIES, Room
 from nile.workshop.minutes import Figures, Minute, Topic
@@ -48,7 +47,7 @@ class Agenda:
     @cached_property
     def objectives(self) -> list[Objective]:
         """The four, and whatever else a country bargains on."""
-        return list(dict.fromkeys([*(self.policies.objectives[name] for name in OBJECTIVES), *self.stakes]))
+        return list(dict.fromkeys([*(self.policies.objectives[name] for name in self.policies.scenario.basin.objective_names), *self.stakes]))
 
     @property
     def names(self) -> list[str]:

@@ -11,7 +11,6 @@ from nile.fronts.evaluation import simulator_for
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, load_rule, preset_rules, rule_front
 from nile.fronts.schema import FrontFile
-from nile.simulation.indicators import OBJECTIVES
 from nile.workshop.documents import Ballot, Finding, Position, Room, SearchResult
 from nile.workshop.minutes import Minute
 from nile.workshop.passphrase import Passphrase
@@ -28,7 +27,7 @@ def create_workshop(title: str, scenario: Scenario, fronts: Sequence[Front]) -> 
     presets = [rule_front(name, load_rule(name)) for name in preset_rules()]
     chosen = {front.name: front for front in (*fronts, *presets)}
     for front in chosen.values():
-        simulator_for(front, scenario, OBJECTIVES)
+        simulator_for(front, scenario)
     del chosen[NO_AGREEMENT]  # the room holds this one, since it can edit it
     stored, name = stored_scenario(scenario)
     room = Room.checked(
@@ -83,7 +82,7 @@ def _check_references(documents: Documents) -> None:
         documents.get(StoredScenario, name).scenario()
     scenario = documents.get(StoredScenario, room.scenario).scenario()
     for front in fronts:
-        simulator_for(front, scenario, OBJECTIVES)
+        simulator_for(front, scenario)
     stress_named(room.stress)
     stakes_on(scenario.basin, room.weights)
 

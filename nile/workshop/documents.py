@@ -7,15 +7,15 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
 
-from nile.basin.schema import Country
 from nile.documents import Document
 from nile.errors import InputError
 from nile.fronts.schema import FrontFile
 from nile.objective import Objective
-from nile.policies.rule_terms import Rule
+from nile.rules.rule import Rule
 from nile.workshop.minutes import Count, Minute, Topic
 
-COUNTRIES: tuple[Country, ...] = tuple(sorted(get_args(Country)))
+Country = Literal["Egypt", "Ethiopia", "Sudan"]
+COUNTRIES: tuple[Country, ...] = get_args(Country)
 Role = Literal["facilitator", "projector", "Egypt", "Ethiopia", "Sudan"]
 _STEP_TITLES = {
     "assumptions": "Assumptions",

@@ -23,7 +23,6 @@ from nile.fronts.evaluation import evaluate
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT
 from nile.fronts.schema import FrontFile
-from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.month import MODEL_VERSION
 from nile.simulation.summary import describe
 from nile.workshop.agenda import Agenda, stored_fronts
@@ -131,7 +130,7 @@ def _find(store: Store, before: Finding | None, simulated: Collection | None) ->
         alone={country: tuple(ends.items()) for country, ends in found.alone.items()},
         shared=tuple(found.shared.items()),
     )
-    objectives = describe(scenario.basin, OBJECTIVES)
+    objectives = describe(scenario.basin, scenario.basin.objective_names)
     new_fronts = [evaluate(replace(front, objectives=objectives), scenario) for front in new_fronts]
     with store.transaction(writing=True) as documents:
         latest = _Question.stored(documents)

@@ -10,7 +10,7 @@ from nile.decisions.bargaining import METHODS, against_baseline
 from nile.documents import Document
 from nile.fronts.rules import NO_AGREEMENT
 from nile.objective import Objective, by_objective
-from nile.policies.rule_terms import Rule
+from nile.rules.rule import Rule
 
 Topic = Literal["starting-points", "common-ground", "proposals", "leaving", "stress", "shortlist", "round"]
 

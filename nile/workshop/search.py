@@ -9,7 +9,6 @@ from nile.decisions.overlap import as_limits
 from nile.errors import InputError
 from nile.fronts.files import free_name, load_front
 from nile.fronts.front import Front
-from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.summary import describe
 from nile.training.aim import starting_front
 from nile.training.request import AIMED_EVALUATIONS, Request
@@ -26,7 +25,7 @@ def aim_search(seat: Seat, fronts: Sequence[Front], scenario: Scenario, evaluati
         ends = {name: end for each in documents.all(Position).values() for name, end in each.red_lines.items()}
         seed = len(fronts) + documents.get(Room).searches
     limits = as_limits({each: ends[each.name] for each in describe(scenario.basin) if each.name in ends})
-    objectives = list(dict.fromkeys([*limits, *OBJECTIVES]))[: max(len(limits), len(OBJECTIVES) + 2)]
+    objectives = list(dict.fromkeys([*limits, *scenario.basin.objective_names]))[: max(len(limits), len(scenario.basin.objective_names) + 2)]
     request = Request(objectives=tuple(objectives), limits=dict(limits), evaluations=evaluations, seed=seed)
     folder = seat.store.path.with_name("searches")
     try:

@@ -16,7 +16,6 @@ from nile.fronts.evaluation import simulator_for
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, rule_front
 from nile.fronts.schema import FrontFile
-from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.summary import describe
 from nile.workshop.agenda import Agenda, stored_fronts
 from nile.workshop.archive import exported, scenarios_on_record, stored_scenario
@@ -233,7 +232,7 @@ class Seat:
             before = documents.get(StoredScenario, room.scenario).basin
             if {node.name for node in before.river} - {node.name for node in scenario.basin.river}:
                 for front in stored_fronts(documents, room):
-                    simulator_for(front, scenario, OBJECTIVES)
+                    simulator_for(front, scenario)
             for lost in set(describe(before)) - set(describe(scenario.basin)):
                 if lost.name in room.weights:
                     raise InputError(f"This basin lacks “{lost.title}”, which {lost.country} bargains on")
@@ -350,7 +349,7 @@ def _round_name(number: int) -> str:
 
 def _add_front(documents: Documents, front: Front, stem: str) -> str:
     room = documents.get(Room)
-    simulator_for(front, documents.get(StoredScenario, room.scenario).scenario(), OBJECTIVES)
+    simulator_for(front, documents.get(StoredScenario, room.scenario).scenario())
     name = room.free_name(stem)
     documents.put(FrontFile.of(front), name)
     documents.put(room.changed(fronts=(*room.fronts, name)))

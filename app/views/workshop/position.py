@@ -9,7 +9,6 @@ from nile.decisions.picks import Limits, within
 from nile.decisions.robustness import red_lines as worse_ends
 from nile.fronts.rules import NO_AGREEMENT
 from nile.objective import Objective
-from nile.simulation.indicators import OBJECTIVES
 from nile.workshop.documents import COUNTRIES, MOST_CHARACTERS, MOST_RED_LINES
 
 from ...widgets import acting, bound, errors_after_rerun, plain
@@ -42,7 +41,7 @@ def _own_objectives(scene: Scene) -> dict[str, Objective]:
 def own_lines(scene: Scene, plot: bool = True) -> None:
     position, own, table = scene.sight.positions[scene.sight.role], _own_objectives(scene), scene.lines
     lines = {name: end for name, end in position.red_lines.items() if name in own}
-    names = [name for name in own if name in (*lines, *st.session_state.get("further", []), *OBJECTIVES)]
+    names = [name for name in own if name in (*lines, *st.session_state.get("further", []), *scene.scenario.basin.objective_names)]
 
     def brushed(limits: Limits) -> None:
         ends = {each.name: end for each, end in worse_ends(limits, [own[name] for name in names]).items()}
@@ -54,7 +53,7 @@ def own_lines(scene: Scene, plot: bool = True) -> None:
 
     limits = as_limits({own[name]: end for name, end in lines.items()})
     if plot:
-        others = [scene.agenda.policies.objectives[name] for name in OBJECTIVES if name not in own]
+        others = [scene.agenda.policies.objectives[name] for name in scene.scenario.basin.objective_names if name not in own]
         draw_lines(
             [NO_AGREEMENT], table, [*(own[name] for name in names), *others], "own", limits, brushed, height_px=300
         )

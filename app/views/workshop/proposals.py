@@ -6,7 +6,7 @@ from functools import partial
 import plotly.graph_objects as go
 import streamlit as st
 
-from nile.basin.stresses import NO_STRESS, STRESSES
+from nile.basin.stresses import NO_STRESS, stresses_of
 from nile.charts.series import level_chart
 from nile.decisions.bargaining import METHODS
 from nile.decisions.stress import possible_stresses, stressed
@@ -95,7 +95,7 @@ def stress_tests(scene: Scene) -> None:
     if scene.leads:
         arguments = {"default": stress, **scene.arranging("stress", stress)}
         st.pills(
-            "Stress", possible, format_func=lambda name: STRESSES[name].title, required=True, wrap=True, **arguments
+            "Stress", possible, format_func=lambda name: stresses_of(scene.scenario.basin)[name].title, required=True, wrap=True, **arguments
         )
     shortlist(scene)
 
