@@ -24,6 +24,10 @@ class Objective(Document):
     def written(self, value: float) -> str:
         return f"{value:z,.{self.decimals}f}"
 
+    def gain(self, value: Any, base: Any) -> Any:
+        """Positive where the value is the better one."""
+        return base - value if self.lower_is_better else value - base
+
     def amount(self, value: float) -> str:
         """A difference, for a sentence."""
         if self.is_share:

@@ -69,6 +69,9 @@ def objectives_and_interests_are_indicators(basin: "Basin") -> None:
     for name in basin.objectives:
         if name not in owners:
             raise ValueError(f"objectives: no indicator {name}; there are {', '.join(owners)}")
+    for limit in basin.search_limits:
+        if limit.indicator not in owners:
+            raise ValueError(f"search_limits: no indicator {limit.indicator}; there are {', '.join(owners)}")
     for party in basin.parties:
         own = [name for name, country in owners.items() if country == party.name]
         for name in party.interests:

@@ -22,7 +22,9 @@ MAX_OBJECTIVES = 2 * consistency.MAX_PARTIES
 
 _WORDS_OF_INDICATORS = {"indicators": {"__all__": {"title"}}}
 _WORDS_OF_PARTS = dict.fromkeys(("title", "place", "course", "headwater", "markers_m"), True)
-_NO_EFFECT_ON_VALUES: Any = dict.fromkeys(("name", "description", "objectives", "scale", "stresses"), True) | {
+_NO_EFFECT_ON_VALUES: Any = dict.fromkeys(
+    ("name", "description", "objectives", "search_limits", "tariff_usd_per_mwh", "scale", "stresses"), True
+) | {
     "river": {"__all__": _WORDS_OF_PARTS | _WORDS_OF_INDICATORS | {"spillway": {"title", "course"}}},
     "parties": {"__all__": {"interests": True} | _WORDS_OF_INDICATORS},
 }
@@ -78,6 +80,20 @@ class Scale(Document):
     worst: tuple[float, ...]
 
 
+class SearchLimit(Document):
+    """An operating limit that the simulator cannot enforce, so that searches keep it: an indicator's worst value."""
+
+    indicator: Name
+    value: float | None = None
+    share_of_no_agreement: float | None = Field(default=None, gt=0, le=10)
+
+    @model_validator(mode="after")
+    def has_one_end(self) -> Self:
+        if (self.value is None) == (self.share_of_no_agreement is None):
+            raise ValueError("give either value or share_of_no_agreement")
+        return self
+
+
 class Basin(Document):
     format_version: Literal[2] = 2
     name: Title = "basin"
@@ -94,6 +110,8 @@ class Basin(Document):
     flow_factor: FlowFactor = Field(default=1, description="Multiplies every inflow, recorded ones too")
     evaporation_factor: float = Field(default=1, ge=0, le=5)
     objectives: tuple[Name, ...] = Field(default=(), max_length=MAX_OBJECTIVES)
+    search_limits: tuple[SearchLimit, ...] = Field(default=(), max_length=20)
+    tariff_usd_per_mwh: Amount | None = Field(default=None, description="What hydropower is worth")
     scale: Scale | None = None
     climate: Climate | None = None
     spells: tuple[Spell, ...] = Field(default=(), max_length=100)
@@ -193,6 +211,7 @@ class Basin(Document):
     @cached_property
     def declared_indicators(self) -> list[BasinIndicator]:
         named = {*self.objectives, *(name for party in self.parties for name in party.interests)}
+        named |= {limit.indicator for limit in self.search_limits}
         return list(indicators_of(self.river, [self.party(country) for country in self.countries], named))
 
     @cached_property

@@ -23,6 +23,8 @@ class Space:
     """So many policies to start from."""
     tidy: Callable[[Floats], Floats] = np.asarray
     """What proposals stand for: a rule's terms are round figures."""
+    vary: Callable[[Floats, Floats, np.random.Generator], Floats] | None = None
+    """From parents and their mates to children, where small steps in all directions would make no sense."""
 
 
 def learned_space(form: Form) -> Space:

@@ -157,6 +157,8 @@ class RiverTraining(Training):
         objectives = describe(basin, basin.objective_names) if self.request.limits else self.objectives
         front = Front(name, objectives, {}, self.form, parameters)
         if self.rule_space:
-            rules = self.rule_space.rules(self.rule_space.simplified(parameters, pruning))
+            rules = self.rule_space.rules(
+                self.rule_space.simplified(parameters, pruning.costs, [each.noticeable for each in self.objectives])
+            )
             front = Front.of_rules(name, list(dict.fromkeys(rules)), objectives)
         return evaluate(replace(front, origin=origin), self.scenario, jobs=self.jobs)

@@ -1,6 +1,6 @@
 """The written rules that a search may propose: only what people could sign."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,9 +19,9 @@ from nile.rules.least import YearlyRelease
 from nile.rules.levels import FloodLevel, Floor, Ramp
 from nile.rules.rule import Rule
 from nile.rules.usual import Cut, MeetDemand, PassInflow, Power, PowerStep
-from nile.search.problem import Problem, Space
+from nile.search.problem import Space
 from nile.simulation.replay import replay
-from nile.units import BCM, MCM, YEAR_SECONDS, Floats, yearly_bcm
+from nile.units import BCM, MCM, YEAR_SECONDS, Booleans, Floats, Integers, yearly_bcm
 
 _CUTS = 3
 _DEEPEST_CUT = 0.5
@@ -29,6 +29,8 @@ _DRY_YEAR_QUANTILE = 0.25
 _OVER_YEAR_STORAGE = 0.3
 """A reservoir that holds this share of a year's inflow can carry water from one year to the next."""
 _FIRST_SHARE_OF_CLAUSES = 0.3
+_MOVE, _GAIN, _LOSE, _BORROW = range(4)
+_MOVE_SHARES = (0.6, 0.15, 0.05, 0.2)
 _NEGLIGIBLE = 0.1
 """Of the least noticeable difference."""
 
@@ -94,14 +96,16 @@ class Hydrology:
         return _range(lowest_m, highest_m, round_step((highest_m - lowest_m) / 40))
 
 
+def plain_rule(basin: Basin) -> Rule:
+    """Each dam meets the demand that it serves, or else passes on its inflow."""
+    kinds = [MeetDemand if serves_demand(basin, dam) else PassInflow for dam in basin.operated_dams]
+    return Rule(clauses=tuple(kind(dam=dam.name) for kind, dam in zip(kinds, basin.operated_dams, strict=True)))
+
+
 def hydrology_of(scenario: Scenario) -> dict[str, Hydrology]:
-    """By dam, from a run in which each passes on its inflow, or meets the demand that it serves."""
+    """By dam, under the plain rule."""
     basin = scenario.basin
-    plain = [
-        MeetDemand(dam=dam.name) if serves_demand(basin, dam) else PassInflow(dam=dam.name)
-        for dam in basin.operated_dams
-    ]
-    front = Front.of_rules("plain", [Rule(clauses=tuple(plain))])
+    front = Front.of_rules("plain", [plain_rule(basin)])
     series = replay(front.simulated_form(), front.parameters[0], scenario).series
 
     def by_year_bcm(name: str) -> Floats:
@@ -219,15 +223,40 @@ class RuleSpace:
 
     @cached_property
     def space(self) -> Space:
-        return Space(self.lower, self.upper, self._draw, self.tidy)
+        return Space(self.lower, self.upper, self._draw, self.tidy, self._vary)
 
     def _draw(self, count: int, random: np.random.Generator) -> Floats:
         rows = random.uniform(self.lower, self.upper, (count, len(self.lower)))
         is_usual = np.array([clause.stage == Stage.USUAL for clause in self.layout])
         rows[:, self.switches] = is_usual | (random.random((count, len(self.layout))) < _FIRST_SHARE_OF_CLAUSES)
-        # Near the middle, so that one step can switch a clause on or off.
-        rows[:, self.switches] = 0.5 + (rows[:, self.switches] - 0.5) * random.random((count, len(self.layout)))
         return np.clip(rows, self.lower, self.upper)
+
+    def _vary(self, parents: Floats, mates: Floats, random: np.random.Generator) -> Floats:
+        """Each child gains, loses or borrows a clause, or moves some terms of those that it has."""
+        children, count = self.tidy(parents), len(parents)
+        owner = np.searchsorted(self.switches, np.arange(len(self.lower)), side="right") - 1
+        is_switch, is_free = np.isin(np.arange(len(owner)), self.switches), self.upper > self.lower
+        moves = random.choice(len(_MOVE_SHARES), count, p=_MOVE_SHARES)[:, None]
+
+        def one_of(allowed: Booleans) -> Integers:
+            return (random.random(allowed.shape) * allowed).argmax(axis=1)
+
+        is_on = children[:, self.switches] > 0
+        in_any = owner == one_of(np.tile(is_free[self.switches], (count, 1)))[:, None]
+        in_active = owner == one_of(is_on & is_free[self.switches])[:, None]
+        fresh = np.where(is_switch, 1, random.uniform(self.lower, self.upper, children.shape))
+        children = np.where((moves == _GAIN) & in_any, fresh, children)
+        children = np.where((moves == _LOSE) & in_active & is_switch, 0, children)
+        borrowed = (random.random(is_on.shape) < random.uniform(0.1, 0.6, (count, 1)))[:, owner]
+        children = np.where((moves == _BORROW) & borrowed, mates, children)
+
+        movable = (children[:, self.switches] > 0)[:, owner] & is_free & ~is_switch
+        chosen = random.random(children.shape) < random.uniform(0, 2.5, (count, 1)) / (1 + movable.sum(axis=1))[:, None]
+        chosen[np.arange(count), one_of(movable)] = True
+        widest = np.maximum((self.upper - self.lower) / self._steps / 2, 2)
+        steps = np.floor(widest ** random.random(children.shape)) * random.choice([-1, 1], children.shape)
+        is_moving = (moves == _MOVE) | (random.random((count, 1)) < 0.3)
+        return children + is_moving * (chosen & movable) * steps * self._steps
 
     def tidy(self, rows: Floats) -> Floats:
         """Round figures, each clause on or off, and terms that agree with each other."""
@@ -240,15 +269,15 @@ class RuleSpace:
                 terms[:, 2] = np.minimum(terms[:, 0], terms[:, 2])
         return rows
 
-    def simplified(self, rows: Floats, problem: Problem) -> Floats:
+    def simplified(self, rows: Floats, costs: Callable[[Floats], Floats], noticeable: Sequence[float]) -> Floats:
         """Without each clause, step or cut whose loss nobody would notice."""
         rows = rows.copy()
-        allowed = problem.costs(rows) + [_NEGLIGIBLE * objective.noticeable for objective in problem.objectives]
+        allowed = costs(rows) + _NEGLIGIBLE * np.array(noticeable)
         for _ in range(2):  # dropping one clause can leave another with nothing to do
             for simpler in self._simplifications(rows):
                 differing = np.flatnonzero((simpler != rows).any(axis=1))
                 if len(differing):
-                    harmless = differing[(problem.costs(simpler[differing]) <= allowed[differing]).all(axis=1)]
+                    harmless = differing[(costs(simpler[differing]) <= allowed[differing]).all(axis=1)]
                     rows[harmless] = simpler[harmless]
         return rows
 

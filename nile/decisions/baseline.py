@@ -1,0 +1,149 @@
+"""No agreement: what each party would do with its own dams, given those above it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nile.basin.scenario import Scenario
+from nile.basin.schema import Basin
+from nile.documents import digest
+from nile.files import home, write_atomically
+from nile.fronts.evaluation import evaluate, runs_on
+from nile.fronts.front import Progress
+from nile.fronts.rules import load_rule, rule_bytes, rule_front
+from nile.objective import Objective, signs
+from nile.parallel import ALL_CORES
+from nile.rules.rule import Rule
+from nile.search.climb import climb
+from nile.simulation.month import MODEL_VERSION
+from nile.simulation.rollout import Simulator
+from nile.simulation.summary import describe, summarise
+from nile.training.rule_space import RuleSpace, plain_rule
+from nile.units import Floats
+
+DESCRIPTION = "Worked out, upstream first: each party runs its own dams for its own interests. No party's position."
+_DAM_MONTHS = 350_000_000
+"""What all parties' searches simulate together, at most."""
+_EVALUATIONS_PER_TERM = 150
+_MOST_FUTURE_MONTHS = 24_000
+_CLAUSE_COST, _BREACH_COST = 0.1, 100.0
+"""In noticeable differences."""
+
+
+def no_agreement(scenario: Scenario) -> Rule:
+    """The shipped rule on a basin that has its dams. For any other it is worked out once, and kept."""
+    shipped = load_rule()
+    if runs_on(rule_front("baseline", shipped), scenario):
+        return shipped
+    key = digest(
+        scenario.fingerprint, scenario.basin.model_dump_json(include={"parties", "search_limits"}), str(MODEL_VERSION)
+    )
+    path = home() / "baselines" / f"{key}.toml"
+    if not path.exists():
+        write_atomically(path, rule_bytes(work_out(scenario)))
+    return load_rule(path)
+
+
+def work_out(scenario: Scenario, seed: int = 0, jobs: int = ALL_CORES, progress: Progress = lambda share: None) -> Rule:
+    rule, owners = plain_rule(scenario.basin), _owners(scenario.basin)
+    for done, country in enumerate(owners, 1):
+        rule = best_response(scenario, rule, country, seed, jobs)
+        progress(done / len(owners))
+    return rule.changed(description=DESCRIPTION)
+
+
+def _owners(basin: Basin) -> list[str]:
+    """The parties that operate a dam and have an interest, upstream first."""
+    return [each for each in dict.fromkeys(dam.country for dam in basin.operated_dams) if basin.interests_of(each)]
+
+
+def _needed_by(basin: Basin, country: str, names: Collection[str]) -> Basin:
+    """Without the parts below the party's own, which cost time and change nothing for it."""
+    own = {part.name for part in basin.parts if getattr(part, "country", None) == country}
+    own |= {part.name for name in names for part in basin.indicators[name].parts}
+    feeding = {part.name for part in basin.parts if any(each.name in own for each in basin.network.below(part))}
+    return basin.without(part.name for part in basin.parts if part.name not in own | feeding and part.kind != "inflow")
+
+
+def best_response(scenario: Scenario, rule: Rule, country: str, seed: int = 0, jobs: int = ALL_CORES) -> Rule:
+    """The rule with the clauses for one party's dams that serve it best. Each interest counts in noticeable steps."""
+    basin = scenario.basin
+    interests = describe(basin, basin.interests_of(country))
+    limits = {
+        describe(basin, [limit.indicator])[0]: limit.value
+        for limit in basin.search_limits
+        if limit.value is not None
+        and limit.indicator in basin.indicators
+        and basin.indicators[limit.indicator].country == country
+    }
+    measured = [*interests, *limits]
+    names = list(dict.fromkeys(each.name for each in measured))
+    futures = scenario.futures.part(0, max(1, _MOST_FUTURE_MONTHS // scenario.futures.months))
+    reduced = replace(scenario, basin=_needed_by(basin, country, names), futures=futures)
+    dams = [dam.name for dam in basin.operated_dams if dam.country == country]
+    space = RuleSpace(reduced, [rule], dams)
+    simulator = Simulator(reduced.basin, space.form, names)
+    steps = signs(measured) / [each.noticeable for each in measured]
+    ends = np.array(list(limits.values())) * steps[len(interests) :]
+
+    def loss(rows: Floats) -> Floats:
+        costs = summarise(simulator.run(rows, futures, jobs), measured) * steps
+        return costs[:, : len(interests)].sum(axis=1) + _BREACH_COST * (costs[:, len(interests) :] - ends).clip(0).sum(
+            axis=1
+        )
+
+    def cost(rows: Floats) -> Floats:
+        return loss(rows) + _CLAUSE_COST * rows[:, space.switches].sum(axis=1)
+
+    affordable = _DAM_MONTHS // (len(_owners(basin)) * len(reduced.basin.dams) * len(futures) * futures.months)
+    evaluations = min(affordable, _EVALUATIONS_PER_TERM * int((space.upper > space.lower).sum()))
+    best = climb(space.space, cost, space.starts, evaluations, seed)
+    (found,) = space.rules(space.simplified(best[None], lambda rows: loss(rows)[:, None], [1]))
+    clauses = [
+        *(each for each in rule.clauses if each.dam not in dams),
+        *(each for each in found.clauses if each.dam in dams),
+    ]
+    return Rule(clauses=tuple(sorted(clauses, key=lambda clause: basin.network.index.get(clause.dam, 0))))
+
+
+@dataclass(frozen=True)
+class Deviation:
+    """What a party would gain by changing only its own clauses."""
+
+    country: str
+    rule: Rule
+    changes: dict[Objective, tuple[float, float]]
+    """Each of its interests, before and after."""
+
+    @property
+    def gain(self) -> float:
+        """In noticeable differences, summed over its interests."""
+        return sum(each.gain(after, before) / each.noticeable for each, (before, after) in self.changes.items())
+
+    @property
+    def sentence(self) -> str:
+        changes = "; ".join(
+            f"{each.title} from {each.written(before)} to {each.written(after)} {each.unit}"
+            for each, (before, after) in self.changes.items()
+            if each.written(before) != each.written(after)
+        )
+        return f"{self.country} could do noticeably better alone: {changes}."
+
+
+def deviations(
+    scenario: Scenario, rule: Rule, seed: int = 1, jobs: int = ALL_CORES, progress: Progress = lambda share: None
+) -> list[Deviation]:
+    """For each party, the best that a search finds. A gain of 1 or more is noticeable."""
+    basin, found = scenario.basin, []
+    for country in _owners(basin):
+        interests, better = (
+            describe(basin, basin.interests_of(country)),
+            best_response(scenario, rule, country, seed, jobs),
+        )
+        names = [each.name for each in interests]
+        before, after = (evaluate(rule_front("rule", each), scenario, names, jobs).values for each in (rule, better))
+        changes = {each: (float(before[each.name][0]), float(after[each.name][0])) for each in interests}
+        found.append(Deviation(country, better, changes))
+        progress(len(found) / len(_owners(basin)))
+    return found
