@@ -3,21 +3,25 @@
 import math
 from dataclasses import dataclass, field
 
-import numpy as np
 import streamlit as st
-from nile.policies.rule_terms import Rule
 
+from nile.basin.schema import MAX_OBJECTIVES
 from nile.basin.stresses import NO_STRESS
-from nile.simulation.indicators import OBJECTIVES
+from nile.errors import InputError
+from nile.rules.format_1 import named_terms
+from nile.rules.rule import Rule
+
+from . import kept
 
 MAX_PINNED = 4
-MAX_AXES = 10
+MAX_AXES = MAX_OBJECTIVES
 _LIMIT, _RISK = "limit.", "risk."
 
 
 @dataclass
 class View:
-    axes: list[str] = field(default_factory=lambda: list(OBJECTIVES))
+    own_axes: list[str] = field(default_factory=list)
+    """Empty until the user chooses some, so that the plot follows the basin."""
     limits: dict[str, tuple[float | None, float | None]] = field(default_factory=dict)
     hidden: list[str] = field(default_factory=list)
     """Fronts left out, so that a new one joins the plot by itself."""
@@ -30,21 +34,33 @@ class View:
     """Written rules added to the plot."""
     workshop: str | None = None
     draft: Rule | None = None
+    usual_axes: list[str] = field(default_factory=list)
+    """The objectives of the basin that is shown."""
+    _draft_names: dict[Rule, str] = field(default_factory=dict)
+
+    @property
+    def axes(self) -> list[str]:
+        return self.own_axes or self.usual_axes
 
     @property
     def marked(self) -> list[str]:
         return list(dict.fromkeys([*([self.picked] if self.picked else []), *self.pinned]))
 
+    def _name_of(self, draft: Rule) -> str:
+        if draft not in self._draft_names:  # every brush publishes the view, and must not write a file
+            self._draft_names = {draft: kept.keep("drafts", draft)}
+        return self._draft_names[draft]
+
     def publish(self) -> None:
         wanted = {
-            "axis": [] if self.axes == list(OBJECTIVES) else self.axes,
+            "axis": [] if self.own_axes == self.usual_axes else self.own_axes,
             "hide": self.hidden,
             "pick": [self.picked] if self.picked else [],
             "pin": self.pinned,
             "assumptions": [self.assumptions] if self.assumptions else [],
             "rule": self.rules,
             "workshop": [self.workshop] if self.workshop else [],
-            "draft": ["~".join(map(repr, self.draft.parameters.tolist()))] if self.draft else [],
+            "draft": [] if self.draft is None else [self._name_of(self.draft)],
             "key": [key] if (key := st.session_state.get("key")) else [],
             "stress": [] if self.stress == NO_STRESS else [self.stress],
         }
@@ -70,26 +86,37 @@ def _limits_in_url(prefix: str) -> dict[str, tuple[float | None, float | None]]:
 
 
 def _draft(text: str) -> Rule | None:
-    try:
-        return Rule.from_parameters(np.array(text.split("~"), float))
-    except ValueError:
-        return None
+    if "~" not in text:
+        return kept.load("drafts", text, Rule) if text else None
+    try:  # links of version 0.2.0 spell out the rule's terms
+        terms = named_terms([float(term) for term in text.split("~")])
+    except ValueError as error:
+        raise InputError("This link's rule is damaged") from error
+    return Rule.checked(terms, "This link's rule")
+
+
+def note_fallback(message: str) -> None:
+    """The page says this until the user has read it."""
+    st.session_state.setdefault("fallbacks", []).append(message)
 
 
 def current_view() -> View:
     if "view" not in st.session_state:
         url = st.query_params
-        st.session_state.view = View(
-            list(dict.fromkeys(url.get_all("axis")))[:MAX_AXES] or list(OBJECTIVES),
-            _limits_in_url(_LIMIT),
-            url.get_all("hide"),
-            url.get("pick"),
-            list(dict.fromkeys(url.get_all("pin")))[:MAX_PINNED],
-            _limits_in_url(_RISK),
-            url.get("assumptions"),
-            url.get("stress", NO_STRESS),
-            list(dict.fromkeys(url.get_all("rule"))),
-            url.get("workshop"),
-            _draft(url.get("draft", "")),
+        st.session_state.view = view = View(
+            own_axes=list(dict.fromkeys(url.get_all("axis")))[:MAX_AXES],
+            limits=_limits_in_url(_LIMIT),
+            hidden=url.get_all("hide"),
+            picked=url.get("pick"),
+            pinned=list(dict.fromkeys(url.get_all("pin")))[:MAX_PINNED],
+            risk_limits=_limits_in_url(_RISK),
+            assumptions=url.get("assumptions"),
+            stress=url.get("stress", NO_STRESS),
+            rules=list(dict.fromkeys(url.get_all("rule"))),
+            workshop=url.get("workshop"),
         )
+        try:
+            view.draft = _draft(url.get("draft", ""))
+        except InputError as error:
+            note_fallback(f"{error}. Showing no draft instead.")
     return st.session_state.view

@@ -91,7 +91,7 @@ def _plot(view: View, policies: Collection) -> None:
 
 def _choose_axes(view: View, policies: Collection) -> None:
     def chosen(names: list[str]) -> None:
-        view.axes = names if len(names) > 1 else view.axes
+        view.own_axes = names if len(names) > 1 else view.own_axes
         st.rerun()
 
     popover = st.popover("Axes", key="choosing", on_change="rerun")

@@ -10,7 +10,6 @@ from nile.charts.style import POLICY_COLOURS
 from nile.decisions.picks import Limits, compromise_by_value
 from nile.fronts.collection import Collection
 from nile.objective import Objective
-from nile.simulation.indicators import OBJECTIVES
 
 from .. import library, setting
 from ..plot.parallel import parallel_plot
@@ -37,8 +36,8 @@ def frame(stress: bool = True) -> Iterator[tuple[View, Collection]]:
 
 def _fit(view: View, policies: Collection) -> None:
     """Drop what a URL or an earlier page names but these fronts do not have."""
-    axes = [name for name in view.axes if name in policies.objectives]
-    view.axes = axes if len(axes) > 1 else [name for name in OBJECTIVES if name in policies.objectives]
+    axes = [name for name in view.own_axes if name in policies.objectives]
+    view.own_axes, view.usual_axes = axes if len(axes) > 1 else [], list(policies.scenario.basin.objective_names)
     view.limits = {name: ends for name, ends in view.limits.items() if name in view.axes and ends != (None, None)}
     view.pinned = [name for name in view.pinned if name in policies.table.index]
     if view.picked not in policies.table.index:

@@ -10,7 +10,6 @@ from nile.charts.clauses import clause_chart
 from nile.charts.schematic import river_schematic
 from nile.fronts.collection import Collection
 from nile.objective import by_objective
-from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.replay import Replay
 from nile.units import MONTH_NAMES
 
@@ -55,8 +54,9 @@ def panel(view: View, policies: Collection) -> None:
     if subject == "River map":
         _river_map(replays[names[0]], future)
     elif subject == "Clauses":
-        chart(clause_chart(replays[names[0]], future), "clauses")
-        show_clauses(policies.front_of(names[0]).rule(names[0]))
+        rule = policies.front_of(names[0]).rule(names[0])
+        chart(clause_chart(rule, replays[names[0]], future), "clauses")
+        show_clauses(rule, policies.scenario.basin)
     elif subject == "Water balance":
         _water_balance(replays[names[0]], future)
     else:
@@ -101,7 +101,7 @@ def _water_balance(replay: Replay, future: int) -> None:
 
 
 def _numbers(policies: Collection, names: list[str], future: int) -> None:
-    objectives = [policies.objectives[name] for name in OBJECTIVES if name in policies.objectives]
+    objectives = [policies.objectives[name] for name in policies.scenario.basin.objective_names]
     columns, count = [objective.name for objective in objectives], len(policies.scenario.futures)
     table = {}
     for name in names:

@@ -1,5 +1,6 @@
 """The sidebar's trainings."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -12,11 +13,10 @@ from nile.charts.style import COLOURS
 from nile.fronts.collection import Collection
 from nile.fronts.files import free_name
 from nile.objective import Objective
-from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.summary import describe
 from nile.training.aim import starting_front
 from nile.training.algorithms import ALGORITHMS
-from nile.training.deep_q import RIVER_THRESHOLDS, RIVER_WEIGHTS, require_torch
+from nile.training.deep_q import require_torch
 from nile.training.request import Request
 from nile.training.runs import Run, Status
 
@@ -28,7 +28,7 @@ def training_panel(where: Scenario | str, objectives: list[str] | None = None) -
     """`where` is a scenario, or an environment's id."""
     with st.sidebar:
         st.header("Train a new front")
-        _form(where, objectives or list(OBJECTIVES))
+        _form(where, objectives or [])
         runs_panel()
 
 
@@ -53,7 +53,9 @@ def _form(where: Scenario | str, objectives: list[str]) -> None:
         }
         if not isinstance(where, str) and is_dqn:
             with st.popover("Thresholds" if algorithm == "dqn-tlo" else "Weights"):
-                settings["preferences"] = _preferences(describe(where.basin, OBJECTIVES), algorithm == "dqn-tlo")
+                learned = describe(where.basin, where.basin.objective_names)
+                settings["preferences"] = _preferences(learned, algorithm == "dqn-tlo")
+            st.caption("It optimises the basin's objectives. Its preferences are automatic unless you type some.")
         elif not isinstance(where, str):
             settings["objectives"] = objectives
             st.caption("It optimises the plot's axes, under the current assumptions.")
@@ -63,23 +65,25 @@ def _form(where: Scenario | str, objectives: list[str]) -> None:
             st.rerun()
 
 
-def _preferences(objectives: tuple[Objective, ...], thresholded: bool) -> list[list[float]]:
+def _preferences(objectives: Sequence[Objective], thresholded: bool) -> list[list[float]]:
     if thresholded:
-        st.caption("One row for each policy: the most that is acceptable, in this order. Then hydropower is maximised.")
+        *objectives, last = objectives
+        meaning = f"the worst value that is acceptable, from left to right. Then “{last.title}” is optimised"
     else:
-        st.caption("One row for each policy: what one unit of each objective weighs.")
-    table = pd.DataFrame(list(RIVER_THRESHOLDS if thresholded else RIVER_WEIGHTS))
-    table.columns = pd.Index([f"Objective {number}" for number in range(1, table.shape[1] + 1)])
-    st.markdown("\n".join(f"1. {plain(objective.label)}" for objective in objectives[: table.shape[1]]))
-    columns = {label: st.column_config.NumberColumn(min_value=0, required=True) for label in table.columns}
+        meaning = "what one unit of each objective weighs"
+    st.caption(plain(f"One row for each policy: {meaning}. With no row, they are chosen automatically."))
+    lowest = None if thresholded else 0
+    columns = {
+        each.name: st.column_config.NumberColumn(each.label, min_value=lowest, required=True) for each in objectives
+    }
     edited = st.data_editor(
-        table,
+        pd.DataFrame(columns=list(columns), dtype=float),
         num_rows="dynamic",
         hide_index=True,
         column_config=columns,
         height=220,
         width="content",
-        key=f"preferences-{thresholded}",
+        key=f"preferences-{thresholded}-{'-'.join(columns)}",
     )
     return edited.to_numpy(float).tolist()
 
