@@ -15,16 +15,19 @@ from nile.basin.files import load_basin
 from nile.basin.futures import mean_flows
 from nile.basin.scenario import Scenario
 from nile.charts.style import COLOURS
+from nile.decisions.baseline import no_agreement
+from nile.documents import digest
 from nile.errors import InputError
 from nile.fronts.collection import Collection
-from nile.fronts.evaluation import evaluate, is_current, runs_on
+from nile.fronts.evaluation import evaluate, is_current, notes_on, runs_on
 from nile.fronts.files import load_front, shipped_fronts, user_fronts
 from nile.fronts.front import Front
-from nile.fronts.rules import NO_AGREEMENT, preset_rules, user_rules
+from nile.fronts.rules import NO_AGREEMENT, preset_rules, rule_front, user_rules
 from nile.policies.wirings import rbf_form
 from nile.simulation.replay import Replay
 from nile.simulation.rollout import Outcomes, Simulator
 
+from . import setting
 from .view import View
 from .widgets import plain
 
@@ -39,13 +42,14 @@ _SMALL_FRONT = 50  # these come last, so that the large ones get the clearest co
 
 
 def _front_key(front: Front) -> object:
-    return front.name, front.identity
+    return front.name, front.identity, front.description
 
 
 def _scenario_key(scenario: Scenario) -> object:
-    # A fingerprint leaves out what changes no value, but charts show the markers and the years.
-    markers = [dam.markers_m for dam in scenario.basin.dams]
-    return scenario.fingerprint, scenario.label, scenario.futures.first_year, repr(markers)
+    # A fingerprint leaves out what changes no value, such as titles, objectives and places, but pages show those.
+    futures = scenario.futures
+    about = futures.fingerprint, futures.label, futures.first_year, scenario.growth_is_fixed
+    return digest(scenario.basin.model_dump_json(), repr(about))
 
 
 KEYS: dict[Any, Any] = {
@@ -70,25 +74,52 @@ def read(path: Path) -> Front | str:
     return _read(path, path.lstat().st_mtime_ns)
 
 
+@st.cache_resource(max_entries=400, hash_funcs=KEYS, show_spinner=False)
+def runs(front: Front, scenario: Scenario) -> bool:
+    return runs_on(front, scenario)
+
+
+@st.cache_resource(max_entries=12, hash_funcs=KEYS, show_spinner=False)
+def notes(fronts: list[Front], scenario: Scenario) -> dict[str, list[str]]:
+    """What is assumed so that these fronts run on an edited basin, each with the fronts that it concerns."""
+    concerned: dict[str, list[str]] = {}
+    for front in fronts:
+        for note in notes_on(front, scenario):
+            concerned.setdefault(note.removeprefix(f"{front.name}: "), []).append(front.name)
+    return concerned
+
+
+def fronts_for(scenario: Scenario) -> dict[str, Front]:
+    """The stored fronts, less those for other rivers."""
+    return {name: front for name, front in stored_fronts()[0].items() if runs(front, scenario)}
+
+
+def rules_for(scenario: Scenario) -> dict[str, Front | str]:
+    """The written rules, less those for other rivers. One that cannot be read comes as what is wrong with it."""
+    presets = preset_rules()
+    rules = {name: read(path) for name, path in (presets | user_rules() | presets).items()}
+    return {name: rule for name, rule in rules.items() if isinstance(rule, str) or runs(rule, scenario)}
+
+
 def shown_fronts(view: View) -> list[Front]:
-    rules = user_rules() | preset_rules()
-    fronts = {name: front for name, front in stored_fronts()[0].items() if name not in view.hidden}
-    added = {name: read(rules[name]) for name in view.rules if name in rules}
+    scenario = setting.assumed(view)
+    fronts = {name: front for name, front in fronts_for(scenario).items() if name not in view.hidden}
+    rules = rules_for(scenario) if view.rules else {}
+    added = {name: rules[name] for name in view.rules if name in rules}
     for problem in added.values():
         if isinstance(problem, str):
             st.warning(plain(f"Left out: {problem}"))
     return [front for front in (fronts | added).values() if isinstance(front, Front)]
 
 
-def baseline(scenario: Scenario) -> Collection | None:
-    """No agreement, if the basin has the dams for it."""
-    path = preset_rules()[NO_AGREEMENT]
-    front = read(path)
-    return (
-        _collected([_simulated(front, scenario)], scenario)
-        if isinstance(front, Front) and runs_on(front, scenario)
-        else None
-    )
+@st.cache_resource(max_entries=12, hash_funcs=KEYS, show_spinner="Working out what each would do with no agreement")
+def _no_agreement(assumed: Scenario) -> Front:
+    return rule_front(NO_AGREEMENT, no_agreement(assumed))
+
+
+def baseline(view: View, scenario: Scenario) -> Collection:
+    """No agreement on this scenario. The parties settle it under the assumptions, and do not foresee a stress."""
+    return _collected([_simulated(_no_agreement(setting.assumed(view)), scenario)], scenario)
 
 
 def stored_fronts() -> tuple[dict[str, Front], list[str]]:
@@ -152,7 +183,7 @@ def collection(fronts: list[Front], scenario: Scenario, waiting: str = "Simulati
 @contextmanager
 def provisionally(fronts: list[Front], scenario: Scenario) -> Iterator[Collection]:
     """If simulating would take long, the page is first drawn from fewer futures, and again when all are done."""
-    waiting = [front for front in fronts if not _slot(front, scenario) and runs_on(front, scenario)]
+    waiting = [front for front in fronts if not _slot(front, scenario) and runs(front, scenario)]
     months = sum(map(len, waiting)) * scenario.futures.months
     count = max(_LEAST_PROVISIONAL_FUTURES, _PROVISIONAL_MONTHS // max(months, 1))
     notice = st.container(key="notice-progress")

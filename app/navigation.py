@@ -13,7 +13,7 @@ h1 { padding: 0.4rem 0 0.2rem !important; }
 table.nile { border-collapse: collapse; display: block; overflow-x: auto; font-variant-numeric: tabular-nums; }
 table.nile :is(th, td) { padding: 0.3rem 0.8rem; border-bottom: 1px solid #e5e7eb; text-align: end; }
 table.nile tbody th { padding-left: 0; min-width: 6em; text-align: start; font-weight: normal; }
-div:has(> [class*="st-key-notice"]):not(:has(.stAlert, .stProgress)) { display: none; }
+div:has(> [class*="st-key-notice"]):not(:has(.stAlert, .stProgress, .st-key-first-front)) { display: none; }
 @media (max-width: 640px) { table.nile { font-size: 0.8rem; } table.nile :is(th, td) { padding: 0.25rem 0.3rem; } }
 </style>"""
 

@@ -2,7 +2,9 @@
 
 import streamlit as st
 
+from nile.basin.files import DEFAULT_BASIN, load_basin, shipped_basins
 from nile.basin.scenario import Scenario, StoredScenario, load_scenario
+from nile.basin.schema import Basin
 from nile.basin.stresses import NO_STRESS, described, stress_named
 from nile.decisions.stress import stressed
 from nile.errors import InputError
@@ -64,14 +66,40 @@ def keep(scenario: Scenario) -> str | None:
     return kept.keep("assumptions", StoredScenario.of(scenario))
 
 
-def banner(view: View) -> None:
-    slot, changes = st.empty(), []
-    if view.assumptions:
-        record = assumed(view).record
-        changes.append("your own assumptions" + (f" and {record.label}" if record else ""))
-    if view.stress != NO_STRESS:
-        changes.append(
-            f"a stress: {described(stress_named(assumed(view).basin, view.stress), assumed(view).futures.months)}"
-        )
-    if changes:
-        slot.info(plain(f"Everything is simulated under {', and '.join(changes)}."))
+@st.cache_resource(show_spinner=False)
+def _shipped(name: str) -> Basin:
+    return load_basin(name)
+
+
+def defaults_of(basin: Basin) -> Basin:
+    """The shipped basin of this name, or else the default one."""
+    return _shipped(basin.name if basin.name in shipped_basins() else DEFAULT_BASIN)
+
+
+def whole(basin: Basin) -> Basin:
+    """With every part put back."""
+    return basin.changed(river=[part.changed(left_out=False) for part in basin.river])
+
+
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _in_words(name: str | None, stress: str) -> str:
+    """How the setting differs from the default one, if it does."""
+    scenario, changes = _stored(name), []
+    basin = scenario.basin
+    if basin.name not in shipped_basins() or whole(basin) != defaults_of(basin):
+        changes.append("your own assumptions")
+    if scenario.record:
+        changes.append(scenario.record.label)
+    if stress != NO_STRESS:
+        description = described(stress_named(basin, stress), scenario.futures.months)
+        changes.append(f"a stress: {description.removesuffix('.')}")
+    where = "" if basin.label == DEFAULT_BASIN else f" on {basin.label}"
+    how = f" under {' and '.join(changes)}" if changes else ""
+    about = "" if basin.name == DEFAULT_BASIN else basin.description
+    return f"Everything is simulated{','.join(filter(None, (where, how)))}. {about}" if where or how else ""
+
+
+def banner(view: View, with_stress: bool = True) -> None:
+    slot = st.empty()
+    if words := _in_words(view.assumptions, view.stress if with_stress else NO_STRESS):
+        slot.info(plain(words))

@@ -192,6 +192,11 @@ def click_line(page):
     return name
 
 
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
+
+
 def downloaded(page, button):
     with page.expect_download() as download:
         page.get_by_role("link", name=button, exact=True).or_(

@@ -11,13 +11,13 @@ from playwright.sync_api import expect
 from streamlit import config
 from streamlit.testing.v1 import AppTest
 
+from nile.basin.demands import growth_in_words
 from nile.basin.scenario import load_scenario
 from nile.decisions.picks import best_for, within
 from nile.files import shipped
 from nile.fronts.collection import Collection
 from nile.fronts.files import load_front, shipped_fronts
 from nile.fronts.quality import Yardstick
-from nile.simulation.indicators import OBJECTIVES
 
 
 @pytest.fixture(scope="module")
@@ -39,14 +39,15 @@ def test_the_entry_point_also_runs_under_apptest(monkeypatch):
     monkeypatch.setattr("nile.app.access.is_shared", lambda: False)  # AppTest reads no config.toml
     app = AppTest.from_file(shipped("app") / "main.py", default_timeout=120).run()
     assert not app.exception
-    assert app.title[0].value == "How should the Nile's dams be run?"
+    assert app.title[0].value == "How should the river's dams be run?"
 
 
 def test_brush_pick_replay_and_train(chromium, server, policies):
     with open_page(chromium, server.url) as page:
-        total = len(policies.table)
-        expect(page.get_by_text(f"{total} of {total} policies")).to_be_visible()
-        expect(page.locator(".js-plotly-plot")).to_have_count(4)
+        total, objectives = len(policies.table), list(policies.scenario.basin.objective_names)
+        expect(page.get_by_text(f"{total:,} of {total:,} policies")).to_be_visible()
+        expect(page.get_by_text(growth_in_words(policies.scenario.basin))).to_be_visible()
+        expect(page.locator(".js-plotly-plot")).to_have_count(len(policies.scenario.basin.dams))
         before = drawn_levels(page)
 
         drag_brush(page, "ethiopia_energy_twh", 0.05, 0.4)
@@ -54,7 +55,7 @@ def test_brush_pick_replay_and_train(chromium, server, policies):
         ends = parse_qs(urlparse(page.url).query)["limit.ethiopia_energy_twh"][0].split("~")
         kept = within(policies.table, {"ethiopia_energy_twh": tuple(float(end) if end else None for end in ends)})
         assert 0 < len(kept) < total
-        expect(page.get_by_text(f"{len(kept)} of {total} policies")).to_be_visible()
+        expect(page.get_by_text(f"{len(kept):,} of {total:,} policies")).to_be_visible()
 
         picked = click_line(page)
         wait_for_levels(page, picked)
@@ -64,7 +65,7 @@ def test_brush_pick_replay_and_train(chromium, server, policies):
         page.get_by_role("button", name="Pin", exact=True).click()
         expect(page.get_by_role("button", name=f"Unpin {picked}")).to_be_visible()
         page.get_by_role("button", name="Best for Egypt").click()
-        axes = [policies.objectives[name] for name in OBJECTIVES]
+        axes = [policies.objectives[name] for name in objectives]
         wait_for_levels(page, best := best_for(kept, axes, "Egypt"))
         for subject in ("Releases", "Shortages", "Energy", "Water balance", "River map"):
             page.get_by_role("radio", name=subject).click()
@@ -77,7 +78,7 @@ def test_brush_pick_replay_and_train(chromium, server, policies):
         expect(page.get_by_text("How each search converged")).to_be_visible()
         shown = pd.read_csv(downloaded(page, "Download this table"), index_col="front")
         yardstick = Yardstick([front.costs(axes) for front in policies.fronts.values()], axes)
-        costs = kept.loc[kept["front"] == "mones", list(OBJECTIVES)].to_numpy() * [1, 1, 1, -1]
+        costs = kept.loc[kept["front"] == "mones", objectives].to_numpy() * [1, 1, 1, -1]
         assert shown.at["mones", "hypervolume"] == pytest.approx(yardstick.measure(costs).hypervolume)
 
         page.get_by_label("Policies to try").fill("3000")
@@ -101,9 +102,10 @@ def test_cancel_upload_download_and_typed_limits(chromium, server, policies, tmp
     with open_page(chromium, f"{server.url}/?limit.nonsense=1~x&pick=ghost-1") as page:
         expect(page.get_by_text("broken.json")).to_be_visible()
         page.get_by_role("button", name="Type limits").click()
-        page.get_by_label("At most").nth(2).fill("0")
+        limit = round(policies.table["sudan_deficit_bcm"].median() + 0.001, 3)
+        page.get_by_label("At most").nth(2).fill(str(limit))
         page.keyboard.press("Enter")
-        count = (policies.table["sudan_deficit_bcm"] == 0).sum()
+        count = (policies.table["sudan_deficit_bcm"] <= limit).sum()
         expect(page.locator(PLOT)).to_have_attribute("data-selected", str(count))
         page.keyboard.press("Escape")
 
@@ -122,9 +124,9 @@ def test_cancel_upload_download_and_typed_limits(chromium, server, policies, tmp
         expect(page.get_by_text(re.compile(r"^long \(\d+\)"))).to_be_visible()
 
 
-def test_a_finger_brushes_on_a_phone(chromium, server):
+def test_a_finger_brushes_on_a_phone(chromium, server, basin):
     with open_page(chromium, server.url, PHONE, touch=True) as page:
-        expect(page.locator(".js-plotly-plot")).to_have_count(4)
+        expect(page.locator(".js-plotly-plot")).to_have_count(len(basin.dams))
         drag_brush(page, "egypt_deficit_bcm", 0.1, 0.5)
         page.wait_for_url(re.compile("limit.egypt_deficit_bcm"))
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]

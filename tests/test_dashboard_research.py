@@ -2,16 +2,13 @@
 
 import re
 
-from browser import PLOT, open_page, table_rows
+from browser import PLOT, choose, open_page, table_rows
 from playwright.sync_api import expect
 
 from nile.fronts.files import load_front
 from nile.fronts.rules import load_rule
-
-
-def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option).click()
+from nile.rules.format_1 import named_terms
+from nile.rules.rule import Rule
 
 
 def test_the_researchers_page_shows_fronts_beside_the_true_one_and_trains(chromium, server):
@@ -42,24 +39,24 @@ def test_dqn_trains_from_the_sidebar_and_says_whether_thresholds_were_met(chromi
         assert {row[-1] for row in rows} <= {"met", "not met"}
 
 
-def test_a_rule_is_written_saved_plotted_and_replayed(chromium, server):
-    with open_page(chromium, f"{server.url}/rules") as page:
-        choose(page, "Start again from", "release-37bcm")
-        page.locator("summary", has_text="1. Power").click()
-        page.get_by_role("spinbutton", name="power target").fill("1400")
-        page.keyboard.press("Enter")
-        page.wait_for_url(re.compile("draft=1400"))
+def test_an_old_links_rule_is_kept_saved_plotted_and_replayed(chromium, server):
+    terms = [1400, 37, 0, 0, 1, 0, 0, 4, 165, 0, 590, 60, 5, 55, 10, 50, 15, 100]
+    with open_page(chromium, f"{server.url}/rules?draft={'~'.join(map(str, terms))}") as page:
+        page.wait_for_url(re.compile("draft=[0-9a-f]{16}"))
         page.reload()
-        expect(page.get_by_role("listitem").filter(has_text="1,400 MW")).to_be_visible()
         page.get_by_label("Name of this rule").fill("ours")
         page.get_by_role("button", name="Save, and add to the plot").click()
         page.wait_for_url(re.compile("rule=ours"))
-        assert (load_rule("ours").power_target_mw, load_rule("ours").minimum_release_bcm) == (1400, 37)
+        assert load_rule("ours") == Rule.model_validate(named_terms(terms))
 
         page.get_by_role("link", name="Explore").click()
         expect(page.locator(PLOT)).to_have_attribute("data-marked", '["ours"]')
         page.get_by_role("radio", name="Clauses").click()
-        expect(page.get_by_text("Could not be met")).to_be_visible()
+        expect(page.get_by_text("When each clause applied")).to_be_visible()
+        expect(page.get_by_text("1,400 MW").first).to_be_visible()
         page.get_by_role("tab", name="Gains and losses").click()
-        assert "better" in table_rows(page, "gains")[3][2]
+        assert len(table_rows(page, "gains")) == 4
         assert len(table_rows(page, "defection")[0]) == 5
+
+        page.goto(f"{server.url}/?draft={'0' * 16}")
+        expect(page.get_by_text("Showing no draft instead")).to_be_visible()

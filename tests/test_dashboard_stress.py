@@ -15,12 +15,11 @@ from nile.decisions.picks import within
 from nile.decisions.stress import Study, stressed
 from nile.fronts.evaluation import evaluate, replay_policy
 from nile.fronts.files import load_front
-from nile.simulation.indicators import OBJECTIVES
 
 
 def test_an_assumption_a_record_and_a_drought_give_the_librarys_numbers(chromium, server, basin, tmp_path):
     with open_page(chromium, f"{server.url}/assumptions?pick=mones-5") as page:
-        page.get_by_label("Growth of demand").last.fill("2")
+        page.get_by_label(re.compile(r"^Egypt.*% a year")).fill("2")
         page.keyboard.press("Enter")
         expect(page.get_by_text("simulated under your own assumptions")).to_be_visible()
         expect(page.get_by_text("Provisional")).to_have_count(0)
@@ -31,7 +30,7 @@ def test_an_assumption_a_record_and_a_drought_give_the_librarys_numbers(chromium
         text = record.rename(columns={"BlueNile": "Blue Nile"}).to_csv(sep=";", decimal=",", index=False)
         (path := tmp_path / "ours.csv").write_text(text, encoding="utf-8-sig")
         page.get_by_role("tabpanel").locator("input[type=file]").first.set_input_files(path)
-        expect(page.get_by_text("BlueNile: 30.2 BCM a year (basin: 50.3)")).to_be_visible()
+        expect(page.get_by_text("Blue Nile: 30.2 BCM a year (basin: 50.3)")).to_be_visible()
         page.get_by_role("button", name="Use the record ours.csv").click()
         expect(page.get_by_role("button", name="Stop using")).to_be_visible()
 
@@ -41,9 +40,9 @@ def test_an_assumption_a_record_and_a_drought_give_the_librarys_numbers(chromium
         page.reload()
         expect(page.get_by_text("7 years at 75% of the mean flow")).to_be_visible()
 
-        assumed = assume(basin, {"demand_growth_percent": 2})
+        assumed = assume(basin, {"egypt_growth_percent": 2})
         scenario = stressed(Scenario.of(assumed, load_inflows(path, assumed)), "drought-now")
-        expected = evaluate(load_front("mones"), scenario).table(list(OBJECTIVES))
+        expected = evaluate(load_front("mones"), scenario).table(list(basin.objective_names))
         shown = [float(row[-1]) for row in table_rows(page, "effects")[::2]]
         assert shown == pytest.approx(expected.loc["mones-5"], abs=0.0051)
         levels = page.locator(".js-plotly-plot").first.evaluate("chart => Array.from(chart._fullData[0].y)")
@@ -52,7 +51,7 @@ def test_an_assumption_a_record_and_a_drought_give_the_librarys_numbers(chromium
         page.get_by_role("link", name="Explore").click()
         page.get_by_role("tab", name="Table").click()
         table = pd.read_csv(downloaded(page, "Download this table"), index_col="policy")
-        pd.testing.assert_frame_equal(table.loc[expected.index, list(OBJECTIVES)], expected)
+        pd.testing.assert_frame_equal(table.loc[expected.index, list(basin.objective_names)], expected)
 
         page.get_by_role("link", name="Assumptions").click()
         page.get_by_role("tab", name="Basin file").click()
@@ -61,7 +60,11 @@ def test_an_assumption_a_record_and_a_drought_give_the_librarys_numbers(chromium
 
 
 def test_robustness_breaking_points_and_an_aimed_search(chromium, server, basin):
-    limits = {"egypt_deficit_bcm": (None, 2.0), "ethiopia_firm_power_mw_tail": (200.0, None)}
+    table = evaluate(load_front("mones"), Scenario.of(basin)).table()
+    limits = {
+        "egypt_deficit_bcm": (None, round(table["egypt_deficit_bcm"].quantile(0.8) + 0.01, 2)),
+        "ethiopia_energy_twh_tail": (round(table["ethiopia_energy_twh_tail"].quantile(0.2), 2), None),
+    }
     query = "&".join(f"axis={name}&limit.{name}={low or ''}~{high or ''}" for name, (low, high) in limits.items())
     with open_page(chromium, f"{server.url}/?{query}&pick=mones-5") as page:
         page.get_by_role("tab", name="Robustness").click()
@@ -82,6 +85,6 @@ def test_robustness_breaking_points_and_an_aimed_search(chromium, server, basin)
         page.get_by_role("slider", name="Lasts").press("ArrowRight")
         page.wait_for_url(re.compile("stress=2%3A6"))
         page.get_by_role("tab", name="Where it breaks").click()
-        page.get_by_label("firm power").fill("0")
+        page.get_by_label("hydropower").fill("0")
         page.keyboard.press("Enter")
         expect(page.get_by_text("It fails mostly when")).to_be_visible()

@@ -1,6 +1,5 @@
 """The assumptions, and the user's own inflows."""
 
-from collections.abc import Callable
 from functools import partial
 from itertools import groupby
 
@@ -8,43 +7,57 @@ import streamlit as st
 
 from nile.basin.assumptions import assume, assumptions
 from nile.basin.doubts import doubts
-from nile.basin.files import basin_bytes, basin_file_name, load_basin, parse_basin
+from nile.basin.files import basin_bytes, basin_file_name, parse_basin
 from nile.basin.futures import Futures, monthly_means_m3s, repeated_means_m3s
 from nile.basin.inflow_columns import UNIT_LABELS
 from nile.basin.inflows import parse_inflows, template_csv
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
+from nile.basin.stresses import NO_STRESS, stresses_of
 from nile.charts.series import season_chart
 
 from .. import setting
 from ..downloads import download_button
 from ..view import View
 from ..widgets import acting, bound, chart_grid, plain, reporting_errors
-from .frame import axes_of, draw_lines, frame
-
-Change = Callable[[Scenario], Scenario]
-Adopt = Callable[[Change], None]
-"""Applies a change to the latest scenario, which after two quick edits is newer than the one on the screen."""
+from .frame import axes_of, draw_lines, open_frame
+from .river import Adopt, Change, choose_basin, leave_out, on_record
 
 
 def page() -> None:
     st.title("What does the model assume?")
-    st.markdown("Change any number, or bring your own river flows. Every policy is simulated again.")
-    with frame() as (view, policies):
-        draw_lines(view.marked, policies.table, axes_of(view, policies), "assumed", view.limits, height_px=280)
-        editor(setting.assumed(view), partial(_adopt, view))
+    st.markdown("Choose a basin, change any number, or bring your own river flows. Every policy is simulated again.")
+    with open_frame() as (view, policies):
+        with st.container():
+            if policies is not None:
+                axes = axes_of(view, policies)
+                draw_lines(view.marked, policies.table, axes, "assumed", view.limits, height_px=280)
+        editor(setting.assumed(view), partial(_adopt, view), any_basin=True)
 
 
 def _adopt(view: View, change: Change) -> None:
-    view.assumptions = setting.keep(change(setting.assumed(view)))
+    before = setting.assumed(view)
+    after = change(before)
+    view.assumptions = setting.keep(after)
+    if view.stress in stresses_of(before.basin).keys() - stresses_of(after.basin).keys():
+        view.stress = NO_STRESS  # it was the other basin's own
 
 
-def editor(scenario: Scenario, adopt: Adopt) -> None:
+def editor(scenario: Scenario, adopt: Adopt, any_basin: bool = False) -> None:
+    def reset() -> None:
+        adopt(lambda latest: on_record(setting.defaults_of(latest.basin), latest.record))
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if any_basin:
+            choose_basin(scenario.basin, adopt)
+        leave_out(scenario.basin, adopt)
+        hint = plain(f"{setting.defaults_of(scenario.basin).name} as it is shipped, with all its parts.")
+        st.button("Back to the defaults", help=hint, on_click=acting(reset))
     with st.container(key="notice-doubts"):
         for doubt in doubts(scenario.basin):
             st.warning(plain(doubt))
     numbers, record, files = st.tabs(["Numbers", "Your own inflows", "Basin file"], key="assumption-tabs")
-    with numbers:
+    with numbers, reporting_errors():
         _numbers(scenario, adopt)
     with record, reporting_errors():
         _record(scenario, adopt)
@@ -52,7 +65,7 @@ def editor(scenario: Scenario, adopt: Adopt) -> None:
         st.caption("The file holds the assumptions, but no stress and not your inflows. Give it to nile with --basin.")
         download_button("Save as a basin file", partial(basin_bytes, scenario.basin), basin_file_name(scenario.basin))
         if file := st.file_uploader("Open a basin file", ["toml"], key=_uploader("basin"), max_upload_size=2):
-            _take(adopt, Scenario.of(parse_basin(file.getvalue(), file.name), scenario.record))
+            _take(adopt, on_record(parse_basin(file.getvalue(), file.name), scenario.record))
 
 
 def _uploader(name: str) -> str:
@@ -70,14 +83,12 @@ def _numbers(scenario: Scenario, adopt: Adopt) -> None:
     def changed(name: str, value: float) -> None:
         adopt(lambda latest: Scenario.of(assume(latest.basin, {name: value}), latest.record))
 
-    usual = assumptions(load_basin())
-    groups = [
-        (group, list(members))
-        for group, members in groupby(assumptions(scenario.basin).values(), lambda each: each.group)
-    ]
-    for group, members in groups:
-        st.markdown(f"**{group}**")
-        row = st.container(horizontal=True, vertical_alignment="bottom")
+    defaults = setting.defaults_of(scenario.basin)
+    usual = assumptions(defaults) if defaults.name == scenario.basin.name else {}
+    for group, members in groupby(assumptions(scenario.basin).values(), lambda each: each.group):
+        card = st.container(border=True, gap="xsmall")
+        card.markdown(f"**{group}**")
+        row = card.container(horizontal=True, vertical_alignment="bottom")
         for each in members:
             row.number_input(
                 plain(each.label),
@@ -85,22 +96,19 @@ def _numbers(scenario: Scenario, adopt: Adopt) -> None:
                 float(max(each.highest, each.value)),
                 float(each.value),
                 step=float(each.step),
-                format="%.4g",
+                format="%.5g" if each.value >= 1000 else "%.4g",
                 disabled=each.is_overruled_by(scenario.record),
                 help=f"By default {usual[each.name].value:.4g}." if each.name in usual else None,
-                width=205,
+                width=200,
                 **bound(f"assume-{each.name}", float(each.value), partial(changed, each.name)),
             )
     for spell in scenario.basin.spells:
         st.caption(
-            f"The basin file also has a spell: {spell.years} years at {spell.flow_factor:.0%} of the mean flow, "
+            f"The basin file also has a spell: {spell.years} years at {spell.mean_factor:.0%} of the mean flow, "
             f"after {spell.start_year} years."
         )
     if scenario.record:
         st.caption("Your record decides the numbers that are greyed out.")
-    st.button(
-        "Back to the defaults", on_click=acting(lambda: adopt(lambda latest: Scenario.of(load_basin(), latest.record)))
-    )
 
 
 def _record(scenario: Scenario, adopt: Adopt) -> None:
@@ -135,4 +143,4 @@ def _preview(record: Futures, basin: Basin) -> None:
         st.warning(plain(note))
     usual = dict(zip((inflow.name for inflow in basin.inflows), repeated_means_m3s(basin, 12).T, strict=True))
     seasons = zip(record.given, monthly_means_m3s(record.flows_m3s).T, strict=True)
-    chart_grid([season_chart(name, season, usual[name]) for name, season in seasons if name], "season")
+    chart_grid([season_chart(basin.labels[name], season, usual[name]) for name, season in seasons if name], "season")

@@ -23,7 +23,7 @@ def prices(policies: Collection, objectives: Sequence[Objective], policy: str) -
             st.markdown(f"**{plain(wanted.title)}.** No policy does clearly better.")
             continue
         # A whole unit of a share would be every month, so shares are priced by the hundredth.
-        unit, size = ("percentage point", 0.01) if wanted.unit.startswith("share") else (wanted.unit, 1)
+        unit, size = ("percentage point", 0.01) if wanted.is_share else (wanted.unit, 1)
         costs = [
             f"{each.amount(loss * size)} in “{each.title}”"
             for each, loss in step.losses_per_unit.items()

@@ -4,7 +4,10 @@ from functools import partial
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from nile.basin.demands import growth_in_words
+from nile.basin.schema import Basin
 from nile.decisions.bargaining import against_baseline
 from nile.decisions.picks import Limits, best_for, compromise_by_rank, compromise_by_value, within
 from nile.fronts.collection import Collection
@@ -12,11 +15,11 @@ from nile.fronts.rules import NO_AGREEMENT
 from nile.objective import Objective
 from nile.training.request import AIMED_EVALUATIONS, Request
 
-from .. import library
+from .. import library, setting
 from ..view import MAX_AXES, View
 from ..widgets import bound, csv_button, errors_after_rerun, plain, reporting_errors, text_table, value_columns
 from . import deal, quality, replay, robustness, training
-from .frame import axes_of, draw_lines, frame
+from .frame import axes_of, draw_lines, open_frame
 
 _REPLAY, _DEAL, _TABLE, _ROBUSTNESS, _QUALITY = _TABS = (
     "Replay",
@@ -29,14 +32,26 @@ _SIDES = ("At least", "At most")
 
 
 def page() -> None:
-    st.title("How should the Nile's dams be run?")
-    st.markdown(
-        "Each line is one way to run the dams of Ethiopia, Sudan and Egypt, and higher is always better. "
-        "Drag along an axis to keep what you could accept, and click a line to see what it does to the river."
-    )
-    with frame() as (view, policies):
+    st.title("How should the river's dams be run?")
+    introduction = st.container(gap="xsmall")
+    with open_frame() as (view, policies):
+        _introduce(introduction, setting.current(view).basin, policies is not None)
+        if policies is None:
+            return
         _plot(view, policies)
         _details(view, policies)
+
+
+def _introduce(place: DeltaGenerator, basin: Basin, has_plot: bool) -> None:
+    if has_plot:
+        *others, last = dict.fromkeys(dam.country for dam in basin.river if dam.kind == "dam")
+        owners = f"{', '.join(others)} and {last}" if others else last
+        place.markdown(
+            f"Each line is one way to run the dams of {plain(owners)}, and higher is always better. "
+            "Drag along an axis to keep what you could accept, and click a line to see what it does to the river."
+        )
+    if demands := growth_in_words(basin):
+        place.caption(plain(f"Assumed: {demands}"))
 
 
 def _brush(view: View, limits: Limits) -> None:
@@ -75,7 +90,7 @@ def _plot(view: View, policies: Collection) -> None:
         )
         st.button("Clear limits", disabled=not view.limits, on_click=_brush, args=(view, {}))
     finders = {
-        f"Best for {country}": partial(best_for, country=country)
+        f"Best for {plain(country)}": partial(best_for, country=country)
         for country in sorted({axis.country for axis in axes if axis.country})
     }
     with st.container(horizontal=True):
@@ -147,13 +162,12 @@ def _details(view: View, policies: Collection) -> None:
 
 def _deal(view: View, policies: Collection) -> None:
     axes, picked = axes_of(view, policies), view.marked[0]
-    if (without := library.baseline(policies.scenario)) is not None:
-        st.subheader("Against no agreement", anchor=False)
-        table = pd.concat([policies.table.loc[[name for name in view.marked if name != NO_AGREEMENT]], without.table])
-        text_table(against_baseline(table, view.marked, axes), "gains")
+    st.subheader("Against no agreement", anchor=False)
+    without = library.baseline(view, policies.scenario)
+    table = pd.concat([policies.table.loc[[name for name in view.marked if name != NO_AGREEMENT]], without.table])
+    text_table(against_baseline(table, view.marked, axes), "gains")
     deal.prices(policies, axes, picked)
-    if without is not None:
-        deal.if_one_leaves(policies, without.fronts[NO_AGREEMENT], axes, picked)
+    deal.if_one_leaves(policies, without.fronts[NO_AGREEMENT], axes, picked)
 
 
 def _table(view: View, policies: Collection) -> None:

@@ -7,10 +7,12 @@ import streamlit as st
 
 from nile.charts import series
 from nile.charts.clauses import clause_chart
+from nile.charts.river_layout import has_map
 from nile.charts.schematic import river_schematic
 from nile.fronts.collection import Collection
 from nile.objective import by_objective
 from nile.simulation.replay import Replay
+from nile.simulation.summary import indicators_behind
 from nile.units import MONTH_NAMES
 
 from .. import library
@@ -61,7 +63,7 @@ def panel(view: View, policies: Collection) -> None:
         _water_balance(replays[names[0]], future)
     else:
         _charts(subject or "Levels", replays, future)
-    _numbers(policies, names, future)
+    _numbers(view, policies, future)
     csv_button("Download this future, month by month", lambda: replays[names[0]].table(future), "replay")
 
 
@@ -77,7 +79,7 @@ def _charts(subject: str, replays: dict[str, Replay], future: int) -> None:
     else:
         draw = {"Levels": series.level_chart, "Releases": series.release_chart, "Energy": series.energy_chart}[subject]
         largest_first = sorted(basin.dams, key=lambda dam: dam not in basin.largest_dams)
-        figures = [draw(replays, future, dam) for dam in largest_first]
+        figures = [draw(replays, future, dam) for dam in largest_first if dam.plant or subject != "Energy"]
     chart_grid(figures, "replay")
 
 
@@ -88,9 +90,11 @@ def _river_map(replay: Replay, future: int) -> None:
         range(futures.months),
         format_func=lambda month: f"{MONTH_NAMES[month % 12]} {futures.first_year + month // 12}",
     )
-    st.caption(f"Future {future + 1}. The river runs up the page, and flows are in m³/s.")
-    with st.container(width=620):
-        chart(river_schematic(replay, future, month), "schematic")
+    direction = "North is up" if has_map(replay.scenario.basin) else "The river runs up the page"
+    st.caption(f"Future {future + 1}. {direction}, and flows are in m³/s.")
+    figure = river_schematic(replay, future, month)
+    with st.container(width=figure.layout.width):
+        chart(figure, "schematic")
 
 
 def _water_balance(replay: Replay, future: int) -> None:
@@ -100,11 +104,11 @@ def _water_balance(replay: Replay, future: int) -> None:
     st.dataframe(table, column_config={str(name): st.column_config.NumberColumn(format="%.2f") for name in table})
 
 
-def _numbers(policies: Collection, names: list[str], future: int) -> None:
-    objectives = [policies.objectives[name] for name in policies.scenario.basin.objective_names]
+def _numbers(view: View, policies: Collection, future: int) -> None:
+    objectives = [policies.objectives[name] for name in indicators_behind(view.usual_axes)]
     columns, count = [objective.name for objective in objectives], len(policies.scenario.futures)
     table = {}
-    for name in names:
+    for name in view.marked:
         table[f"{name}, future {future + 1}"] = policies.outcomes(name, columns).values[0, future]
         if count > 1:
             table[f"{name}, mean of {count}"] = policies.table.loc[name, columns].to_numpy()

@@ -32,7 +32,7 @@ def _played(front: Front) -> Front:
 def page() -> None:
     st.title("How do the algorithms compare?")
     st.markdown(
-        "The same searches, on benchmark problems. For the Nile itself, see **Compare fronts** on the Explore page."
+        "The same searches, on benchmark problems. For the river itself, see **Compare fronts** on the Explore page."
     )
     stored = [
         front for front in map(library.read, (research_fronts() | user_fronts()).values()) if isinstance(front, Front)

@@ -11,7 +11,6 @@ from nile.fronts.evaluation import evaluate
 from nile.fronts.files import front_bytes, new_front_path, parse_front, save_front
 from nile.fronts.front import Front
 from nile.fronts.returns import evaluate_returns
-from nile.fronts.rules import preset_rules, user_rules
 
 from .. import library
 from ..downloads import download_button
@@ -30,11 +29,15 @@ def fronts_panel(view: View, scenario: Scenario) -> list[Front]:
             fronts, problems = library.stored_fronts()
             if name := st.selectbox("Front to download", list(fronts)):
                 download_button("Download", partial(front_bytes, fronts[name]), f"{name}.json")
-        for name, front in fronts.items():
+        fitting = library.fronts_for(scenario)
+        for name, front in fitting.items():
             shown = name not in view.hidden
             label = plain(f"{name} ({len(front):,})")
             choices.checkbox(label, shown, **bound(f"show-{name}", shown, partial(_show, view, name)))
-        rules = list(preset_rules() | user_rules())
+        if others := [name for name in fronts if name not in fitting]:
+            hint = plain(f"They need dams that this basin does not have: {', '.join(others)}.")
+            choices.caption(f"Fronts for other rivers are not listed ({len(others)}).", help=hint)
+        rules = list(library.rules_for(scenario))
         added = [name for name in view.rules if name in rules]
         adding = bound("rules", added, partial(setattr, view, "rules"))
         choices.multiselect("Written rules", rules, added, placeholder="Add to the plot", **adding)

@@ -12,6 +12,7 @@ from nile.charts.series import level_chart
 from nile.decisions.picks import Limits
 from nile.decisions.robustness import red_lines
 from nile.decisions.stress import Study, possible_stresses, under_each, where_it_breaks
+from nile.decisions.success import usual_limit
 from nile.fronts.collection import Collection
 from nile.fronts.evaluation import replay_policy
 from nile.objective import by_objective
@@ -103,7 +104,7 @@ def _success(view: View, policies: Collection) -> Limits:
     brushed = {each.name: end for each, end in red_lines(view.limits, axes_of(view, policies)).items()}
     limits, row = {}, st.container(horizontal=True, vertical_alignment="bottom")
     for each in describe(policies.scenario.basin, indicators_behind(view.axes)):
-        start = brushed.get(each.name, brushed.get(each.name + TAIL)) if brushed else None
+        start = brushed.get(each.name, brushed.get(each.name + TAIL)) if brushed else usual_limit(policies, each)
         label = f"{each.label}, {each.worst_allowed}"
         if (end := row.number_input(plain(label), value=start, format="%g", width=205)) is not None:
             limits[each.name] = (None, end) if each.lower_is_better else (end, None)
@@ -123,7 +124,11 @@ def _ranges(scenario: Scenario) -> Ranges:
 
 
 def _where_it_breaks(view: View, policies: Collection, study: Study) -> None:
-    st.markdown("A future counts as a success if all of these hold in it.")
+    hint = (
+        "They start at your limits on the Explore page. Without any, they start at the worse end of the basin file's "
+        "scale, or else at what the median policy reaches in its worst futures."
+    )
+    st.markdown("A future counts as a success if all of these hold in it.", help=hint)
     limits = _success(view, policies)
     scenario = setting.current(view)
     with st.expander("What is uncertain"):

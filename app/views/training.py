@@ -1,6 +1,7 @@
 """The sidebar's trainings."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,12 +11,13 @@ import streamlit as st
 from nile.basin.scenario import Scenario
 from nile.charts.series import convergence_chart
 from nile.charts.style import COLOURS
+from nile.errors import InputError
 from nile.fronts.collection import Collection
 from nile.fronts.files import free_name
 from nile.objective import Objective
 from nile.simulation.summary import describe
 from nile.training.aim import starting_front
-from nile.training.algorithms import ALGORITHMS
+from nile.training.algorithms import ALGORITHMS, DEFAULT_ALGORITHM
 from nile.training.deep_q import require_torch
 from nile.training.request import Request
 from nile.training.runs import Run, Status
@@ -86,6 +88,30 @@ def _preferences(objectives: Sequence[Objective], thresholded: bool) -> list[lis
         key=f"preferences-{thresholded}-{'-'.join(columns)}",
     )
     return edited.to_numpy(float).tolist()
+
+
+def offer_first_front(scenario: Scenario, objectives: list[str]) -> None:
+    """In place of the plot, on a river for which there is no front."""
+
+    def launch() -> None:
+        Run.create(free_name(DEFAULT_ALGORITHM), scenario, Request(objectives=tuple(objectives))).launch()
+
+    def is_for_this_river(run: Run) -> bool:
+        with suppress(InputError):  # it may end while it is read
+            where = run.order().where
+            return not isinstance(where, str) and where.basin.fingerprint == scenario.basin.fingerprint
+        return False
+
+    under_way = [run.name for run in Run.all() if run.status().is_active and is_for_this_river(run)]
+    with st.container(border=True, key="first-front"):
+        if under_way:
+            st.markdown(
+                plain(f"Training {under_way[0]}. Its progress is in the sidebar. Its policies will appear here.")
+            )
+            return
+        st.markdown(plain(f"There are no policies for the dams of {scenario.basin.label} yet."))
+        hint = "With the recommended algorithm and its usual budget. The sidebar has others."
+        st.button("Train a first front", type="primary", help=hint, on_click=acting(launch))
 
 
 def launch_aimed(policies: Collection, request: Request) -> None:
