@@ -5,108 +5,222 @@ from functools import partial
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from nile.basin.scenario import Scenario
 from nile.charts.clauses import clause_chart
 from nile.charts.series import level_chart
 from nile.decisions.bargaining import against_baseline, best_improvement
+from nile.decisions.baseline import no_agreement
+from nile.decisions.drafting import Edit, differences
+from nile.decisions.rule_review import at_stake
+from nile.errors import InputError
 from nile.fronts.collection import Collection
-from nile.fronts.files import save_new_rule
-from nile.fronts.rules import NO_AGREEMENT, load_rule, parse_rule, preset_rules, rule_bytes, rule_front, user_rules
+from nile.fronts.evaluation import evaluate, notes_on, runs_on
+from nile.fronts.files import own_rules, replace_rule, save_new_rule
+from nile.fronts.front import Front
+from nile.fronts.rules import NO_AGREEMENT, parse_rule, preset_rules, rule_bytes, rule_front, user_rules
 from nile.objective import Objective
 from nile.rules.rule import Rule
 
-from .. import library
+from .. import library, setting
 from ..downloads import download_button
 from ..view import View
-from ..widgets import bound, chart, chart_grid, plain, reporting_errors, text_table
+from ..widgets import bound, chart, plain, reporting_errors, text_table
 from .frame import axes_of, frame
-from .rule_form import Edit, rule_form, show_clauses
+from .rule_form import DRAFT, RULE_KEYS, replay_of, rule_form, show_clauses
 
-DRAFT = "draft"
+_NOTHING = "nothing: an empty rule"
+_LEVELS_HEIGHT_PX = 135
+_STYLE = """<style>
+.st-key-rule-effects table.nile { font-size: 0.85rem; line-height: 1.25; display: table; width: 100%; }
+.st-key-rule-effects table.nile :is(th, td) { padding-block: 0.12rem; padding-inline: 0.4rem 0; }
+.st-key-rule-effects table.nile tbody th { padding-left: 0; }
+@media (min-width: 641px) {
+  .st-key-rule-effects table.nile td { white-space: nowrap; }
+  .stColumn:has(.st-key-beside-clauses) {
+    position: sticky; top: 3.75rem; align-self: flex-start; max-height: calc(100vh - 3.75rem); overflow: hidden auto;
+  }
+}
+</style>"""
 
 
 def page() -> None:
     st.title("Write a rule that people could sign")
-    st.markdown("Open a clause to change its terms. The rule is simulated like any other policy.")
     with frame() as (view, policies):
-        _starting_point(view, policies)
-        rule = view.draft or load_rule()
-        editing, reading = st.columns([2, 3], gap="medium")
-        with editing:
-            rule_form(rule, policies.scenario, "rule", partial(_change, view))
-        with reading:
-            show_clauses(rule, policies.scenario.basin)
-            _keep(view, rule)
-        effects(rule, load_rule(), policies, axes_of(view, policies))
+        _editor(view, policies, _no_agreement(setting.assumed(view)))
 
 
-def _change(view: View, edit: Edit) -> None:
-    view.draft = edit(view.draft or load_rule())
+@st.cache_resource(max_entries=16, hash_funcs=library.KEYS, show_spinner="Working out no agreement on this basin")
+def _no_agreement(scenario: Scenario) -> Rule:
+    return no_agreement(scenario)
 
 
-def _starting_point(view: View, policies: Collection) -> None:
-    rules = {name: name for name in preset_rules() | user_rules()}
-    picked = [name for name in view.marked if policies.front_of(name).holds_rules and name not in rules]
+def side_by_side() -> tuple[DeltaGenerator, DeltaGenerator]:
+    """A place for the clauses, and one for their effects that stays in view as the clauses scroll."""
+    editing, beside = st.columns([9, 11], gap="small")
+    return editing, beside.container(key="beside-clauses")
 
+
+@st.fragment
+def _editor(view: View, policies: Collection, baseline: Rule) -> None:
+    def change(edit: Edit) -> None:
+        view.draft = edit(baseline if view.draft is None else view.draft)
+
+    if view.draft is None:
+        st.session_state.rule_origin = NO_AGREEMENT, baseline
+    rule = baseline if view.draft is None else view.draft
+    name, original = st.session_state.setdefault("rule_origin", ("the draft as it was opened", rule))
+    editing, beside = side_by_side()
+    with beside:  # first, because it is what people wait for
+        effects(rule, baseline, policies, axes_of(view, policies))
+    with editing:
+        _starting_point(view, policies, baseline)
+        changes = differences(original, rule).in_words()
+        st.caption(plain(f"Against {name}: {changes}." if changes else f"The clauses are those of {name}."))
+        rule_form(rule, policies.scenario, "rule", change, original)
+        _keep(view, rule)
+    view.publish()
+
+
+def _start_from(view: View, name: str, rule: Rule) -> None:
+    view.draft, st.session_state.rule_origin = rule, (name, rule)
+
+
+def _starting_point(view: View, policies: Collection, baseline: Rule) -> None:
     def chosen(name: str) -> None:
-        view.draft = policies.front_of(name).rule(name) if name in picked else load_rule(name)
+        _start_from(view, "an empty rule" if name == _NOTHING else name, rules[name])
 
-    st.selectbox("Start again from", [*picked, *rules], None, width=280, **bound("rule-start", None, chosen))
-    if view.draft and view.draft.description:
-        st.caption(plain(view.draft.description))
+    stored = tuple((name, library.read(path)) for name, path in (user_rules() | preset_rules()).items())
+    usable = library.once(
+        policies,
+        ("rules to start from", [(name, front.identity) for name, front in stored if isinstance(front, Front)]),
+        lambda: {name for name, front in stored if isinstance(front, Front) and runs_on(front, policies.scenario)},
+    )
+    rules = {name: policies.front_of(name).rule(name) for name in view.marked if policies.front_of(name).holds_rules}
+    rules |= {NO_AGREEMENT: baseline}
+    rules |= {
+        name: front.rule() for name, front in stored if isinstance(front, Front) and name in usable - {NO_AGREEMENT}
+    }
+    rules |= {_NOTHING: Rule()}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.selectbox("Start again from", list(rules), None, **bound("rule-start", None, chosen))
+        with st.popover("Open a file"), reporting_errors():
+            turn = st.session_state.setdefault("rule_uploads", 0)
+            if file := st.file_uploader("A rule file", ["toml"], key=f"rule-file-{turn}", max_upload_size=1):
+                _start_from(view, file.name, parse_rule(file.getvalue(), file.name))
+                st.session_state.rule_uploads += 1
+                st.rerun()
 
 
 def _keep(view: View, rule: Rule) -> None:
-    with (
-        st.form("keep-rule", border=False),
-        st.container(horizontal=True, vertical_alignment="bottom"),
-        reporting_errors(),
-    ):
-        name = st.text_input("Name of this rule", max_chars=40).strip()
-        if st.form_submit_button("Save, and add to the plot", type="primary"):
-            save_new_rule(name, rule)
-            view.rules, view.picked = [*view.rules, name], name
-            st.rerun()
-    row = st.container(horizontal=True)
-    with row:
-        download_button("Download as a file", partial(rule_bytes, rule), "rule.toml")
-    with row.popover("Open a rule file"), reporting_errors():
-        turn = st.session_state.setdefault("rule_uploads", 0)
-        if file := st.file_uploader("A rule file", ["toml"], key=f"rule-file-{turn}", max_upload_size=1):
-            view.draft = parse_rule(file.getvalue(), file.name)
-            st.session_state.rule_uploads += 1
-            st.rerun()
+    """The whole page runs again after a save, for the plot's fronts."""
+
+    def saved(name: str) -> None:
+        _start_from(view, name, rule)
+        view.rules, view.picked = list(dict.fromkeys([*view.rules, name])), rule_front(name, rule).policies[0]
+        state.rule_saved, state.rule_to_replace = (name, rule), None
+        st.rerun()
+
+    state = st.session_state
+    with reporting_errors():
+        with st.form("keep-rule", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+            name = st.text_input("Name of this rule", max_chars=40).strip()
+            is_submitted = st.form_submit_button("Save, and add to the plot", type="primary")
+        if is_submitted:
+            state.rule_to_replace = name if name in own_rules() else None
+            if not state.rule_to_replace:
+                save_new_rule(name, rule)
+                saved(name)
+        origin, original = state.rule_origin
+        if taken := state.get("rule_to_replace"):
+            st.warning(plain(f"You have a rule named {taken} already. Replace it, or choose another name."))
+        elif rule != original and origin in own_rules():
+            taken = origin
+        if taken and st.button(plain(f"Replace {taken} with this rule")):
+            replace_rule(taken, rule)
+            saved(taken)
+        if state.get("rule_saved") == (origin, rule):
+            st.success(plain(f"Saved as {origin}, and picked on the plot in Explore."))
+    download_button("Download as a file", partial(rule_bytes, rule), "rule.toml")
+
+
+@st.cache_resource(max_entries=40, hash_funcs=RULE_KEYS, show_spinner=False)
+def _values(rule: Rule, scenario: Scenario, names: list[str]) -> pd.Series:
+    return evaluate(rule_front(DRAFT, rule), scenario, names, jobs=1).table(names).iloc[0]
 
 
 def effects(rule: Rule, baseline: Rule, policies: Collection, objectives: list[Objective]) -> None:
-    def simulate() -> tuple[pd.DataFrame, str, list[go.Figure], go.Figure]:
-        pair = Collection.of([rule_front(DRAFT, rule), rule_front(NO_AGREEMENT, baseline)], policies.scenario)
-        values = pair.table.loc[[DRAFT], [each.name for each in objectives]].iloc[0]
-        replays = {name: pair.replay(name) for name in (DRAFT, NO_AGREEMENT)}
-        return (
-            against_baseline(pair.table, [DRAFT], objectives),
-            _price_of_words(values, policies, objectives),
-            [level_chart(replays, 0, dam) for dam in pair.scenario.basin.largest_dams],
-            clause_chart(rule, replays[DRAFT], 0),
-        )
+    """Every party's interests and these objectives against no agreement, the levels, the clauses' years, the text."""
+    scenario = policies.scenario
+    st.html(_STYLE)
+    outcome, years, words = st.tabs(["Effects", "Clauses by year", "Full text"], key="rule-tabs", on_change="rerun")
+    if words.open:
+        with words:
+            show_clauses(rule, scenario.basin)
+        return
+    with outcome if outcome.open else years:
+        try:
+            replay = replay_of(rule, scenario)
+        except InputError:
+            st.info("The effects appear when the rule can run on this basin.")
+            return
+        future = st.session_state.get("rule_future", 0) % len(scenario.futures)
+        with st.container(gap="xsmall"):
+            if outcome.open:
+                _outcome(rule, baseline, policies, objectives, future)
+            else:
+                future = _future_choice(scenario, future)
+                if rule.clauses:
+                    chart(clause_chart(rule, replay, future), "rule-years")
+                st.caption(
+                    "A clause applies where it decides the release. A yearly duty is judged over its whole year."
+                )
 
-    st.subheader("What it does")
-    with st.spinner("Simulating"):  # after an install, this may be what compiles the simulator
-        table, price, levels, clauses = library.once(policies, ("rule", rule, baseline, objectives), simulate)
-    text_table(table, "rule-effects")
-    st.caption(plain(f"Means over {policies.scenario.futures.label}. The charts show the first."))
-    st.markdown(f"**What it gives up:** {plain(price)}")
-    chart_grid(levels, "rule-levels")
-    chart(clauses, "rule-clauses")
+
+def _future_choice(scenario: Scenario, future: int) -> int:
+    """It is kept while its tab is shut, for the levels."""
+    if (count := len(scenario.futures)) > 1:
+        options = bound("rule-future", future + 1, lambda number: st.session_state.update(rule_future=number - 1))
+        st.number_input(f"Future, of {count:,}", 1, count, future + 1, width=150, **options)
+    return future
+
+
+def _outcome(rule: Rule, baseline: Rule, policies: Collection, objectives: list[Objective], future: int) -> None:
+    scenario = policies.scenario
+    shown = at_stake(scenario.basin, objectives)
+    names, pair = [each.name for each in shown], {DRAFT: rule, NO_AGREEMENT: baseline}
+    table = pd.DataFrame({name: _values(each, scenario, names) for name, each in pair.items()}).T
+    text_table(against_baseline(table, [DRAFT], shown), "rule-effects")
+    replays = {name: replay_of(each, scenario) for name, each in pair.items()}
+    for place, dam in enumerate(scenario.basin.largest_dams):
+        chart(_compact(level_chart(replays, future, dam)), f"rule-levels-{place}")
+    notes = [
+        f"The table is over {scenario.futures.label}. The levels are the draft's (solid) and no agreement's (dashed)"
+        + (f" in future {future + 1}; grey spans the draft's other futures." if len(scenario.futures) > 1 else "."),
+        *notes_on(rule_front(DRAFT, rule), scenario),
+        _price_of_words(table.loc[DRAFT], policies, shown),
+    ]
+    st.caption(plain(" ".join(notes)))
+    _future_choice(scenario, future)
+
+
+def _compact(figure: go.Figure) -> go.Figure:
+    figure.layout.height, figure.layout.showlegend = _LEVELS_HEIGHT_PX, False
+    figure.layout.margin = {"l": 10, "r": 100, "t": 22, "b": 10}
+    return figure
 
 
 def _price_of_words(values: pd.Series, policies: Collection, objectives: list[Objective]) -> str:
-    learned = policies.table[[not policies.fronts[name].holds_rules for name in policies.table["front"]]]
+    fronts = [name for name, front in policies.fronts.items() if not front.holds_rules]
+    learned = policies.table[policies.table["front"].isin(fronts)]
+    if learned.empty:
+        return ""
     better = best_improvement(learned, objectives, values)
     if better is None:
-        return "nothing that a learned policy here gains without a loss to someone."
+        return "No learned policy here does better without a loss to someone."
     gaps = {each: abs(learned[each.name][better] - values[each.name]) for each in objectives}
     gains = ", ".join(
         f"{each.amount(gap)} in “{each.title}”" for each, gap in gaps.items() if round(gap, each.decimals)
     )
-    return f"the learned policy {better} is nowhere worse, and better by {gains or 'a trace'}."
+    return f"The learned policy {better} is nowhere worse, and better by {gains or 'a trace'}."

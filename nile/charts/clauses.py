@@ -1,5 +1,7 @@
 """A written rule's clauses over time."""
 
+from typing import Any
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -15,19 +17,24 @@ def clause_chart(rule: Rule, replay: Replay, future: int) -> go.Figure:
     first = np.datetime64(f"{futures.first_year:04}-01")
     traces = []
     for name, state, colour, width in (
-        ("Applied", APPLIED, COLOURS[0], 9),
+        ("Applied", APPLIED, COLOURS[0], 8),
         ("Met without acting", MET, GREY, 2),
-        ("Not met", UNMET, COLOURS[5], 15),
+        ("Not met", UNMET, COLOURS[5], 14),
     ):
-        clauses, months = np.nonzero(states.reshape(count, futures.months) == state)
-        x = [end for month in months for end in (str(first + month), str(first + month + 1), None)]
-        y = [end for clause in clauses.tolist() for end in (clause, clause, None)]
+        # Each run of months has two edges.
+        rows, edges = np.nonzero(np.diff(states.reshape(count, futures.months) == state, prepend=False, append=False))
+        x = [end for run in (first + edges).astype(str).reshape(-1, 2).tolist() for end in (*run, None)]
+        y = [end for row in rows[::2].tolist() for end in (row, row, None)]
         style = {"line": {"color": colour, "width": width}}
         traces.append(line(name, x or [None], y or [None], colour, hoverinfo="x+name") | style)
     labels = replay.scenario.basin.labels
-    titles = [text(f"{n}. {each.title}, {labels.get(each.dam, each.dam)} ") for n, each in enumerate(rule.clauses, 1)]
-    yaxis = {"tickvals": list(range(count)), "ticktext": titles, "range": [count - 0.5, -0.5]}
+    # Above its line, a title leaves the whole width to the years.
+    above = {"xref": "paper", "x": 0, "xanchor": "left", "yanchor": "bottom", "yshift": 6, "showarrow": False}
+    titles = [
+        above | {"y": row, "text": text(f"{row + 1}. {each.title}, {labels.get(each.dam, each.dam)}")}
+        for row, each in enumerate(rule.clauses)
+    ]
+    yaxis = {"tickvals": list(range(count)), "showticklabels": False, "range": [count - 0.6, -0.8]}
     xaxis = {"type": "date", "range": [str(first), str(first + futures.months)], "hoverformat": "%b %Y"}
-    return figure(
-        traces, "When each clause applied", height=120 + 24 * count, showlegend=True, xaxis=xaxis, yaxis=yaxis
-    )
+    layout: dict[str, Any] = {"showlegend": True, "xaxis": xaxis, "yaxis": yaxis, "annotations": titles}
+    return figure(traces, "When each clause applied", height=110 + 38 * count, **layout)

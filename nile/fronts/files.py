@@ -73,6 +73,19 @@ def save_new_rule(name: str, rule: Rule) -> None:
     write_atomically(home() / "rules" / f"{new_front_path(name).stem}.toml", rule_bytes(rule))
 
 
+def own_rules() -> dict[str, Path]:
+    """The user's rules whose names mean nothing else."""
+    others = shipped_fronts() | research_fronts() | preset_rules() | user_fronts()
+    return {name: path for name, path in user_rules().items() if name not in others}
+
+
+def replace_rule(name: str, rule: Rule) -> None:
+    """Saves over one of the user's own rules."""
+    if (path := own_rules().get(name)) is None:
+        raise InputError(f"{name} is not one of your rules, so it cannot be replaced")
+    write_atomically(path, rule_bytes(rule))
+
+
 def load_front(front: str | Path) -> Front:
     """A front or a written rule by its name, or a file."""
     known = user_rules() | user_fronts() | research_fronts() | preset_rules() | shipped_fronts()

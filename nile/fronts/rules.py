@@ -1,6 +1,7 @@
 """Rule files, and a written rule as a front of one policy."""
 
 from pathlib import Path
+from typing import Any
 
 import tomli_w
 
@@ -35,7 +36,24 @@ def load_rule(rule: str | Path = NO_AGREEMENT) -> Rule:
 
 
 def rule_bytes(rule: Rule) -> bytes:
-    return tomli_w.dumps(rule.model_dump()).encode()
+    """TOML as one would write it by hand: a block for each clause, and a line for each term or row."""
+    content = rule.model_dump()
+    clauses = content.pop("clauses")
+    return "\n[[clauses]]\n".join(map(_lines, (content, *clauses))).encode()
+
+
+def _lines(fields: dict[str, Any]) -> str:
+    return "".join(f"{name} = {_toml(value)}\n" for name, value in fields.items() if value not in ("", ()))
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{name} = {_toml(inner)}' for name, inner in value.items())} }}"
+    if isinstance(value, tuple):
+        if isinstance(value[0], dict | tuple):
+            return "[\n" + "".join(f"    {_toml(row)},\n" for row in value) + "]"
+        return f"[{', '.join(map(_toml, value))}]"
+    return tomli_w.dumps({"x": value})[len("x = ") : -1].removesuffix(".0")
 
 
 def rule_front(name: str, rule: Rule) -> Front:

@@ -1,0 +1,92 @@
+"""Edits to a draft of a rule, and what they have changed."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from nile.errors import InputError
+from nile.fronts.rules import load_rule, preset_rules, user_rules
+from nile.rules.clause import Clause
+from nile.rules.rule import MAX_CLAUSES, Rule
+
+Edit = Callable[[Rule], Rule]
+"""It applies to the latest draft, which may be newer than the one that its author saw."""
+
+
+def added(rule: Rule, clause: Clause) -> Rule:
+    """After the last clause about the same dam."""
+    if len(rule.clauses) >= MAX_CLAUSES:
+        raise InputError(f"A rule takes at most {MAX_CLAUSES} clauses")
+    ends = [index + 1 for index, each in enumerate(rule.clauses) if each.dam == clause.dam]
+    place = max(ends, default=len(rule.clauses))
+    return rule.changed(clauses=[*rule.clauses[:place], clause, *rule.clauses[place:]])
+
+
+def replaced(rule: Rule, seen: Sequence[Clause], index: int, clause: Clause | None) -> Rule:
+    """With `clause`, or with nothing, in place of the one that stood at `index` among those seen."""
+    place = _place_now(rule, seen, index)
+    return rule.changed(clauses=[*rule.clauses[:place], *([clause] if clause else []), *rule.clauses[place + 1 :]])
+
+
+def moved(rule: Rule, seen: Sequence[Clause], index: int, by: int) -> Rule:
+    place, clauses = _place_now(rule, seen, index), list(rule.clauses)
+    clauses.insert(max(0, place + by), clauses.pop(place))
+    return rule.changed(clauses=clauses)
+
+
+def _place_now(rule: Rule, seen: Sequence[Clause], index: int) -> int:
+    """A clause is known by its terms alone, so anything but the same terms might be another clause."""
+    before = [place for place, clause in enumerate(seen) if clause == seen[index]]
+    now = [place for place, clause in enumerate(rule.clauses) if clause == seen[index]]
+    if len(now) != len(before):
+        raise InputError("That clause has just been changed or removed on another screen. Look at it again")
+    return now[before.index(index)]
+
+
+def is_own_description(description: str, original: Rule | None) -> bool:
+    """Whether the user wrote it, for this draft or for a saved rule, so that it should outlast a change of terms."""
+
+    def is_among(names: Sequence[str]) -> bool:
+        for name in names:
+            with suppress(InputError):
+                if load_rule(name).description == description:
+                    return True
+        return False
+
+    is_new = original is not None and description != original.description
+    return (is_new or is_among(list(user_rules()))) and not is_among(list(preset_rules()))
+
+
+@dataclass(frozen=True)
+class Differences:
+    """Clauses are counted from 0 in the draft."""
+
+    added: list[int]
+    changed: dict[int, Clause]
+    """With what each was."""
+    removed: list[Clause]
+    is_reordered: bool
+
+    def in_words(self) -> str:
+        """Empty if nothing differs."""
+        counts = {"added": len(self.added), "changed": len(self.changed), "removed": len(self.removed)}
+        phrases = [f"{count} clause{'s' * (count > 1)} {what}" for what, count in counts.items() if count]
+        return ", ".join([*phrases, *(["another order"] if self.is_reordered else [])])
+
+
+def differences(original: Rule, draft: Rule) -> Differences:
+    """Equal clauses are paired first, and then those of one kind about one dam."""
+    spare, pairs = dict(enumerate(original.clauses)), dict[int, int]()
+    for likeness in (lambda clause: clause, lambda clause: (clause.kind, clause.dam)):
+        for index, clause in enumerate(draft.clauses):
+            matches = [place for place, each in spare.items() if likeness(each) == likeness(clause)]
+            if matches and index not in pairs:
+                pairs[index] = matches[0]
+                del spare[matches[0]]
+    earlier = {index: original.clauses[pairs[index]] for index in sorted(pairs)}
+    return Differences(
+        [index for index in range(len(draft.clauses)) if index not in pairs],
+        {index: clause for index, clause in earlier.items() if clause != draft.clauses[index]},
+        list(spare.values()),
+        [pairs[index] for index in earlier] != sorted(pairs.values()),
+    )

@@ -1,0 +1,94 @@
+"""What a written rule's clauses come to on a basin: how often each acts, and what overrules it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nile.basin.parts import Dam
+from nile.basin.schema import Basin
+from nile.objective import Objective
+from nile.rules.clause import Clause
+from nile.rules.least import MonthlyRelease, ReleaseTable, YearlyRelease
+from nile.rules.levels import Floor
+from nile.rules.outcome import APPLIED, UNMET
+from nile.rules.rule import Rule
+from nile.rules.usual import MeetDemand, Power
+from nile.simulation.replay import Replay
+from nile.simulation.summary import describe
+from nile.units import BCM, YEAR_SECONDS
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Shares of the water years of all futures. A year counts if one of its months does."""
+
+    applied: float
+    unmet: float
+
+    @property
+    def never_acts(self) -> bool:
+        return not (self.applied or self.unmet)
+
+    def in_words(self) -> str:
+        if self.never_acts:
+            return "It decides no release in any future."
+        unmet = f"not met in {_percent(self.unmet)}" if self.unmet else "always met"
+        return f"Applies in {_percent(self.applied)} of years; {unmet}."
+
+
+def _percent(share: float) -> str:
+    return "under 1%" if 0 < share < 0.01 else "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def usage(rule: Rule, replay: Replay) -> list[Usage]:
+    """For each clause. A year that the horizon cuts short counts by its length."""
+    months = replay.scenario.futures.months
+    starts = sorted({0, *range(replay.scenario.basin.water_year_starts - 1, months, 12)})
+    lengths, found = np.diff([*starts, months]), []
+    for number in range(1, len(rule.clauses) + 1):
+        states = replay.series[f"clause_{number}_state"]
+        years = (np.logical_or.reduceat(states == state, starts, axis=1) for state in (APPLIED, UNMET))
+        found.append(Usage(*(float((each @ lengths).sum() / states.size) for each in years)))
+    return found
+
+
+def overruled(clause: Clause, basin: Basin) -> list[str]:
+    """Where the dam will not do what the clause says, because of the basin's limits."""
+    dam = next((dam for dam in basin.dams if dam.name == clause.dam), None)
+    return list(_overruled(clause, basin, dam)) if dam else []
+
+
+def _overruled(clause: Clause, basin: Basin, dam: Dam) -> Iterator[str]:
+    most_m3s = min(dam.largest_request_m3s, np.inf if dam.safe_release_m3s is None else dam.safe_release_m3s)
+    most_bcm = most_m3s * YEAR_SECONDS / BCM
+    if isinstance(clause, MeetDemand):
+        cut_percent = 100 - clause.percent * (1 - max((cut.percent for cut in clause.cuts), default=0) / 100)
+        if cut_percent > 100 * basin.deepest_cut + 1e-9:
+            yield (
+                f"The basin lets a dam cut the demand by at most {100 * basin.deepest_cut:g}%, "
+                f"so the cut of {cut_percent:g}% stops there."
+            )
+    if isinstance(clause, Power) and dam.plant:
+        highest_mw = max([*np.atleast_1d(clause.mw), *(step.mw for step in clause.steps)])
+        if highest_mw > dam.plant.capacity_mw:
+            yield f"{dam.label} yields at most {dam.plant.capacity_mw:,g} MW, not {highest_mw:,g}."
+    if isinstance(clause, MonthlyRelease) and np.max(clause.m3s) > most_m3s:
+        yield f"The basin lets no rule ask {dam.label} for more than {most_m3s:,g} m³/s."
+    if isinstance(clause, YearlyRelease | ReleaseTable):
+        asked_bcm = clause.bcm if isinstance(clause, YearlyRelease) else np.max(clause.release_bcm)
+        if asked_bcm > most_bcm:
+            yield f"The basin lets no rule ask {dam.label} for more than {most_m3s:,g} m³/s: {most_bcm:.3g} BCM a year."
+    if isinstance(clause, Floor):
+        if dam.least_release_m3s:
+            yield f"The basin has {dam.label} release {dam.least_release_m3s:,g} m³/s even below this floor."
+        if basin.deepest_cut < 1 and basin.network.served_by(dam):
+            yield f"The basin has {dam.label} serve {100 - 100 * basin.deepest_cut:g}% of the demand below this floor."
+
+
+def at_stake(basin: Basin, objectives: Sequence[Objective]) -> list[Objective]:
+    """Every party's interests and these objectives, by party, upstream first."""
+    interests = describe(basin, [name for country in basin.countries for name in basin.interests_of(country)])
+    places = {country: place for place, country in enumerate(basin.countries)}
+    distinct = {each.name: each for each in (*interests, *objectives)}
+    return sorted(distinct.values(), key=lambda each: places.get(each.country, len(places)))

@@ -1,0 +1,123 @@
+"""A clause's terms as people edit them, read from the fields of its class."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+import numpy as np
+
+from nile.basin.schema import Basin
+from nile.documents import Document
+from nile.errors import InputError
+from nile.rules.clause import Clause
+from nile.rules.kernel import compile_rule
+
+
+class Entry(Enum):
+    """How a term is entered."""
+
+    DAM = auto()
+    CHOICE = auto()
+    MONTH = auto()
+    WHOLE_NUMBER = auto()
+    NUMBER = auto()
+    SEASONAL = auto()
+    """One number, or twelve."""
+    ROWS = auto()
+    """Steps or cuts, which have terms of their own."""
+    AXIS = auto()
+    TABLE = auto()
+    """Its rows are the clause's first axis, and its columns the second."""
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str
+    title: str
+    entry: Entry
+    choices: tuple[str, ...] = ()
+    row: type[Document] | None = None
+
+
+@cache
+def terms_of(kind: type[Document]) -> tuple[Term, ...]:
+    return tuple(_terms(kind))
+
+
+def _terms(kind: type[Document]) -> Iterator[Term]:
+    for name, field in kind.model_fields.items():
+        if name == "kind":
+            continue
+        title, annotation = field.title or name, field.annotation
+        inner = [get_args(each)[0] if get_origin(each) is Annotated else each for each in get_args(annotation)]
+        if annotation is str and name.endswith("dam"):
+            yield Term(name, title, Entry.DAM)
+        elif get_origin(annotation) is Literal:
+            yield Term(name, title, Entry.CHOICE, choices=tuple(inner))
+        elif annotation is int:
+            yield Term(name, title, Entry.MONTH if name.endswith("month") else Entry.WHOLE_NUMBER)
+        elif annotation is float:
+            yield Term(name, title, Entry.NUMBER)
+        elif get_origin(annotation) is not tuple and [get_origin(each) or each for each in inner] == [float, tuple]:
+            yield Term(name, title, Entry.SEASONAL)
+        elif get_origin(annotation) is not tuple:
+            raise TypeError(f"{kind.__name__}.{name} is no known kind of term")
+        elif inner[0] is float:
+            yield Term(name, title, Entry.AXIS)
+        elif get_origin(inner[0]) is tuple:
+            yield Term(name, title, Entry.TABLE)
+        else:
+            yield Term(name, title, Entry.ROWS, row=inner[0])
+
+
+def terms_entered_as(kind: type[Document], entry: Entry) -> list[Term]:
+    return [term for term in terms_of(kind) if term.entry == entry]
+
+
+def check_fit(clause: Clause, basin: Basin) -> None:
+    """Refuses what the simulator would, in the same words."""
+    compile_rule(basin, [clause], {dam.name: dam for dam in basin.dams})
+
+
+def with_terms(clause: Clause, basin: Basin, **values: Any) -> Clause:
+    """A refusal calls the terms by their titles."""
+    try:
+        changed = clause.checked(clause.model_dump() | values, clause.title)
+    except InputError as error:
+        own = terms_of(type(clause))
+        inner = [each for term in own if term.row for each in terms_of(term.row)]
+        titles = {term.name: f"“{term.title}”" for term in (*own, *inner) if term.entry != Entry.DAM}
+        message = re.sub(r"\w+", lambda word: titles.get(word[0], word[0]), str(error))
+        raise InputError(message.replace(": Input should", " must")) from error
+    check_fit(changed, basin)
+    return changed
+
+
+def with_axis(clause: Clause, basin: Basin, name: str, text: str) -> Clause:
+    """A new entry gets the figures that the table gave there. If none is added or removed, the figures stay."""
+    axes = [term.name for term in terms_entered_as(type(clause), Entry.AXIS)]
+    before, entries = getattr(clause, name), _numbers(text)
+    values: dict[str, Any] = {name: entries}
+    for table in terms_entered_as(type(clause), Entry.TABLE) if entries and len(entries) != len(before) else ():
+        figures = np.apply_along_axis(
+            lambda line: np.interp(entries, before, line), axes.index(name), getattr(clause, table.name)
+        )
+        values[table.name] = figures.round(6).tolist()
+    return with_terms(clause, basin, **values)
+
+
+def axis_text(entries: Sequence[float]) -> str:
+    return ", ".join(f"{entry:.10g}" for entry in entries)
+
+
+def _numbers(text: str) -> list[float]:
+    numbers = []
+    for word in re.findall(r"[^\s,;]+", text):
+        try:
+            numbers.append(float(word))
+        except ValueError:
+            raise InputError(f"“{word}” is not a number. Write the entries like 10, 12.5, 15") from None
+    return numbers
