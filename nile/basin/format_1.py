@@ -5,10 +5,12 @@ That format knew three countries, and took their indicators from the names of th
 
 from typing import Any
 
+from nile.basin.fields import key_of
+
 Table = dict[str, Any]
 
 _VARIABILITY = ("annual_cv", "correlation", "monthly_cv")
-_EFFICIENCY = 0.9
+_PLANT = {"capacity_mw": 0, "turbine_flow_m3s": 0, "efficiency": 0.9, "tailwater_m": 0}
 _OBJECTIVES = ("egypt_deficit_bcm", "had_low_fraction", "sudan_deficit_bcm", "ethiopia_energy_twh")
 
 
@@ -94,14 +96,15 @@ def _part(part: Table, has_climate: bool) -> Table:
         return {field: value for field, value in part.items() if field not in unused}
     part = dict(part)
     # Spaces and hyphens stayed in the names of indicators.
-    has_odd_name = " " in name or "-" in name
+    has_odd_name = key_of(name) != name.casefold()
     if kind == "district" and (has_odd_name or part.get("country") == "Ethiopia"):
         own = {"name": f"district_{name.casefold()}_deficit_bcm", "measure": "shortage", "title": f"Shortage in {name}"}
         part.setdefault("indicators", [own])
     if kind == "dam":
         own = {"name": f"{name.casefold()}_storage_change_bcm", "measure": "storage_change"}
         part.setdefault("indicators", [own] if has_odd_name else _OF_DAMS.get(name, []))
-        part["default_rule"] = part.get("default_rule") or {"inflow_share": 1}
+        if isinstance(rule := part.get("default_rule", {}), dict) and "rule_curve_m" not in part:
+            part["default_rule"] = {"inflow_share": 1} | rule
     if isinstance(part.get("plant"), dict):
-        part["plant"] = {"efficiency": _EFFICIENCY} | part["plant"]
+        part["plant"] = _PLANT | part["plant"]
     return part
