@@ -12,7 +12,7 @@ from nile.basin.fields import key_of
 from nile.basin.futures import Futures
 from nile.basin.parts import Dam, Inflow, Reach
 from nile.basin.scenario import Scenario
-from nile.basin.schema import Basin
+from nile.basin.schema import UPSTREAM, Basin
 from nile.errors import InputError
 from nile.units import yearly_bcm
 
@@ -102,8 +102,8 @@ def _demands(basin: Basin) -> Iterator[Assumption]:
             numbers = (demands.demand_bcm(districts), 0.001, 500, 1)
             name = f"{key_of(country)}_demand_bcm"
             yield Assumption(name, "Demand", country, "BCM a year", *numbers, partial(write, country))
-    further = [district for district in basin.districts if district.name == demands.UPSTREAM]
-    if basin.dams and (further or demands.UPSTREAM not in basin.labels):
+    further = [district for district in basin.districts if district.name == UPSTREAM]
+    if basin.dams and (further or UPSTREAM not in basin.labels):
         yield Assumption(
             *("upstream_withdrawal_bcm", "Demand", f"Further withdrawals above {basin.dams[0].label}", "BCM a year"),
             *(demands.demand_bcm(further), 0, 100, 1),

@@ -1,6 +1,5 @@
 """The rules that tie a basin's fields together, one function for each."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -14,11 +13,13 @@ MAX_PARTIES = 8
 
 
 def _check_unique(names: Iterable[str], where: str) -> None:
-    names = list(names)
-    counts = Counter(map(key_of, names))
+    seen: dict[str, str] = {}
     for name in names:
-        if counts[key_of(name)] > 1:
+        if (earlier := seen.get(key_of(name))) == name:
             raise ValueError(f"{where}: the name {name} is used twice")
+        if earlier is not None:
+            raise ValueError(f"{where}: the names {earlier} and {name} differ only in case or punctuation")
+        seen[key_of(name)] = name
 
 
 def has_water(basin: "Basin") -> None:
@@ -43,7 +44,7 @@ def water_runs_downstream(basin: "Basin") -> None:
 
 
 def borrowed_demands_exist(basin: "Basin") -> None:
-    known = {None, *(part.name for part in basin.river if part.kind == "district")}
+    known = {None, *(district.name for district in basin.districts)}
     for district in basin.districts:
         if district.takes_demand_of not in known:
             raise ValueError(f"river > {district.name} > takes_demand_of: no district {district.takes_demand_of}")

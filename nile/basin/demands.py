@@ -3,11 +3,8 @@
 import numpy as np
 
 from nile.basin.parts import District
-from nile.basin.schema import Basin
+from nile.basin.schema import UPSTREAM, Basin
 from nile.units import BCM, MCM, MONTH_SECONDS, YEAR_SECONDS
-
-UPSTREAM = "Upstream"
-"""The district that stands for further withdrawals above the first dam."""
 
 
 def demand_bcm(districts: list[District]) -> float:
@@ -98,12 +95,14 @@ def growth_in_words(basin: Basin) -> str:
     """Such as "North asks for 2 BCM a year, growing 5% a year up to 4; South asks for 9 BCM in every year."."""
     phrases = []
     for country in dict.fromkeys(district.country for district in basin.districts):
-        volume = f"{country} asks for {demand_bcm(basin.districts_of(country)):.3g} BCM"
+        districts = basin.districts_of(country)
+        volume = f"{country} asks for {demand_bcm(districts):.3g} BCM"
         rate = growth_of(basin, country) if country in growing_countries(basin) else 0
         ceiling_bcm = basin.party(country).demand_ceiling_bcm
         if not rate or (basin.largest_growth_factor(country) == 1 and rate > 0):
             phrases.append(f"{volume} in every year")
         else:
-            limit = f" up to {ceiling_bcm:.3g}" if ceiling_bcm is not None and rate > 0 else ""
+            further_bcm = demand_bcm([each for each in districts if each.name == UPSTREAM and not each.grows])
+            limit = f" up to {ceiling_bcm + further_bcm:.3g}" if ceiling_bcm is not None and rate > 0 else ""
             phrases.append(f"{volume}, {'growing' if rate > 0 else 'falling'} {100 * abs(rate):.3g}% a year{limit}")
     return "; ".join(phrases) + "." if phrases else ""

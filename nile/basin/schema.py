@@ -19,6 +19,8 @@ FORMAT_VERSION = 2
 MAX_MONTHS = 12_000
 MAX_PARTS = 200
 MAX_OBJECTIVES = 2 * consistency.MAX_PARTIES
+UPSTREAM = "Upstream"
+"""The district that stands for further withdrawals above the first dam."""
 
 _WORDS_OF_INDICATORS = {"indicators": {"__all__": {"title"}}}
 _WORDS_OF_PARTS = dict.fromkeys(("title", "place", "course", "headwater", "markers_m"), True)
@@ -195,10 +197,10 @@ class Basin(Document):
         return next(rate for rate in rates if rate is not None) if district.grows else 0.0
 
     def largest_growth_factor(self, country: str) -> float:
-        """What its growing districts' demand may be multiplied by, under its ceiling."""
+        """What its growing districts may grow by, under its ceiling. Further withdrawals come on top."""
         ceiling_bcm, districts = self.party(country).demand_ceiling_bcm, self.districts_of(country)
         growing_mcm = sum(sum(district.demand_mcm) for district in districts if district.grows)
-        fixed_mcm = sum(sum(district.demand_mcm) for district in districts if not district.grows)
+        fixed_mcm = sum(sum(each.demand_mcm) for each in districts if not each.grows and each.name != UPSTREAM)
         if ceiling_bcm is None or not growing_mcm:
             return 1e12
         return max(1.0, (1000 * ceiling_bcm - fixed_mcm) / growing_mcm)
