@@ -13,13 +13,13 @@ import numpy as np
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from browser import Server
 from wire import Client
-from workshops import PASSPHRASE, delegation
+from workshops import COUNTRIES, PASSPHRASE, delegation, with_clause
 
 from nile.basin.scenario import load_scenario
 from nile.files import shipped
 from nile.fronts.files import load_front, shipped_fronts
 from nile.workshop.archive import create_workshop
-from nile.workshop.documents import COUNTRIES, STEPS
+from nile.workshop.documents import STEPS
 from nile.workshop.seat import Seat
 
 CLIENTS, ROUNDS = 30, 3
@@ -81,6 +81,5 @@ with tempfile.TemporaryDirectory() as folder:
                 list(pool.map(follow, clients[:count], [f"{step + 1}. {title}"] * count))
                 slowest_s[title] = round(time.perf_counter() - began, 2)
             print(f"The last of {count} screens to follow, in seconds: {slowest_s}")
-            seat.arrange(
-                stress="floods", draft=seat.look().room.draft.changed(minimum_release_bcm=37), on_show="rules-2"
-            )
+            draft = with_clause(seat.look().room.baseline, kind="yearly-release", dam="GERD", bcm=37)
+            seat.arrange(stress="floods", draft=draft, on_show="rules-2")

@@ -6,21 +6,24 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import openpyxl
 import pytest
-from workshops import PASSPHRASE, delegation, policies_of, seats_in
+from workshops import COUNTRIES, PASSPHRASE, delegation, policies_of, seats_in, with_clause
 
 from nile.basin.assumptions import assume
 from nile.basin.scenario import load_scenario
+from nile.decisions.bargaining import stakes_on
 from nile.errors import InputError
 from nile.fronts.files import load_front
 from nile.fronts.rules import load_rule
 from nile.reports.workshop import Record
+from nile.rules.rule import Rule
 from nile.workshop.agenda import Agenda
 from nile.workshop.archive import import_workshop
-from nile.workshop.documents import COUNTRIES, GROUND_STEP, PROPOSALS_STEP
+from nile.workshop.documents import GROUND_STEP, PROPOSALS_STEP
 from nile.workshop.search import aim_search
 from nile.workshop.seat import NotAllowed, Seat
 
@@ -40,6 +43,7 @@ def cells_of(record):
 def test_only_the_facilitator_leads_and_only_delegations_speak(seats):
     leading = [
         lambda seat: seat.arrange(step=1),
+        lambda seat: seat.edit_rule("draft", lambda rule: rule),
         lambda seat: seat.adopt(load_scenario()),
         lambda seat: seat.add_front(load_front("mones"), "more"),
         lambda seat: seat.set_voting(True),
@@ -59,6 +63,7 @@ def test_only_the_facilitator_leads_and_only_delegations_speak(seats):
         lambda seat: seat.set_passphrase(PASSPHRASE),
         lambda seat: seat.move_red_lines({"egypt_deficit_bcm": 1}),
         lambda seat: seat.set_stakes({"egypt_deficit_bcm": 1}),
+        lambda seat: seat.weigh_stake("egypt_deficit_bcm", 1),
         lambda seat: seat.vote(1, "x", []),
     ]
     before = seats["facilitator"].store.path.read_bytes()
@@ -93,7 +98,7 @@ def test_a_revoked_link_stops_at_once_and_loses_nothing(seats):
     seats["facilitator"].revoke_links("Egypt")
     with pytest.raises(NotAllowed, match="revoked"):
         seats["Egypt"].look()
-    assert seats["Sudan"].look().role == "Sudan"
+    assert seats["Sudan"].look().link.country == "Sudan"
     again = Seat.at_link(seats["facilitator"].new_link("Egypt")).unlock(f"{PASSPHRASE} of Egypt")
     assert again.look().positions["Egypt"].notes == "ours"
     for key in ("", ".", "../x.y", f"{seats['Sudan'].store.name}."):
@@ -102,8 +107,8 @@ def test_a_revoked_link_stops_at_once_and_loses_nothing(seats):
 
 
 def test_red_lines_and_concessions_reach_only_their_owner_until_revealed(seats):
-    seats["Egypt"].set_position(red_lines={"egypt_worst_year_bcm": SECRET}, notes="walk away")
-    seats["Ethiopia"].set_position(red_lines={"ethiopia_energy_twh": 15})
+    seats["Egypt"].set_position(red_lines={"egypt_worst_year_bcm": -SECRET}, notes="walk away")
+    seats["Ethiopia"].set_position(red_lines={"ethiopia_energy_twh": 0})
     policies = policies_of(seats["Sudan"])
     with pytest.raises(NotAllowed):
         seats["Sudan"].ground(policies)
@@ -155,12 +160,13 @@ def test_a_round_keeps_the_numbers_that_it_opened_with(seats, basin):
     shown = Agenda(facilitator.look().room, policies_of(facilitator)).comparison(["rules-1"])
     facilitator.set_voting(True)
     seats["Sudan"].vote(1, "Amal", [], "Too dry")
-    facilitator.arrange(baseline=load_rule().changed(power_target_mw=1400), shortlist=["rules-2"])
-    facilitator.adopt(load_scenario(basin.changed(demand_growth=0.03)))
+    facilitator.arrange(baseline=with_clause(load_rule(), kind="power", dam="GERD", mw=2000), shortlist=["rules-2"])
+    facilitator.adopt(load_scenario(basin.changed(flow_factor=0.8)))
     facilitator.add_front(load_front("mones"), "more")
     seats["Egypt"].set_stakes({"egypt_worst_year_bcm": 1})
     now = Agenda(facilitator.look().room, policies_of(facilitator)).comparison(["rules-1"])
-    assert now["rules-1"].iloc[0] != shown["rules-1"].iloc[0]
+    energy = policies_of(facilitator).objectives["ethiopia_energy_twh"].label
+    assert now["rules-1"][energy] != shown["rules-1"][energy]
     assert seats["Egypt"].round_minute(1).written().equals(shown)
 
     facilitator.set_voting(False)
@@ -169,7 +175,7 @@ def test_a_round_keeps_the_numbers_that_it_opened_with(seats, basin):
     assert copy.look() == replace(facilitator.look(), with_passphrase=(), lines_version=copy.look().lines_version)
     page = Record.of(copy).page()
     assert all(text in page for text in (*shown["rules-1"], "under assumptions 1", "Assumptions 2", "Too dry"))
-    assert now["rules-1"].iloc[0] not in page
+    assert now["rules-1"][energy] not in page
     with pytest.raises(NotAllowed):
         Seat.at_link(f"{copy.store.name}.{seats['Egypt'].secret}")
 
@@ -191,7 +197,7 @@ def test_the_record_keeps_what_the_room_saw_through_changes_and_an_export(seats,
     assert [each.changed(at=None) for each in facilitator.minutes()[1:]] == [proposed, stress]
     seen = cells_of(Record.of(facilitator))
 
-    facilitator.adopt(load_scenario(basin.changed(demand_growth=0.03)))
+    facilitator.adopt(load_scenario(basin.changed(flow_factor=0.8)))
     copy = Seat(import_workshop(facilitator.export(), "workshop.sqlite"))
     with pytest.raises(InputError, match="red lines of Ethiopia stayed behind"):
         copy.ground()
@@ -205,13 +211,54 @@ def test_the_record_keeps_what_the_room_saw_through_changes_and_an_export(seats,
 
 def test_a_rule_is_one_finalist_however_often_it_is_shortlisted(seats):
     facilitator = seats["facilitator"]
-    facilitator.arrange(draft=load_rule().changed(minimum_release_bcm=33), shortlist=["rules-3", "rules-3"])
+    facilitator.arrange(
+        draft=with_clause(load_rule(), kind="yearly-release", dam="GERD", bcm=33.3), shortlist=["rules-3", "rules-3"]
+    )
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(lambda _: facilitator.shortlist_draft(), range(3))) == ["draft1"] * 3
     facilitator.arrange(draft=facilitator.front("rules").rule("rules-3"))
     facilitator.shortlist_draft()
     facilitator.add_finalist("draft1")
     assert facilitator.look().room.shortlist == ("rules-3", "draft1")
+
+
+def test_a_rule_or_a_stress_that_the_basin_cannot_take_is_refused(seats):
+    facilitator, before = seats["facilitator"], seats["facilitator"].look().room
+    for which in ("baseline", "draft"):
+        with pytest.raises(InputError, match="needs the dam Crown"):
+            facilitator.arrange(**{which: Rule(clauses=[{"kind": "power", "dam": "Crown", "mw": 100}])})
+    with pytest.raises(InputError, match="no stress three-dry-years"):
+        facilitator.arrange(stress="three-dry-years")
+    assert facilitator.look().room == before
+    assert before.draft.clauses == before.baseline.clauses == load_rule().clauses
+
+
+def test_quick_edits_of_the_draft_all_count_and_it_may_be_emptied(seats):
+    facilitator = seats["facilitator"]
+    facilitator.edit_rule("draft", lambda rule: Rule())
+    empty = facilitator.shortlist_draft()
+    edits = [partial(with_clause, kind="power", dam="GERD", mw=mw) for mw in range(1000, 1008)]
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(partial(facilitator.edit_rule, "draft"), edits))
+    assert sorted(clause.mw for clause in facilitator.look().room.draft.clauses) == list(range(1000, 1008))
+    facilitator.set_voting(True)
+    assert facilitator.round_minute(1).rules == {empty: Rule()}
+
+
+def test_stakes_start_as_the_basins_interests_and_one_weight_moves_the_others(seats, basin):
+    def weights():
+        stakes = stakes_on(basin, seats["Sudan"].look().room.weights)
+        return {each.name: weight for each, weight in stakes.items() if each.country == "Sudan"}
+
+    first, second, third = basin.interests_of("Sudan")
+    assert weights() == dict.fromkeys((first, second, third), 1 / 3)
+    for name, share, expected in ((first, 0.6, [0.6, 0.2, 0.2]), (second, 0.6, [0.3, 0.6, 0.1]), (third, 1, [0, 0, 1])):
+        seats["Sudan"].weigh_stake(name, share)
+        assert list(weights().values()) == pytest.approx(expected)
+    seats["Sudan"].weigh_stake(third, 0.5)
+    assert list(weights().values()) == [0.25, 0.25, 0.5]
+    with pytest.raises(InputError, match="does not bargain on"):
+        seats["Sudan"].weigh_stake("egypt_deficit_bcm", 0.5)
 
 
 def test_withdrawals_can_be_set_and_taken_back_whatever_the_red_lines(seats, basin):
@@ -262,6 +309,8 @@ def test_a_file_left_in_wal_mode_opens_and_imports(seats):
         ("PRAGMA application_id = 7", "not a workshop file"),
         ("CREATE VIEW extra AS SELECT 1", "not a workshop file"),
         ("DELETE FROM documents WHERE kind = 'front'", "front rules is missing"),
+        ("UPDATE documents SET body = replace(body, 'Sudan', 'Nubia') WHERE kind = 'room'", "not the parties"),
+        ("INSERT INTO documents VALUES ('position', 'Nubia', '{\"notes\": \"x\"}')", "Nubia has no seat"),
         ("UPDATE documents SET body = '{' WHERE kind = 'room'", "room: damaged"),
     ],
 )

@@ -7,16 +7,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from workshops import PASSPHRASE, delegation, policies_of, seats_in
+from workshops import PASSPHRASE, delegation, on_few_futures, policies_of, seats_in, some_of
 
-from nile.basin.scenario import load_scenario
 from nile.decisions.overlap import as_limits, well_inside
-from nile.decisions.picks import within
+from nile.decisions.picks import costs_of, within
 from nile.errors import InputError
 from nile.fronts.collection import Collection
 from nile.fronts.evaluation import evaluate
-from nile.fronts.files import load_front, user_fronts
-from nile.objective import Objective
+from nile.fronts.files import user_fronts
+from nile.objective import Objective, signs
+from nile.workshop.agenda import fronts_of
 from nile.workshop.archive import create_workshop, import_workshop
 from nile.workshop.documents import GROUND_STEP, PROPOSALS_STEP
 from nile.workshop.search import aim_search, collect_searches
@@ -24,13 +24,14 @@ from nile.workshop.seat import NotAllowed, Seat
 from nile.workshop.store import opened
 
 SECRET = 0.0123457
+"""Below zero, it is a line that no policy meets."""
 INDICATORS = {"Egypt": "egypt_deficit_bcm", "Ethiopia": "ethiopia_energy_twh", "Sudan": "sudan_deficit_bcm"}
 
 
 @pytest.fixture
 def seats():
     seats = seats_in()
-    seats["Egypt"].set_position(red_lines={"egypt_worst_year_bcm": SECRET}, notes="walk away")
+    seats["Egypt"].set_position(red_lines={"egypt_worst_year_bcm": -SECRET}, notes="walk away")
     seats["facilitator"].arrange(step=GROUND_STEP)
     return seats
 
@@ -67,12 +68,12 @@ def test_a_link_alone_shows_and_changes_nothing_private(seats):
 def test_a_reset_discards_what_is_private_and_keeps_the_rest(seats):
     facilitator = seats["facilitator"]
     seats["Sudan"].set_position(red_lines={"sudan_deficit_bcm": 1}, notes="kept", notes_revealed=True)
-    facilitator.add_search(load_front("compass"))
+    facilitator.add_search(found := some_of("compass", 20))
     with_search = facilitator.ground().count.policies
     for country in ("Egypt", "Sudan"):
         facilitator.reset_seat(country)
     assert not any(word in facilitator.store.path.read_bytes() for word in (str(SECRET).encode(), b"walk away"))
-    assert facilitator.ground().count.policies < with_search - 100
+    assert facilitator.ground().count.policies == with_search - len(found)
     assert not any(knows(delegation(facilitator, "Egypt")))
     assert not seats["Egypt"].look().is_unlocked  # though the same words were chosen again
     sudan = delegation(facilitator, "Sudan").look().positions["Sudan"]
@@ -112,7 +113,7 @@ def test_a_search_stays_out_of_sight_until_a_few_of_its_policies_are_shown(seats
     assert "worst_year" not in repr((added.objectives, added.origin))
     with opened(facilitator.export(), "workshop.sqlite") as documents:
         bodies = [json.loads(body) for (body,) in documents.connection.execute("SELECT body FROM documents")]
-    exported = sum(len(body.get("parameters", [])) for body in bodies)
+    exported = sum(len(body.get("parameters") or body.get("rules") or []) * ("values" in body) for body in bodies)
     assert exported == len(before.table) - 1 + len(added)  # no agreement is not stored as a front
     assert len(added) <= 12 < count.policies - len(before.table)
 
@@ -138,19 +139,47 @@ def among_the_best(costs, chance):
     return costs.quantile(chance.uniform(1 / 3, 0.9))
 
 
-def lines_cleared_after_a_search(fronts, scenario, draw, chance):
+@pytest.fixture(scope="module")
+def prepared(basin, tmp_path_factory):
+    """A workshop's file with its passphrases set, which take long to hash; its seats' keys; and its policies."""
+    scenario = on_few_futures(basin, count=5, years=20)
+    fronts = [evaluate(some_of(name, 50), scenario) for name in ("compass", "rules")]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NILE_HOME", str(tmp_path_factory.mktemp("prepared")))
+        facilitator = Seat(create_workshop("Talks", scenario, fronts))
+        keys = {country: delegation(facilitator, country).key for country in INDICATORS}
+    return facilitator.store.path.read_bytes(), keys, policies_of(facilitator)
+
+
+def drawn_lines(policies, draw, chance):
+    """Drawn again until some policy meets them all, since otherwise the room is shown none."""
+    objectives = [policies.objectives[name] for name in INDICATORS.values()]
+    for _ in range(1000):
+        costs = costs_of(policies.table, objectives)
+        lines = {
+            each: sign * draw(costs[each.name], chance)
+            for each, sign in zip(objectives, signs(objectives), strict=True)
+        }
+        if len(within(policies.table, as_limits(lines))):
+            return lines
+    raise AssertionError("these policies meet no such lines")
+
+
+def lines_cleared_after_a_search(prepared, draw, chance):
     """By more than a tenth of the range: by all that another seat receives, and by the best single policy."""
-    facilitator = Seat(create_workshop("Talks", scenario, fronts))
-    policies, lines = policies_of(facilitator), {}
-    for country, name in INDICATORS.items():
-        sign = 1 if (objective := policies.objectives[name]).lower_is_better else -1
-        lines[objective] = sign * draw(sign * policies.table[name], chance)
-        delegation(facilitator, country).move_red_lines({name: lines[objective]})
+    content, keys, policies = prepared
+    facilitator, scenario = Seat(import_workshop(content, "talks.sqlite")), policies.scenario
+    for objective, end in (lines := drawn_lines(policies, draw, chance)).items():
+        seat = Seat.at_link(facilitator.new_link(objective.country))
+        replace(seat, key=keys[objective.country]).move_red_lines({objective.name: end})
     found = aim_search(facilitator, list(policies.fronts.values()), scenario, 200).execute(jobs=1)
     assert collect_searches(facilitator)
     facilitator.arrange(step=PROPOSALS_STEP)
-    ground = Seat.at_link(facilitator.new_link("projector")).ground(policies)
-    table = policies_of(facilitator).table
+    ground = Seat.at_link(facilitator.new_link(None)).ground(policies)
+    room = facilitator.look().room
+    table = Collection.of(
+        fronts_of(room, lambda name: policies.fronts.get(name) or facilitator.front(name)), scenario
+    ).table
     proposed = [each.policy for each in ground.proposed.proposals.values() if each.policy]
     seen = sorted({*ground.shown, *proposed, *table.index.difference(policies.table.index)})
     assert 0 < len(seen) <= 12
@@ -166,14 +195,9 @@ def lines_cleared_after_a_search(fronts, scenario, draw, chance):
 
 
 @pytest.mark.parametrize(("draw", "least"), [(anywhere, 15), (among_the_best, 1)])
-def test_the_worst_acceptable_value_seen_does_not_give_a_line_away(draw, least):
+def test_the_worst_acceptable_value_seen_does_not_give_a_line_away(prepared, draw, least):
     """Wherever it lies within a tenth of the range from a line, no choice of policies could have cleared more lines."""
-    scenario = load_scenario()
-    fronts = [
-        evaluate(replace(front, parameters=front.parameters[::4], values={}), scenario)
-        for front in map(load_front, ("compass", "rules"))
-    ]
-    results = [lines_cleared_after_a_search(fronts, scenario, draw, np.random.default_rng(seed)) for seed in range(20)]
+    results = [lines_cleared_after_a_search(prepared, draw, np.random.default_rng(seed)) for seed in range(20)]
     cleared, possible, has_proposal = np.transpose(results)
     all_cleared = np.sum(cleared == len(INDICATORS))
     print(f"{draw.__name__}: all lines in {all_cleared} of 20, {cleared.sum()} lines, {has_proposal.sum()} proposals")

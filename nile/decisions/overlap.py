@@ -1,8 +1,11 @@
 """What red lines leave acceptable to all, and what would have to give if nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from functools import reduce
+from itertools import combinations, takewhile
+from math import comb
+from operator import and_
 
 import numpy as np
 import pandas as pd
@@ -16,6 +19,7 @@ RedLines = Mapping[Objective, float]
 MOST_SHOWN = 12
 LEAST_MARGIN, MOST_MARGIN = 0.1, 0.25
 """Between a private line and the policies that are shown, as shares of its indicator's range."""
+_MOST_SETS = 20_000  # of one size. Eight parties' lines would make 16 million in all
 
 
 @dataclass(frozen=True)
@@ -54,13 +58,31 @@ def overlap(table: pd.DataFrame, lines: RedLines) -> Overlap:
         others = [objective.country != country for objective in objectives]
         if len(rows := np.flatnonzero(met[:, others].all(axis=1))):
             alone[country] = concessions(rows)
-    conflicts: list[tuple[Objective, ...]] = []
-    for size in range(1, len(objectives) + 1):
-        for columns in combinations(range(len(objectives)), size):
-            subset = tuple(objectives[column] for column in columns)
-            if not met[:, columns].all(axis=1).any() and not any(set(known) <= set(subset) for known in conflicts):
-                conflicts.append(subset)
+    conflicts = [tuple(objectives[column] for column in columns) for columns in _conflicts(met)]
     return Overlap([], conflicts, alone, concessions(np.arange(len(table))))
+
+
+def _conflicts(met: np.ndarray) -> list[tuple[int, ...]]:
+    """Sets of columns that no row meets together, and from which none can be spared. At least one, smallest first."""
+    rows_meeting = [int.from_bytes(np.packbits(column).tobytes()) for column in met.T]
+
+    def is_met(columns: Iterable[int]) -> bool:
+        return reduce(and_, (rows_meeting[column] for column in columns), -1) != 0
+
+    lines, found = range(met.shape[1]), []
+    for size in takewhile(lambda size: comb(len(lines), size) <= _MOST_SETS, range(1, len(lines) + 1)):
+        found += [
+            columns
+            for columns in combinations(lines, size)
+            if not is_met(columns) and all(map(is_met, combinations(columns, size - 1)))
+        ]
+    if found:
+        return found
+    needed = set(lines)
+    for column in lines:
+        if not is_met(needed - {column}):
+            needed.remove(column)
+    return [tuple(sorted(needed))]
 
 
 def well_inside(

@@ -1,5 +1,6 @@
 """A workshop's record, from its minutes and ballots: one printable page, and a workbook of its numbers."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Self
@@ -10,13 +11,18 @@ import plotly.graph_objects as go
 
 from nile.basin.assumptions import assumption_table
 from nile.basin.scenario import Scenario
+from nile.basin.schema import Basin
 from nile.charts.series import level_chart
 from nile.decisions.bargaining import METHODS
-from nile.rules.rule import Rule
+from nile.fronts.rules import NO_AGREEMENT
 from nile.reports.page import render
+from nile.rules.least import ReleaseTable
+from nile.rules.rule import Rule
+from nile.rules.text import TABLE_NOTE, table_of
 from nile.simulation.replay import Replay
 from nile.simulation.summary import describe
 from nile.tables.writing import workbook_bytes
+from nile.workshop.documents import lines_in_force
 from nile.workshop.minutes import Minute, Topic
 from nile.workshop.seat import Seat
 from nile.workshop.sight import Sight
@@ -71,13 +77,8 @@ class Record:
         return [self.minutes[number] for number in sorted(last.values())]
 
     def _revealed(self) -> pd.DataFrame:
-        objectives = {each.name: each for each in describe(self.scenarios[self.sight.room.scenario].basin)}
-        rows = [
-            (country, objectives[name].label, objectives[name].worst_allowed, end)
-            for country, position in self.sight.positions.items()
-            for name, end in position.red_lines.items()
-            if name in objectives
-        ]
+        lines = lines_in_force(self.sight.positions, describe(self.scenarios[self.sight.room.scenario].basin))
+        rows = [(each.country, each.label, each.worst_allowed, end) for each, end in lines.items()]
         return pd.DataFrame(rows, columns=["Country", "Indicator", "Must be", "Value"])
 
     def _charts(self, minute: Minute) -> list[go.Figure]:
@@ -106,7 +107,9 @@ class Record:
             methods=METHODS,
             time_of=_time_of,
             assumed_in=self._assumed_in,
-            clauses=lambda rule: list(zip(CLAUSES, rule.clauses(), strict=True)),
+            scenarios=self.scenarios,
+            table_of=table_of,
+            table_note=TABLE_NOTE,
             revealed=self._revealed().set_index("Country"),
             assumed=[
                 (self.scenarios[name], assumption_table(self.scenarios[name]).map("{:.4g}".format), baseline)
@@ -128,18 +131,37 @@ class Record:
         shown = f"{_HEADINGS[minute.topic]}: {minute.subject}" if minute.subject else _HEADINGS[minute.topic]
         return {"time": _time_of(minute), "shown": shown, "assumptions": self._assumed_in(minute)}
 
+    def _rules(self) -> Iterator[tuple[dict[str, object], Rule, Basin]]:
+        """The finalists' and no agreement's, each with the cells that start its rows."""
+        for minute in (*self.minutes, *self.rounds):
+            for name, rule in minute.rules.items():
+                yield self._heading(minute) | {"policy": name}, rule, self.scenarios[minute.scenario].basin
+        for number, (scenario, baseline) in enumerate(self.assumed, 1):
+            heading = {"time": "", "shown": "Assumptions", "assumptions": number, "policy": NO_AGREEMENT}
+            yield heading, baseline, self.scenarios[scenario].basin
+
+    def _clauses(self) -> Iterator[dict[str, object]]:
+        for heading, rule, basin in self._rules():
+            for number, (clause, text) in enumerate(zip(rule.clauses, rule.sentences(basin), strict=True), 1):
+                yield heading | {"clause": number, "title": clause.title, "text": text}
+            for text in rule.combination(basin):
+                yield heading | {"clause": "", "title": "How the clauses combine", "text": text}
+
+    def _tables_of_clauses(self) -> Iterator[dict[str, object]]:
+        for heading, rule, _ in self._rules():
+            for number, clause in enumerate(rule.clauses, 1):
+                if isinstance(clause, ReleaseTable):
+                    for inflow_bcm, row in zip(clause.inflow_bcm, clause.release_bcm, strict=True):
+                        for level_m, release_bcm in zip(clause.level_m, row, strict=True):
+                            entry = {"inflow_bcm": inflow_bcm, "level_m": level_m, "release_bcm": release_bcm}
+                            yield heading | {"clause": number} | entry
+
     def workbook(self) -> bytes:
         sight, minutes = self.sight, [*self.minutes, *self.rounds]
         assumptions = [
             (number, label, value)
             for number, (name, _) in enumerate(self.assumed, 1)
             for label, value in assumption_table(self.scenarios[name])["Value"].items()
-        ]
-        clauses = [
-            self._heading(minute) | {"policy": name, "clause": number, "text": text}
-            for minute in minutes
-            for name, rule in minute.rules.items()
-            for number, text in enumerate(rule.clauses(), 1)
         ]
         counts = [
             self._heading(minute) | {"acceptable": minute.count.acceptable, "policies": minute.count.policies}
@@ -166,7 +188,8 @@ class Record:
                 ),
                 "Assumptions": pd.DataFrame(assumptions, columns=["assumptions", "Assumption", "Value"]),
                 "Finalists": self._sheet("round", "shortlist"),
-                "Clauses": pd.DataFrame(clauses),
+                "Clauses": pd.DataFrame(self._clauses()),
+                "Tables of clauses": pd.DataFrame(self._tables_of_clauses()),
                 "Starting points": self._sheet("starting-points"),
                 "Common ground": pd.DataFrame(counts),
                 "Proposals": pd.DataFrame(methods),

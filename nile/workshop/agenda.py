@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nile.basin.stresses import stress_named
+from nile.basin.schema import Basin
+from nile.basin.stresses import described, stress_named
 from nile.decisions.bargaining import Stakes, against_baseline, stakes_on
 from nile.decisions.defection import defection
 from nile.decisions.picks import best_for
@@ -19,10 +20,23 @@ from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, rule_front
 from nile.fronts.schema import FrontFile
 from nile.objective import Objective
+from nile.simulation.summary import describe
 from nile.units import Floats
-from nile.workshop.documents import COUNTRIES, Room
+from nile.workshop.documents import Room
 from nile.workshop.minutes import Figures, Minute, Topic
 from nile.workshop.store import Documents
+
+
+def countries_of(basin: Basin) -> tuple[str, ...]:
+    """Those that get a seat, in alphabetical order, which favours none."""
+    if len(basin.countries) < 2:
+        has = f"only {basin.countries[0]}" if basin.countries else "none"
+        raise InputError(f"A workshop needs two or more parties, and {basin.name} has {has}")
+    if sum(bool(basin.interests_of(country)) for country in basin.countries) < 2:
+        raise InputError(
+            f"A workshop needs two or more parties with interests to bargain on; name them in {basin.name}"
+        )
+    return tuple(sorted(basin.countries))
 
 
 def fronts_of(room: Room, load: Callable[[str], Front]) -> list[Front]:
@@ -46,8 +60,9 @@ class Agenda:
 
     @cached_property
     def objectives(self) -> list[Objective]:
-        """The four, and whatever else a country bargains on."""
-        return list(dict.fromkeys([*(self.policies.objectives[name] for name in self.policies.scenario.basin.objective_names), *self.stakes]))
+        """The basin's, and whatever else a country bargains on."""
+        basin = self.policies.scenario.basin
+        return list(dict.fromkeys([*describe(basin, basin.objective_names), *self.stakes]))
 
     @property
     def names(self) -> list[str]:
@@ -67,9 +82,9 @@ class Agenda:
         )
 
     def favourites(self) -> dict[str, str]:
-        """Each country's best policy, by a title."""
-        table = self.policies.table
-        return {f"Best for {country}": best_for(table, self.objectives, country) for country in COUNTRIES}
+        """By a title: the best policy of each country that has something at stake."""
+        countries = sorted({objective.country for objective in self.objectives})
+        return {f"Best for {each}": best_for(self.policies.table, self.objectives, each) for each in countries}
 
     def starting_points(self) -> Minute:
         shown = {NO_AGREEMENT: NO_AGREEMENT} | self.favourites()
@@ -77,12 +92,12 @@ class Agenda:
         return self.minute("starting-points", figures=Figures.of(table, self.objectives))
 
     def under_stress(self, policies: Sequence[str], stress: str) -> Minute:
-        scenario, described = stressed(self.policies.scenario, stress), stress_named(stress)
+        scenario, chosen = stressed(self.policies.scenario, stress), stress_named(self.policies.scenario.basin, stress)
         studies = (
             Study(self.policies.front_of(name), [name], self.names) for name in dict.fromkeys([NO_AGREEMENT, *policies])
         )
         table = pd.concat([study.by_policy(scenario) for study in studies]).set_index("policy")
-        subject = f"{described.title}: {described.described(scenario.futures.months)}"
+        subject = f"{chosen.title}: {described(chosen, scenario.futures.months)}"
         return self.minute("stress", subject, figures=Figures.of(table, self.objectives))
 
     def if_one_leaves(self, policy: str) -> Minute:

@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Sequence
 
 from nile.basin.scenario import Scenario, StoredScenario
-from nile.basin.stresses import stress_named
 from nile.decisions.bargaining import stakes_on
+from nile.decisions.baseline import no_agreement
 from nile.documents import digest
 from nile.errors import InputError
-from nile.fronts.evaluation import simulator_for
+from nile.fronts.evaluation import runs_on, simulator_for
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, load_rule, preset_rules, rule_front
 from nile.fronts.schema import FrontFile
-from nile.workshop.documents import Ballot, Finding, Position, Room, SearchResult
+from nile.workshop.agenda import countries_of, stored_fronts
+from nile.workshop.documents import Ballot, Finding, Link, Position, Room, SearchResult
 from nile.workshop.minutes import Minute
 from nile.workshop.passphrase import Passphrase
 from nile.workshop.store import Documents, Row, Store, file_bytes, opened, row_of
@@ -23,15 +24,18 @@ def stored_scenario(scenario: Scenario) -> tuple[StoredScenario, str]:
 
 
 def create_workshop(title: str, scenario: Scenario, fronts: Sequence[Front]) -> Store:
-    """It keeps copies of the scenario, the fronts and the preset rules."""
-    presets = [rule_front(name, load_rule(name)) for name in preset_rules()]
-    chosen = {front.name: front for front in (*fronts, *presets)}
+    """It has a seat for each party, and keeps copies of the scenario, the fronts and the presets for this river."""
+    countries = countries_of(scenario.basin)
+    presets = [front for name in preset_rules() if runs_on(front := rule_front(name, load_rule(name)), scenario)]
+    # The room holds no agreement itself, since it can edit it.
+    chosen = {front.name: front for front in (*fronts, *presets) if front.name != NO_AGREEMENT}
     for front in chosen.values():
         simulator_for(front, scenario)
-    del chosen[NO_AGREEMENT]  # the room holds this one, since it can edit it
     stored, name = stored_scenario(scenario)
+    baseline = no_agreement(scenario)
+    content = {"title": title, "countries": countries, "scenario": name, "fronts": list(chosen), "baseline": baseline}
     room = Room.checked(
-        {"title": title, "scenario": name, "fronts": list(chosen), "baseline": load_rule()}, "The workshop"
+        content | {"draft": baseline.changed(description=""), "draft_start": NO_AGREEMENT}, "The workshop"
     )
     return Store.create(
         [row_of(room), row_of(stored, name), *(row_of(FrontFile.of(each), each.name) for each in chosen.values())]
@@ -65,11 +69,12 @@ def import_workshop(content: bytes, source: str) -> Store:
 
 def _check_references(documents: Documents) -> None:
     room = documents.get(Room)
-    fronts = [documents.get(FrontFile, name).front(name) for name in room.fronts]
-    policies = {NO_AGREEMENT, *(policy for front in fronts for policy in front.policies)}
+    fronts = stored_fronts(documents, room)
+    policies = {policy for front in fronts for policy in front.policies}
     named = {
         *room.shortlist,
         room.on_show or NO_AGREEMENT,
+        room.draft_start or NO_AGREEMENT,
         *(policy for each in room.rounds for policy in each.finalists),
     }
     if finding := documents.find(Finding):
@@ -81,10 +86,24 @@ def _check_references(documents: Documents) -> None:
     for name in scenarios_on_record(documents):
         documents.get(StoredScenario, name).scenario()
     scenario = documents.get(StoredScenario, room.scenario).scenario()
-    for front in fronts:
+    for front in (*fronts, rule_front("draft", room.draft)):
         simulator_for(front, scenario)
-    stress_named(room.stress)
+    if room.countries != countries_of(scenario.basin):
+        raise InputError(f"{documents.source}: its seats are not the parties of its basin")
+    if strangers := countries_with_work(documents) - set(room.countries):
+        raise InputError(f"{documents.source}: {strangers.pop()} has no seat")
     stakes_on(scenario.basin, room.weights)
+
+
+def countries_with_work(documents: Documents) -> set[str]:
+    """Those for whose seat anything is stored."""
+    return {
+        *documents.get(Room).stakes,
+        *documents.names(Passphrase),
+        *(country for country, position in documents.all(Position).items() if position != Position()),
+        *(ballot.country for ballot in documents.all(Ballot).values()),
+        *(link.country for link in documents.all(Link).values() if link.country),
+    }
 
 
 def scenarios_on_record(documents: Documents) -> set[str]:

@@ -1,12 +1,14 @@
 """What a workshop stores."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import count
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
 
+from nile.basin.consistency import MAX_PARTIES
+from nile.basin.fields import Name
 from nile.documents import Document
 from nile.errors import InputError
 from nile.fronts.schema import FrontFile
@@ -14,9 +16,7 @@ from nile.objective import Objective
 from nile.rules.rule import Rule
 from nile.workshop.minutes import Count, Minute, Topic
 
-Country = Literal["Egypt", "Ethiopia", "Sudan"]
-COUNTRIES: tuple[Country, ...] = get_args(Country)
-Role = Literal["facilitator", "projector", "Egypt", "Ethiopia", "Sudan"]
+Role = Literal["facilitator", "projector", "delegation"]
 _STEP_TITLES = {
     "assumptions": "Assumptions",
     "starting-points": "Starting points",
@@ -67,16 +67,20 @@ class Room(Document):
     """What everyone may see."""
 
     title: Label
+    countries: tuple[Name, ...] = Field(min_length=2, max_length=MAX_PARTIES)
+    """The basin's parties, each of which has a seat."""
     step: Step = 0
     scenario: str
     fronts: tuple[str, ...] = ()
-    baseline: Rule = Rule()
-    draft: Rule = Rule()
+    baseline: Rule
+    draft: Rule
+    draft_start: str | None = None
+    """The policy that the draft began as, if that is known."""
     shortlist: Finalists = ()
     on_show: str | None = None
     """The policy that the facilitator is talking about."""
     stress: str = "drought-now"
-    stakes: dict[Country, dict[str, Annotated[float, Field(ge=0, le=1)]]] = Field(default={})
+    stakes: dict[Name, dict[str, Annotated[float, Field(ge=0, le=1)]]] = Field(default={})
     rounds: tuple[Round, ...] = ()
     searches: int = 0
     """How many searches towards the red lines have ended."""
@@ -130,16 +134,50 @@ class Position(Document):
         )
 
 
+def lines_in_force(positions: Mapping[str, Position], objectives: Iterable[Objective]) -> dict[Objective, float]:
+    """By the positions' countries. A line rests while the basin lacks its indicator, or gives it to another party."""
+    known = {(each.country, each.name): each for each in objectives}
+    return {
+        known[country, name]: end
+        for country, position in positions.items()
+        for name, end in position.red_lines.items()
+        if (country, name) in known
+    }
+
+
 class Ballot(Document):
     round: int = Field(ge=1)
-    country: Country
+    country: Name
     voter: Label
     approved: tuple[str, ...]
     dissent: Text = ""
 
+    @property
+    def key(self) -> str:
+        """One for each person in a round. No country has "=" in its name."""
+        return f"{self.round} {self.country}={self.voter.casefold()}"
+
 
 class Link(Document):
+    """A country's name is no role, since a party may be called anything."""
+
     role: Role
+    country: Name | None = None
+
+    @classmethod
+    def to(cls, country: str | None) -> Self:
+        """A delegation's, or for None the projector's."""
+        return cls(role="projector") if country is None else cls(role="delegation", country=country)
+
+    @property
+    def title(self) -> str:
+        return f"{self.country}'s delegation" if self.country else self.role.capitalize()
+
+    @model_validator(mode="after")
+    def only_a_delegation_has_a_country(self) -> Self:
+        if (self.role == "delegation") != (self.country is not None):
+            raise ValueError("a delegation's link names its country, and no other link does")
+        return self
 
 
 class SearchResult(FrontFile):

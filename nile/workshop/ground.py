@@ -6,7 +6,8 @@ moves over only when it is chosen to be shown.
 
 import secrets
 import threading
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -14,7 +15,7 @@ import pandas as pd
 
 from nile.basin.scenario import StoredScenario
 from nile.decisions.bargaining import gains, propose
-from nile.decisions.overlap import MOST_SHOWN, RedLines, overlap, spread, well_inside
+from nile.decisions.overlap import MOST_SHOWN, overlap, spread, well_inside
 from nile.decisions.picks import scaled_costs
 from nile.documents import digest
 from nile.errors import InputError
@@ -26,7 +27,7 @@ from nile.fronts.schema import FrontFile
 from nile.simulation.month import MODEL_VERSION
 from nile.simulation.summary import describe
 from nile.workshop.agenda import Agenda, stored_fronts
-from nile.workshop.documents import GROUND_STEP, PROPOSALS_STEP, Finding, Position, Room, SearchResult
+from nile.workshop.documents import GROUND_STEP, PROPOSALS_STEP, Finding, Position, Room, SearchResult, lines_in_force
 from nile.workshop.minutes import Choice, Count, Figures, Topic
 from nile.workshop.store import Documents, Store
 
@@ -87,16 +88,11 @@ def _find(store: Store, before: Finding | None, simulated: Collection | None) ->
     everything = Collection(scenario, public.fronts | searches)
     table = everything.table.drop(_repeats(list(public.fronts.values()), list(searches.values())))
     agenda = Agenda(question.room, everything)
-
-    def lines(positions: Sequence[Position]) -> RedLines:
-        known = public.objectives
-        return {known[name]: end for each in positions for name, end in each.red_lines.items() if name in known}
-
-    positions = list(question.positions.values())
-    found = overlap(table, lines(positions))
+    objectives, positions = public.objectives.values(), question.positions
+    found = overlap(table, lines_in_force(positions, objectives))
     gained = gains(table, table.loc[[NO_AGREEMENT], agenda.names].iloc[0], agenda.stakes)
     seed = before.seed if before else secrets.randbits(128)
-    private = lines([each for each in positions if not each.lines_revealed])
+    private = lines_in_force({name: each for name, each in positions.items() if not each.lines_revealed}, objectives)
     safe = well_inside(table, found.acceptable, private, gained.min(axis=1) >= 0, seed)
     proposals = propose(gained, safe or list(public.table.index))
     proposed = [each.policy for each in proposals if each.policy]
@@ -130,8 +126,8 @@ def _find(store: Store, before: Finding | None, simulated: Collection | None) ->
         alone={country: tuple(ends.items()) for country, ends in found.alone.items()},
         shared=tuple(found.shared.items()),
     )
-    objectives = describe(scenario.basin, scenario.basin.objective_names)
-    new_fronts = [evaluate(replace(front, objectives=objectives), scenario) for front in new_fronts]
+    usual = describe(scenario.basin, scenario.basin.objective_names)  # a search's own would name the lines
+    new_fronts = [evaluate(replace(front, objectives=usual), scenario) for front in new_fronts]
     with store.transaction(writing=True) as documents:
         latest = _Question.stored(documents)
         if latest.digest != question.digest:
@@ -147,14 +143,22 @@ def _find(store: Store, before: Finding | None, simulated: Collection | None) ->
 
 def _repeats(public: Sequence[Front], searches: Sequence[Front]) -> list[str]:
     """The searches' policies that they started from, or that have moved over."""
-    seen = {row.tobytes() for front in public for row in front.parameters}
+    forms = {front.holds_rules for front in searches}
+    seen = {each for front in public if front.holds_rules in forms for each in _contents(front)}
     repeats = []
     for front in searches:
-        for policy, row in zip(front.policies, front.parameters, strict=True):
-            if row.tobytes() in seen:
+        for policy, content in zip(front.policies, _contents(front), strict=True):
+            if content in seen:
                 repeats.append(policy)
-            seen.add(row.tobytes())
+            seen.add(content)
     return repeats
+
+
+def _contents(front: Front) -> list[Hashable]:
+    """One for each policy, and the same in whichever front it is. A rule's row depends on its neighbours."""
+    if front.holds_rules:
+        return [frozenset(Counter(front.rule(row).clauses).items()) for row in range(len(front))]
+    return [row.tobytes() for row in front.parameters]
 
 
 def _points(table: pd.DataFrame, agenda: Agenda) -> pd.DataFrame:
@@ -171,8 +175,11 @@ def _brought_over(
     names: dict[str, str] = {}
     for search in searches.values():
         if policies := [policy for policy in shown if policy in search.policies]:
-            rows = [search.row(policy) for policy in policies]
-            front = Front(room.free_name("search"), (), {}, search.form, search.parameters[rows])
+            name, rows = room.free_name("search"), [search.row(policy) for policy in policies]
+            if search.holds_rules:  # its form holds clauses of the rules that stay unseen
+                front = Front.of_rules(name, [search.rule(row) for row in rows])
+            else:
+                front = Front(name, (), {}, search.form, search.parameters[rows])
             room = room.changed(fronts=(*room.fronts, front.name))
             fronts.append(front)
             names |= dict(zip(policies, front.policies, strict=True))

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Sequence
 
 from nile.basin.scenario import Scenario
+from nile.basin.schema import MAX_OBJECTIVES
 from nile.decisions.overlap import as_limits
 from nile.errors import InputError
 from nile.fronts.files import free_name, load_front
@@ -13,20 +14,21 @@ from nile.simulation.summary import describe
 from nile.training.aim import starting_front
 from nile.training.request import AIMED_EVALUATIONS, Request
 from nile.training.runs import Run
-from nile.workshop.documents import Position, Room
-from nile.workshop.seat import FACILITATOR, Seat
+from nile.workshop.documents import Position, Room, lines_in_force
+from nile.workshop.seat import Seat
 
 _COLLECTING = threading.Lock()
 
 
 def aim_search(seat: Seat, fronts: Sequence[Front], scenario: Scenario, evaluations: int = AIMED_EVALUATIONS) -> Run:
     """Ready to launch. `collect_searches` takes in what it finds."""
-    with seat.acting(FACILITATOR) as (documents, _):
-        ends = {name: end for each in documents.all(Position).values() for name, end in each.red_lines.items()}
+    with seat.acting("facilitator") as (documents, _):
+        lines = lines_in_force(documents.all(Position), describe(scenario.basin))
         seed = len(fronts) + documents.get(Room).searches
-    limits = as_limits({each: ends[each.name] for each in describe(scenario.basin) if each.name in ends})
-    objectives = list(dict.fromkeys([*limits, *scenario.basin.objective_names]))[: max(len(limits), len(scenario.basin.objective_names) + 2)]
-    request = Request(objectives=tuple(objectives), limits=dict(limits), evaluations=evaluations, seed=seed)
+    limits, usual = as_limits(lines), scenario.basin.objective_names
+    count = min(max(len(limits), len(usual) + 2), MAX_OBJECTIVES)  # the request adds whatever else has a limit
+    objectives = tuple(dict.fromkeys([*limits, *usual]))[:count]
+    request = Request(objectives=objectives, limits=dict(limits), evaluations=evaluations, seed=seed)
     folder = seat.store.path.with_name("searches")
     try:
         folder.mkdir(0o700, exist_ok=True)  # what it finds would outline the lines to other accounts

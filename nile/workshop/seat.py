@@ -5,24 +5,22 @@ import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
-
-import numpy as np
+from typing import Any, Literal, Self
 
 from nile.basin.scenario import Scenario, StoredScenario
+from nile.decisions.bargaining import stakes_on
 from nile.errors import InputError
 from nile.fronts.collection import Collection
-from nile.fronts.evaluation import simulator_for
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, rule_front
 from nile.fronts.schema import FrontFile
+from nile.rules.rule import Rule
 from nile.simulation.summary import describe
-from nile.workshop.agenda import Agenda, stored_fronts
-from nile.workshop.archive import exported, scenarios_on_record, stored_scenario
+from nile.workshop.agenda import Agenda, countries_of, stored_fronts
+from nile.workshop.archive import countries_with_work, exported, scenarios_on_record, stored_scenario
+from nile.workshop.changes import arrange_room, basin_of, check_fit, check_seat, shortlist_policy, store_front
 from nile.workshop.documents import (
-    COUNTRIES,
     GROUND_STEP,
-    MOST_FINALISTS,
     STEPS,
     Ballot,
     Finding,
@@ -39,8 +37,7 @@ from nile.workshop.passphrase import Passphrase
 from nile.workshop.sight import Ground, Sight, ground_for, sight_of
 from nile.workshop.store import Documents, Store
 
-FACILITATOR = ("facilitator",)
-_FACILITATOR_SETS = {"title", "step", "baseline", "draft", "shortlist", "on_show", "stress"}
+_FACILITATOR_SETS = {"title", "step", "baseline", "draft", "draft_start", "shortlist", "on_show", "stress"}
 
 
 class NotAllowed(InputError):
@@ -71,33 +68,39 @@ class Seat:
             ) from error
 
     @contextmanager
-    def acting(self, allowed: Sequence[str] | None = None, writing: bool = False) -> Iterator[tuple[Documents, Role]]:
-        """One transaction, if this seat's link still holds and its role is allowed."""
+    def acting(self, role: Role | None = None, writing: bool = False) -> Iterator[tuple[Documents, Link]]:
+        """One transaction, if this seat's link still holds and has the role that is asked for."""
         with self.store.transaction(writing) as documents:
             link = Link(role="facilitator") if self.secret is None else documents.find(Link, _hashed(self.secret))
             if link is None:
                 raise NotAllowed("This link has been revoked. Ask the facilitator for a new one")
-            if allowed is not None and link.role not in allowed:
-                raise NotAllowed(f"Only {'the facilitator' if allowed == FACILITATOR else 'a delegation'} can do that")
-            yield documents, link.role
+            if role not in (None, link.role):
+                raise NotAllowed(f"Only {'a' if role == 'delegation' else 'the'} {role} can do that")
+            yield documents, link
 
-    def _is_unlocked(self, documents: Documents, role: Role) -> bool:
-        passphrase = documents.find(Passphrase, role)
+    @contextmanager
+    def _acting_for_country(self, writing: bool = False) -> Iterator[tuple[Documents, str]]:
+        with self.acting("delegation", writing) as (documents, link):
+            yield documents, str(link.country)
+
+    def _is_unlocked(self, documents: Documents, country: str) -> bool:
+        passphrase = documents.find(Passphrase, country)
         return self.key is not None and passphrase is not None and passphrase.opens_with(self.key)
 
     @contextmanager
-    def _acting_unlocked(self) -> Iterator[tuple[Documents, Role]]:
-        with self.acting(COUNTRIES, writing=True) as (documents, country):
+    def _acting_unlocked(self) -> Iterator[tuple[Documents, str]]:
+        with self._acting_for_country(writing=True) as (documents, country):
             if not self._is_unlocked(documents, country):
                 raise NotAllowed("This seat is locked, so nothing was saved. Give your delegation's passphrase first")
             yield documents, country
 
     def look(self) -> Sight:
-        with self.acting() as (documents, role):
+        with self.acting() as (documents, link):
             room, positions = documents.get(Room), documents.all(Position)
-            ballots = documents.all(Ballot).values() if role not in COUNTRIES or not room.is_voting else []
-            is_unlocked, with_passphrase = self._is_unlocked(documents, role), documents.names(Passphrase)
-        return sight_of(role, is_unlocked, room, positions, with_passphrase, list(ballots))
+            ballots = [] if link.country and room.is_voting else list(documents.all(Ballot).values())
+            is_unlocked = link.country is not None and self._is_unlocked(documents, link.country)
+            with_passphrase = documents.names(Passphrase)
+        return sight_of(link, is_unlocked, room, positions, with_passphrase, ballots)
 
     def scenario(self, name: str) -> Scenario:
         with self.acting() as (documents, _):
@@ -145,14 +148,14 @@ class Seat:
     def set_passphrase(self, phrase: str) -> Self:
         """Returns the seat, unlocked. Only a delegation without a passphrase can set one."""
         passphrase, key = Passphrase.made_from(phrase)
-        with self.acting(COUNTRIES, writing=True) as (documents, country):
+        with self._acting_for_country(writing=True) as (documents, country):
             if documents.find(Passphrase, country):
                 raise NotAllowed("Your delegation has a passphrase already. Ask your colleagues for it")
             documents.put(passphrase, country)
         return replace(self, key=key)
 
     def unlock(self, phrase: str) -> Self:
-        with self.acting(COUNTRIES) as (documents, country):
+        with self._acting_for_country() as (documents, country):
             passphrase = documents.find(Passphrase, country)
         if passphrase is None:
             raise NotAllowed("Your delegation has no passphrase yet. Set one first")
@@ -184,17 +187,28 @@ class Seat:
         self._revise_position(lambda position: {"notes": position.notes_without(note)})
 
     def set_stakes(self, weights: Mapping[str, float]) -> None:
+        """What the delegation bargains on, in place of its interests in the basin file."""
         with self._acting_unlocked() as (documents, country):
-            _check_own(documents, country, list(weights))
-            if not any(weights.values()):
-                raise InputError("Choose at least one indicator to bargain on")
-            room = documents.get(Room)
-            documents.put(room.changed(stakes={**room.stakes, country: weights}))
+            _set_stakes(documents, country, weights)
+
+    def weigh_stake(self, name: str, share: float) -> None:
+        """Give one stake this share of the weight. The others divide the rest in their present proportions."""
+        with self._acting_unlocked() as (documents, country):
+            stakes = stakes_on(basin_of(documents), documents.get(Room).weights)
+            others = {each.name: weight for each, weight in stakes.items() if each.country == country}
+            order = list(others)
+            if others.pop(name, None) is None:
+                raise InputError(f"{country} does not bargain on {name}")
+            total = sum(others.values())
+            rest = {
+                each: (1 - share) * (weight / total if total else 1 / len(others)) for each, weight in others.items()
+            }
+            _set_stakes(documents, country, {each: rest.get(each, share) for each in order})
 
     def vote(
         self, round_number: int, voter: str, approved: Sequence[str], dissent: str = "", replace: bool = False
     ) -> None:
-        with self.acting(COUNTRIES, writing=True) as (documents, country):
+        with self._acting_for_country(writing=True) as (documents, country):
             room = documents.get(Room)
             if not room.is_voting or round_number != len(room.rounds):
                 raise InputError("This round is closed, so the ballot was not counted")
@@ -210,80 +224,83 @@ class Seat:
                 "dissent": dissent,
             }
             ballot = Ballot.checked(content, "The ballot")
-            name = f"{round_number} {country} {ballot.voter.casefold()}"
-            if documents.find(Ballot, name) and not replace:
+            if documents.find(Ballot, ballot.key) and not replace:
                 raise InputError("A ballot under this name is in already. Replace it, or use another name")
-            documents.put(ballot, name)
+            documents.put(ballot, ballot.key)
 
     # The facilitator's actions
 
     def arrange(self, **changes: Any) -> None:
-        """Set the title, step, baseline, draft, shortlist, on_show or stress."""
-        with self.acting(FACILITATOR, writing=True) as (documents, _):
+        """Set the title, step, baseline, draft, draft_start, shortlist, on_show or stress."""
+        with self.acting("facilitator", writing=True) as (documents, _):
             if unknown := changes.keys() - _FACILITATOR_SETS:
                 raise NotAllowed(f"The facilitator cannot set {unknown.pop()}")
-            documents.put(documents.get(Room).changed(**changes))
+            arrange_room(documents, changes)
+
+    def edit_rule(self, which: Literal["baseline", "draft"], edit: Callable[[Rule], Rule]) -> None:
+        """Applied to the latest rule, which after two quick edits is newer than the one on the screen."""
+        with self.acting("facilitator", writing=True) as (documents, _):
+            arrange_room(documents, {which: edit(getattr(documents.get(Room), which))})
 
     def adopt(self, scenario: Scenario) -> None:
         """A red line on an indicator that the new basin lacks rests until it returns: a refusal would betray it."""
         stored, name = stored_scenario(scenario)
-        with self.acting(FACILITATOR, writing=True) as (documents, _):
-            room = documents.get(Room)
-            before = documents.get(StoredScenario, room.scenario).basin
-            if {node.name for node in before.river} - {node.name for node in scenario.basin.river}:
-                for front in stored_fronts(documents, room):
-                    simulator_for(front, scenario)
-            for lost in set(describe(before)) - set(describe(scenario.basin)):
-                if lost.name in room.weights:
-                    raise InputError(f"This basin lacks “{lost.title}”, which {lost.country} bargains on")
+        with self.acting("facilitator", writing=True) as (documents, _):
+            room, countries = documents.get(Room), countries_of(scenario.basin)
+            if countries != room.countries and (countries_with_work(documents) or room.rounds):
+                raise InputError(
+                    f"This basin's parties are {', '.join(countries)}, but the workshop has links, positions or votes "
+                    f"for the seats of {', '.join(room.countries)}. Start a new workshop on it"
+                )
+            check_fit(documents, scenario)
             if room.scenario not in scenarios_on_record(documents):
                 documents.delete(StoredScenario, room.scenario)
             documents.put(stored, name)
-            documents.put(room.changed(scenario=name))
+            documents.put(room.changed(scenario=name, countries=countries))
 
     def add_front(self, front: Front, stem: str) -> str:
         """For all to see. Returns its name: `stem` and a number. A workshop's policies never change."""
-        with self.acting(FACILITATOR, writing=True) as (documents, _):
-            return _add_front(documents, front, stem)
+        with self.acting("facilitator", writing=True) as (documents, _):
+            return store_front(documents, front, stem)
 
     def add_search(self, front: Front) -> None:
         """What a search towards the red lines found. The room sees only what `ground` chooses of it."""
-        with self.acting(FACILITATOR, writing=True) as (documents, _):
+        with self.acting("facilitator", writing=True) as (documents, _):
             room = documents.get(Room)
             documents.put(SearchResult.of(front), f"search {front.identity}")
             documents.put(room.changed(searches=room.searches + 1))
 
     def add_finalist(self, policy: str) -> None:
-        with self.acting(FACILITATOR, writing=True) as (documents, _):
-            _add_finalist(documents, policy)
+        with self.acting("facilitator", writing=True) as (documents, _):
+            shortlist_policy(documents, policy)
 
     def shortlist_draft(self) -> str:
         """Returns the finalist's name. A rule that the workshop has already keeps the name that it has."""
-        with self.acting(FACILITATOR, writing=True) as (documents, _):
+        with self.acting("facilitator", writing=True) as (documents, _):
             room = documents.get(Room)
             same = [
                 policy
                 for front in stored_fronts(documents, room)
                 if front.holds_rules and front.name != NO_AGREEMENT
-                for policy, terms in zip(front.policies, front.parameters, strict=True)
-                if np.array_equal(terms, room.draft.parameters)
+                for row, policy in enumerate(front.policies)
+                if front.rule(row).clauses == room.draft.clauses
             ]
             same.sort(key=lambda policy: policy not in room.shortlist)
-            policy = same[0] if same else _add_front(documents, rule_front("draft", room.draft), "draft")
-            _add_finalist(documents, policy)
+            policy = same[0] if same else store_front(documents, rule_front("draft", room.draft), "draft")
+            shortlist_policy(documents, policy)
         return policy
 
     def keep_minute(self, minute: Minute) -> None:
         """What the room is being shown. Showing the same again adds nothing."""
-        with self.acting(FACILITATOR) as (documents, _):
+        with self.acting("facilitator") as (documents, _):
             if documents.is_latest(minute):
                 return
-        with self.acting(FACILITATOR, writing=True) as (documents, _):
+        with self.acting("facilitator", writing=True) as (documents, _):
             documents.add_minute(minute)
 
     def set_voting(self, is_open: bool, simulated: Collection | None = None) -> None:
         """Open a round on the shortlist, whose numbers it then keeps, or close the open one."""
-        with self.acting(FACILITATOR) as (documents, _):
+        with self.acting("facilitator") as (documents, _):
             seen = documents.get(Room)
         if is_open == seen.is_voting:
             return
@@ -291,7 +308,7 @@ class Seat:
             raise InputError("Put at least one policy on the shortlist first")
         number = len(seen.rounds) + 1
         minute = self._finalists(seen, number, simulated) if is_open else None
-        with self.acting(FACILITATOR, writing=True) as (documents, _):
+        with self.acting("facilitator", writing=True) as (documents, _):
             room = documents.get(Room)
             if room.rounds != seen.rounds:  # the facilitator's other screen came first
                 return
@@ -304,9 +321,8 @@ class Seat:
 
     def reset_seat(self, country: str) -> None:
         """For a lost passphrase. With it go the unrevealed lines and notes, and the searches that could betray them."""
-        with self.acting(FACILITATOR, writing=True) as (documents, _):
-            if country not in COUNTRIES:
-                raise InputError(f"There is no delegation {country}")
+        with self.acting("facilitator", writing=True) as (documents, _):
+            check_seat(documents, country)
             position = documents.find(Position, country) or Position()
             kept = position.public()
             if kept.red_lines != position.red_lines:
@@ -324,22 +340,25 @@ class Seat:
                 country,
             )
 
-    def new_link(self, role: Role) -> str:
-        """Returns the link's key. Only its hash is kept, so it cannot be shown again."""
-        with self.acting(FACILITATOR, writing=True) as (documents, _):
-            if role == "facilitator":
-                raise NotAllowed("The facilitator's link comes from nile dashboard --share")
-            documents.put(Link(role=role), _hashed(secret := secrets.token_urlsafe(18)))
+    def new_link(self, country: str | None) -> str:
+        """The key for a delegation, or with None for the projector. Only its hash is kept."""
+        with self.acting("facilitator", writing=True) as (documents, _):
+            if country is not None:
+                check_seat(documents, country)
+            documents.put(Link.to(country), _hashed(secret := secrets.token_urlsafe(18)))
         return f"{self.store.name}.{secret}"
 
-    def revoke_links(self, role: Role) -> None:
-        with self.acting(FACILITATOR, writing=True) as (documents, _):
+    def revoke_links(self, country: str | None) -> None:
+        """A delegation's, or with None the projector's."""
+        with self.acting("facilitator", writing=True) as (documents, _):
+            if country is not None:
+                check_seat(documents, country)
             for name, link in documents.all(Link).items():
-                if link.role == role:
+                if link.country == country:
                     documents.delete(Link, name)
 
     def export(self) -> bytes:
-        with self.acting(FACILITATOR) as (documents, _):
+        with self.acting("facilitator") as (documents, _):
             return exported(documents)
 
 
@@ -347,24 +366,15 @@ def _round_name(number: int) -> str:
     return f"round {number}"
 
 
-def _add_front(documents: Documents, front: Front, stem: str) -> str:
+def _set_stakes(documents: Documents, country: str, weights: Mapping[str, float]) -> None:
+    _check_own(documents, country, list(weights))
+    if not any(weights.values()):
+        raise InputError("Choose at least one indicator to bargain on")
     room = documents.get(Room)
-    simulator_for(front, documents.get(StoredScenario, room.scenario).scenario())
-    name = room.free_name(stem)
-    documents.put(FrontFile.of(front), name)
-    documents.put(room.changed(fronts=(*room.fronts, name)))
-    return name
-
-
-def _add_finalist(documents: Documents, policy: str) -> None:
-    room = documents.get(Room)
-    shortlist = list(dict.fromkeys([*room.shortlist, policy]))
-    if len(shortlist) > MOST_FINALISTS:
-        raise InputError(f"The shortlist holds {MOST_FINALISTS} policies. Take one off first")
-    documents.put(room.changed(shortlist=shortlist, on_show=policy))
+    documents.put(room.changed(stakes={**room.stakes, country: weights}))
 
 
 def _check_own(documents: Documents, country: str, names: list[str]) -> None:
-    for objective in describe(documents.get(StoredScenario, documents.get(Room).scenario).basin, names):
+    for objective in describe(basin_of(documents), names):
         if objective.country != country:
             raise NotAllowed(f"{objective.title} is not one of {country}'s indicators")

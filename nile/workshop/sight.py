@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from nile.objective import Objective
-from nile.workshop.documents import COUNTRIES, GROUND_STEP, Ballot, Finding, Position, Role, Room
+from nile.workshop.documents import GROUND_STEP, Ballot, Finding, Link, Position, Room
 from nile.workshop.minutes import Count, Minute
 
 
@@ -14,7 +14,7 @@ from nile.workshop.minutes import Count, Minute
 class Sight:
     """Two sights are equal unless the screen needs drawing again."""
 
-    role: Role
+    link: Link
     room: Room
     positions: dict[str, Position]
     """The seat's own if it is unlocked, and otherwise what has been revealed."""
@@ -29,40 +29,40 @@ class Sight:
 
     def tally(self, round_number: int) -> pd.DataFrame:
         """By finalist, the most widely approved first. A country approves if more than half of its ballots do."""
-        rows = {}
+        ballots = [each for each in self.ballots if each.round == round_number]
+        by_country = [[each for each in ballots if each.country == country] for country in self.room.countries]
+        cells, approving = {}, {}
         for policy in self.room.rounds[round_number - 1].finalists:
-            cast = {
-                country: [
-                    policy in each.approved
-                    for each in self.ballots
-                    if (each.round, each.country) == (round_number, country)
-                ]
-                for country in COUNTRIES
-            }
-            rows[policy] = {country: f"{sum(votes)} of {len(votes)}" for country, votes in cast.items()}
-            rows[policy] |= {"Countries approving": sum(2 * sum(votes) > len(votes) for votes in cast.values())}  # type: ignore[dict-item]
-        return pd.DataFrame.from_dict(rows, "index").sort_values("Countries approving", ascending=False, kind="stable")
+            counts = [(sum(policy in each.approved for each in cast), len(cast)) for cast in by_country]
+            cells[policy] = [f"{ayes} of {cast}" for ayes, cast in counts]
+            approving[policy] = sum(2 * ayes > cast for ayes, cast in counts)
+        ranked = sorted(approving, key=lambda policy: -approving[policy])
+        rows = [[*cells[policy], approving[policy]] for policy in ranked]
+        return pd.DataFrame(rows, ranked, [*self.room.countries, "Countries approving"])
 
 
 def sight_of(
-    role: Role,
+    link: Link,
     is_unlocked: bool,
     room: Room,
     positions: Mapping[str, Position],
     with_passphrase: Sequence[str],
     ballots: Sequence[Ballot],
 ) -> Sight:
-    every: dict[str, Position] = {country: positions.get(country, Position()) for country in COUNTRIES}
+    every: dict[str, Position] = {country: positions.get(country, Position()) for country in room.countries}
     open_ballots = [ballot.country for ballot in ballots if room.rounds[ballot.round - 1].is_open]
     return Sight(
-        role,
+        link,
         room,
-        {country: each if is_unlocked and country == role else each.public() for country, each in every.items()},
+        {
+            country: each if is_unlocked and country == link.country else each.public()
+            for country, each in every.items()
+        },
         is_unlocked,
         tuple(with_passphrase),
         tuple(country for country, position in every.items() if position.red_lines),
         tuple(ballot for ballot in ballots if not room.rounds[ballot.round - 1].is_open),
-        {country: open_ballots.count(country) for country in COUNTRIES},
+        {country: open_ballots.count(country) for country in room.countries},
         # Python salts the hash of a string in each process, so this cannot be matched against guesses.
         hash(repr([position.red_lines for position in every.values()])) if room.step >= GROUND_STEP else 0,
     )

@@ -7,8 +7,9 @@ import segno
 import streamlit as st
 
 from nile.errors import InputError
+from nile.fronts.evaluation import runs_on
 from nile.workshop.archive import create_workshop, import_workshop
-from nile.workshop.documents import COUNTRIES, STEPS, Role
+from nile.workshop.documents import STEPS, Link
 from nile.workshop.seat import Seat
 from nile.workshop.store import Store
 
@@ -35,13 +36,18 @@ def open_workshop() -> Seat | None:
             (seat := Seat(Store.named(view.workshop))).look()
             return seat
     st.title("Run a workshop")
-    st.markdown("Nine steps lead three delegations from assumptions to a vote. Everything is saved as it happens.")
+    st.markdown("Nine steps lead the delegations from assumptions to a vote. Everything is saved as it happens.")
+    with st.container(key="notice-setting"):
+        setting.repair(view)
     with st.form("new-workshop", width=520), reporting_errors():
-        title = st.text_input("Title", "Nile workshop", max_chars=100)
-        st.caption("It starts with your current assumptions and the fronts that are ticked on the Explore page.")
+        title, scenario = st.text_input("Title", "Nile workshop", max_chars=100), setting.assumed(view)
+        fronts = [front for front in library.shown_fronts(view) if runs_on(front, scenario)]
+        basin, names = scenario.basin, ", ".join(front.name for front in fronts) or "none"
+        st.caption(plain(f"It starts with your current assumptions on {basin.label}: {', '.join(basin.countries)}."))
+        st.caption(plain(f"It takes the fronts for that river that are ticked on the Explore page: {names}."))
         if st.form_submit_button("Start", type="primary"):
-            setting.repair(view)
-            _enter(create_workshop(title, setting.assumed(view), library.shown_fronts(view)))
+            with st.spinner("Working out what happens with no agreement"):
+                _enter(create_workshop(title, scenario, fronts))
             st.rerun()
     for store in Store.all():
         with reporting_errors():
@@ -66,7 +72,7 @@ def sidebar(scene: Scene) -> None:
             **scene.arranging("step", scene.room.step),
         )
         with st.expander("Links", expanded=scene.room.step == 0):
-            _links(scene.seat)
+            _links(scene)
         with st.expander("A lost passphrase"):
             _reset(scene)
         runs_panel()
@@ -83,40 +89,43 @@ def _reset(scene: Scene) -> None:
         if country is None or not state.get("reset-sure"):
             raise InputError("No seat was reset. Choose one, and tick the box")
         scene.seat.reset_seat(country)
-        st.toast(f"{country} can set a new passphrase.")
+        st.toast(plain(f"{country} can set a new passphrase."))
 
     with st.form("reset", clear_on_submit=True, border=False):
-        st.caption(f"With a passphrase: {', '.join(scene.sight.with_passphrase) or 'no delegation yet'}.")
-        st.selectbox("Seat", COUNTRIES, None, key="reset-seat")
+        st.caption(plain(f"With a passphrase: {', '.join(scene.sight.with_passphrase) or 'no delegation yet'}."))
+        st.selectbox("Seat", scene.room.countries, None, key="reset-seat")
         st.checkbox("Discard its private red lines and notes, and what searches found unseen", key="reset-sure")
         st.form_submit_button("Reset the seat", on_click=acting(reset))
 
 
-def _links(seat: Seat) -> None:
-    def invite(role: Role) -> None:
-        st.session_state.invitation = role, seat.new_link(role)
+def _holder(link: Link) -> str:
+    """For a sentence in Markdown."""
+    return plain(link.title) if link.country else f"the {link.role}"
 
-    def revoke(role: Role) -> None:
-        seat.revoke_links(role)
+
+def _links(scene: Scene) -> None:
+    def invite(link: Link) -> None:
+        st.session_state.invitation = link, scene.seat.new_link(link.country)
+
+    def revoke(link: Link) -> None:
+        scene.seat.revoke_links(link.country)
         st.session_state.pop("invitation", None)
-        st.toast(f"The links of {role} no longer work.")
+        st.toast(f"The links of {_holder(link)} no longer work.")
 
-    roles: list[Role] = [*COUNTRIES, "projector"]
-    role = st.selectbox(
-        "For", roles, format_func=str.capitalize, on_change=lambda: st.session_state.pop("invitation", None)
-    )
+    links = {link.title: link for link in map(Link.to, [*scene.room.countries, None])}
+    link = links[st.selectbox("For", list(links), on_change=lambda: st.session_state.pop("invitation", None))]
     with st.container(horizontal=True):
-        st.button("New link", on_click=acting(partial(invite, role)))
-        st.button("Revoke", help="Every link of this seat stops working.", on_click=acting(partial(revoke, role)))
+        st.button("New link", on_click=acting(partial(invite, link)))
+        st.button("Revoke", help="Every link of this seat stops working.", on_click=acting(partial(revoke, link)))
     if "invitation" in st.session_state:
-        role, key = st.session_state.invitation
-        link = urlsplit(st.context.url or "")._replace(path="/", query=f"key={key}").geturl()
+        link, key = st.session_state.invitation
+        url = urlsplit(st.context.url or "")._replace(path="/", query=f"key={key}").geturl()
         if access.is_shared():
-            st.image(segno.make(link).png_data_uri(scale=6, border=2))
+            st.image(segno.make(url).png_data_uri(scale=6, border=2))
         else:
-            st.link_button(f"Open as {role}", link)
-        st.code(link, None, wrap_lines=True)
-        st.caption(f"Whoever has this acts as {role}, so show it to no one else. It is shown only now.")
+            st.link_button(f"Open as {_holder(link)}", url)
+        st.code(url, None, wrap_lines=True)
+        st.caption(f"Whoever has this acts as {_holder(link)}, so show it to no one else. It is shown only now.")
         st.button("Hide the link", on_click=lambda: st.session_state.pop("invitation", None))
     else:  # never two QR codes at once
         certificate.offer()

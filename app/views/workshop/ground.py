@@ -59,13 +59,15 @@ def _moves(ends: Mapping[Objective, float]) -> str:
 def _concessions(scene: Scene) -> None:
     ground = scene.ground
     if ground.could_open:
-        st.markdown(f"A concession by **{' or by '.join(ground.could_open)}** alone would open an overlap.")
+        st.markdown(
+            f"A concession by **{plain(' or by '.join(ground.could_open).strip())}** alone would open an overlap."
+        )
     else:
         st.markdown("No country can open an overlap alone.")
     for country, ends in ground.alone.items():
-        st.info(f"{country} alone would have to move {_moves(ends)}.")
+        st.info(f"{plain(country)} alone would have to move {_moves(ends)}.")
     for country in sorted({objective.country for objective in ground.shared}):
         ends = {objective: end for objective, end in ground.shared.items() if objective.country == country}
         if ends != ground.alone.get(country):
-            st.info(f"If the concession is shared as evenly as possible, {country} moves {_moves(ends)}.")
+            st.info(f"If the concession is shared as evenly as possible, {plain(country)} moves {_moves(ends)}.")
     st.caption("The size of a concession is shown only to those who may see that red line.")

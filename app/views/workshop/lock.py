@@ -39,7 +39,7 @@ def warn_of_plain_http() -> None:
 
 
 def form(scene: Scene) -> None:
-    is_new, state = scene.sight.role not in scene.sight.with_passphrase, st.session_state
+    is_new, state = scene.country not in scene.sight.with_passphrase, st.session_state
 
     def submit() -> None:
         phrase = state.get("passphrase", "")

@@ -7,6 +7,7 @@ import streamlit as st
 
 from nile.basin.assumptions import assumption_table
 from nile.charts.series import level_chart
+from nile.charts.style import POLICY_COLOURS
 from nile.fronts.rules import NO_AGREEMENT
 from nile.workshop.agenda import Agenda
 from nile.workshop.minutes import Minute
@@ -29,7 +30,7 @@ def assumptions(scene: Scene) -> None:
     if scene.leads:
         editing.editor(scenario, partial(_adopt, scene.seat))
         st.subheader("What happens with no agreement")
-        rule_form(scene.room.baseline, "baseline", partial(scene.change_rule, "baseline"))
+        rule_form(scene.room.baseline, scenario, "baseline", partial(scene.seat.edit_rule, "baseline"))
         _ = scene.agenda  # simulate now, so that the next step is ready for every screen
         return
     numbers, rule = st.columns(2, gap="large")
@@ -37,14 +38,17 @@ def assumptions(scene: Scene) -> None:
         text_table(assumption_table(scenario).map("{:.4g}".format), "assumptions")
     with rule:
         st.subheader("With no agreement", anchor=False)
-        show_clauses(scene.room.baseline)
+        show_clauses(scene.room.baseline, scenario.basin)
 
 
 def _favourites(agenda: Agenda) -> tuple[Minute, list[go.Figure]]:
-    policies = agenda.policies
-    shown = {NO_AGREEMENT: NO_AGREEMENT} | agenda.favourites()
-    replays = {title: policies.replay(name) for title, name in shown.items()}
-    return agenda.starting_points(), [level_chart(replays, 0, dam) for dam in policies.scenario.basin.largest_dams]
+    policies, charts = agenda.policies, []
+    favourites, at_once = list(agenda.favourites().items()), len(POLICY_COLOURS) - 1  # so that no two lines look alike
+    for first in range(0, len(favourites), at_once):
+        shown = [(NO_AGREEMENT, NO_AGREEMENT), *favourites[first : first + at_once]]
+        replays = {title: policies.replay(name) for title, name in shown}
+        charts += [level_chart(replays, 0, dam) for dam in policies.scenario.basin.largest_dams]
+    return agenda.starting_points(), charts
 
 
 def starting_points(scene: Scene) -> None:

@@ -42,12 +42,12 @@ def page() -> None:
             collect_searches(seat)
     seat = lock.with_key(seat)
     scene = Scene(seat, seat.look())
-    if scene.sight.role == "projector":
+    if scene.is_projector:
         st.html(_PROJECTOR_STYLE)
     step, (draw, purpose) = scene.room.step, _STEPS[scene.room.step]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(gap=None):
-            st.caption(plain(f"{scene.room.title} · {scene.sight.role.capitalize()}"))
+            st.caption(plain(f"{scene.room.title} · {scene.sight.link.title}"))
             st.title(f"{step + 1}\\. {STEPS[step]}", anchor=False)
         if scene.leads:
             st.button("Back", disabled=step == 0, on_click=acting(lambda: seat.arrange(step=step - 1)))

@@ -9,7 +9,7 @@ from nile.decisions.picks import Limits, within
 from nile.decisions.robustness import red_lines as worse_ends
 from nile.fronts.rules import NO_AGREEMENT
 from nile.objective import Objective
-from nile.workshop.documents import COUNTRIES, MOST_CHARACTERS, MOST_RED_LINES
+from nile.workshop.documents import MOST_CHARACTERS, MOST_RED_LINES, lines_in_force
 
 from ...widgets import acting, bound, errors_after_rerun, plain
 from ..frame import draw_lines
@@ -28,20 +28,20 @@ def red_lines(scene: Scene) -> None:
         own_lines(scene)
         _stakes(scene)
     elif not scene.is_delegation:
-        for column, country in zip(st.columns(len(COUNTRIES)), COUNTRIES, strict=True):
-            column.metric(country, "Lines set" if country in scene.sight.with_red_lines else "None yet", border=True)
+        ready = scene.sight.with_red_lines
+        scene.by_country({country: "Lines set" if country in ready else "None yet" for country in scene.room.countries})
     revealed(scene)
     st.caption(PRIVACY)
 
 
 def _own_objectives(scene: Scene) -> dict[str, Objective]:
-    return {name: each for name, each in scene.agenda.policies.objectives.items() if each.country == scene.sight.role}
+    return {name: each for name, each in scene.agenda.policies.objectives.items() if each.country == scene.country}
 
 
 def own_lines(scene: Scene, plot: bool = True) -> None:
-    position, own, table = scene.sight.positions[scene.sight.role], _own_objectives(scene), scene.lines
+    position, own, table = scene.sight.positions[scene.country], _own_objectives(scene), scene.lines
     lines = {name: end for name, end in position.red_lines.items() if name in own}
-    names = [name for name in own if name in (*lines, *st.session_state.get("further", []), *scene.scenario.basin.objective_names)]
+    names = [name for name in own if name in (*lines, *st.session_state.get("further", []), *scene.agenda.names)]
 
     def brushed(limits: Limits) -> None:
         ends = {each.name: end for each, end in worse_ends(limits, [own[name] for name in names]).items()}
@@ -53,7 +53,9 @@ def own_lines(scene: Scene, plot: bool = True) -> None:
 
     limits = as_limits({own[name]: end for name, end in lines.items()})
     if plot:
-        others = [scene.agenda.policies.objectives[name] for name in scene.scenario.basin.objective_names if name not in own]
+        others = [
+            scene.agenda.policies.objectives[name] for name in scene.scenario.basin.objective_names if name not in own
+        ]
         draw_lines(
             [NO_AGREEMENT], table, [*(own[name] for name in names), *others], "own", limits, brushed, height_px=300
         )
@@ -90,7 +92,7 @@ def own_lines(scene: Scene, plot: bool = True) -> None:
 
 
 def _reveal(scene: Scene, field: str, label: str) -> None:
-    shown = getattr(scene.sight.positions[scene.sight.role], field)
+    shown = getattr(scene.sight.positions[scene.country], field)
     st.toggle(label, shown, **bound(field, shown, lambda chosen: scene.seat.set_position(**{field: chosen})))
 
 
@@ -103,7 +105,7 @@ def notes(scene: Scene) -> None:
 
     st.subheader("Our notes", anchor=False)
     saved = st.container(gap="xsmall")  # one element, so that the box below keeps its place and what is being typed
-    for note in dict.fromkeys(scene.sight.positions[scene.sight.role].paragraphs):
+    for note in dict.fromkeys(scene.sight.positions[scene.country].paragraphs):
         with saved.container(horizontal=True, wrap=False, vertical_alignment="center"):
             st.text(note, width="stretch")
             remove = acting(partial(scene.seat.remove_note, note))
@@ -116,39 +118,35 @@ def notes(scene: Scene) -> None:
 
 def _stakes(scene: Scene) -> None:
     own = _own_objectives(scene)
-    weights = {each.name: weight for each, weight in scene.agenda.stakes.items() if each.country == scene.sight.role}
+    weights = {each.name: weight for each, weight in scene.agenda.stakes.items() if each.country == scene.country}
 
     def chosen(names: list[str]) -> None:
         scene.seat.set_stakes({name: 1 / len(names) for name in names})
 
-    def weighed(percent: int) -> None:
-        scene.seat.set_stakes(dict(zip(weights, (percent / 100, 1 - percent / 100), strict=True)))
+    def weighed(name: str, percent: int) -> None:
+        scene.seat.weigh_stake(name, percent / 100)
 
     st.subheader("What we bargain on", anchor=False)
     st.multiselect(
-        "One or two indicators. Everyone sees this choice.",
+        "One or more indicators. Everyone sees this choice.",
         list(own),
         list(weights),
         format_func=lambda name: own[name].title,
-        max_selections=2,
         **bound("stakes", list(weights), chosen),
     )
-    if len(weights) == 2:
-        first = next(iter(weights))
-        label, percent = plain(f"Weight of “{own[first].title}” (%)"), round(100 * weights[first])
-        st.slider(label, 0, 100, percent, 5, **bound("weight", percent, weighed))
+    if len(weights) > 1:
+        row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+        for name, weight in weights.items():
+            label, percent = plain(f"Weight of “{own[name].title}” (%)"), round(100 * weight / sum(weights.values()))
+            row.slider(label, 0, 100, percent, width=320, **bound(f"weight-{name}", percent, partial(weighed, name)))
 
 
 def revealed(scene: Scene) -> None:
     for country, position in scene.sight.positions.items():
         shown = position.public()
-        for name, end in shown.red_lines.items():
-            if (objective := scene.agenda.policies.objectives.get(name)) is None:
-                continue
-            st.markdown(
-                f"**{country} reveals:** "
-                + plain(f"{objective.title}, {objective.worst_allowed} {end:g} {objective.unit}.")
-            )
+        for objective, end in lines_in_force({country: shown}, scene.agenda.policies.objectives.values()).items():
+            line = f"{objective.title}, {objective.worst_allowed} {end:g} {objective.unit}."
+            st.markdown(f"**{plain(country)} reveals:** {plain(line)}")
         if shown.notes:
-            st.markdown(f"**{country}'s notes**")
+            st.markdown(f"**{plain(country)}'s notes**")
             st.text(shown.notes)

@@ -48,7 +48,7 @@ def _proposed(scene: Scene) -> list[str]:
             note = f"Among those shown: {note}"
         if len(ground.shown) < ground.count.acceptable:
             note += " A search towards the red lines may bring in others, and so may a delegation that reveals its own."
-        st.warning(note)
+        st.warning(plain(note))
     for column, (method, choice) in zip(st.columns(len(proposed), border=True), proposed.items(), strict=True):
         title, explanation = METHODS[method]
         column.markdown(f"**{title}**  \n{plain(choice.policy or 'No proposal')}")
@@ -93,10 +93,9 @@ def stress_tests(scene: Scene) -> None:
     possible = library.once(agenda.policies, "stresses", lambda: possible_stresses(scene.scenario))
     stress = scene.room.stress if scene.room.stress in possible else NO_STRESS
     if scene.leads:
+        titles = {name: plain(each.title) for name, each in stresses_of(scene.scenario.basin).items()}
         arguments = {"default": stress, **scene.arranging("stress", stress)}
-        st.pills(
-            "Stress", possible, format_func=lambda name: stresses_of(scene.scenario.basin)[name].title, required=True, wrap=True, **arguments
-        )
+        st.pills("Stress", possible, format_func=titles.__getitem__, required=True, wrap=True, **arguments)
     shortlist(scene)
 
     def simulate() -> tuple[Minute, list[go.Figure]]:
@@ -121,9 +120,9 @@ def written_rule(scene: Scene) -> None:
         with editing:
             _edit_draft(scene)
         with reading:
-            show_clauses(room.draft)
+            show_clauses(room.draft, scene.scenario.basin)
     else:
-        show_clauses(room.draft)
+        show_clauses(room.draft, scene.scenario.basin)
     shortlist(scene)
     rules.effects(room.draft, room.baseline, policies, scene.agenda.objectives)
 
@@ -138,10 +137,12 @@ def _edit_draft(scene: Scene) -> None:
     )
 
     def chosen(name: str) -> None:
-        scene.seat.arrange(draft=policies.front_of(name).rule(name))
+        scene.seat.arrange(draft=policies.front_of(name).rule(name), draft_start=name)
 
     label = lambda name: f"{name}, acceptable to all" if name in acceptable else name  # noqa: E731
     st.selectbox("Start again from", written, None, label, **bound("draft-start", None, chosen))
-    rule_form(room.draft, "draft", partial(scene.change_rule, "draft"))
+    start = room.draft_start
+    original = policies.front_of(start).rule(start) if start and start in written else None
+    rule_form(room.draft, scene.scenario, "draft", partial(scene.seat.edit_rule, "draft"), original)
     is_full = len(room.shortlist) >= MOST_FINALISTS
     st.button("Put this rule on the shortlist", on_click=acting(scene.seat.shortlist_draft), disabled=is_full)

@@ -1,6 +1,6 @@
 """What a step needs to draw itself for one seat."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -12,13 +12,13 @@ from nile.basin.scenario import Scenario
 from nile.fronts.collection import Collection
 from nile.fronts.front import Front
 from nile.workshop.agenda import Agenda, fronts_of
-from nile.workshop.documents import COUNTRIES, Room
+from nile.workshop.documents import Room
 from nile.workshop.minutes import Minute
 from nile.workshop.seat import Seat
 from nile.workshop.sight import Ground, Sight
 
 from ... import library
-from ...widgets import bound, reporting_errors, text_table
+from ...widgets import bound, plain, reporting_errors, text_table
 
 Answer = TypeVar("Answer")
 
@@ -52,11 +52,20 @@ class Scene:
 
     @property
     def leads(self) -> bool:
-        return self.sight.role == "facilitator"
+        return self.sight.link.role == "facilitator"
 
     @property
     def is_delegation(self) -> bool:
-        return self.sight.role in COUNTRIES
+        return self.sight.link.role == "delegation"
+
+    @property
+    def is_projector(self) -> bool:
+        return self.sight.link.role == "projector"
+
+    @property
+    def country(self) -> str:
+        """Of a delegation's seat."""
+        return str(self.sight.link.country)
 
     @property
     def scenario(self) -> Scenario:
@@ -106,9 +115,11 @@ class Scene:
         agenda = self.agenda
         return library.once(agenda.policies, (question, self.room.scenario, self.room.baseline, agenda.names), answer)
 
-    def change_rule(self, field: str, term: str, value: float) -> None:
-        latest = getattr(self.seat.look().room, field)
-        self.seat.arrange(**{field: latest.changed(**{term: value})})
+    def by_country(self, values: Mapping[str, str | int], label: str = "{}") -> None:
+        """A card for each seat, in as many rows as they need."""
+        row = st.container(horizontal=True)
+        for country in self.room.countries:
+            row.metric(plain(label.format(country)), values[country], border=True, width=215)
 
     def arranging(self, field: str, value: object) -> dict[str, Any]:
         """Arguments for a widget that shows this value, and sets one field of the room."""

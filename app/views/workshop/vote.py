@@ -7,7 +7,7 @@ import streamlit as st
 
 from nile.errors import InputError
 from nile.reports.workshop import Record
-from nile.workshop.documents import COUNTRIES, MOST_CHARACTERS
+from nile.workshop.documents import MOST_CHARACTERS
 
 from ...downloads import download_button
 from ...widgets import acting, plain, text_table
@@ -27,8 +27,7 @@ def vote(scene: Scene) -> None:
         _results(scene)
     elif not scene.is_delegation:
         _finalists(scene, len(room.rounds))
-        for column, country in zip(st.columns(len(COUNTRIES)), COUNTRIES, strict=True):
-            column.metric(f"Ballots from {country}", scene.sight.turnout[country], border=True)
+        scene.by_country(scene.sight.turnout, "Ballots from {}")
         if scene.leads:
             st.button("Close the round", type="primary", on_click=acting(lambda: scene.seat.set_voting(False)))
 
@@ -118,12 +117,15 @@ def _results(scene: Scene) -> None:
         _numbers(scene, number)
         for ballot in scene.sight.ballots:
             if ballot.round == number and ballot.dissent:
-                st.text(f"Dissent from \u2068{ballot.voter}\u2069 ({ballot.country}): \u2068{ballot.dissent}\u2069")
+                voter, country, dissent = (
+                    f"\u2068{text}\u2069" for text in (ballot.voter, ballot.country, ballot.dissent)
+                )
+                st.text(f"Dissent from {voter} ({country}): {dissent}")
 
 
 def record(scene: Scene) -> None:
     seat, room = scene.seat, scene.room
-    if scene.sight.role != "projector":
+    if not scene.is_projector:
         with st.container(horizontal=True):
             download_button("Download the record", lambda: Record.of(seat).page(), "record.html", type="primary")
             download_button("Download the workbook", lambda: Record.of(seat).workbook(), "record.xlsx")
