@@ -28,7 +28,7 @@ DRAFT = "draft"
 RULE_KEYS = KEYS | {Rule: lambda rule: repr(rule.clauses)}
 
 
-@st.cache_resource(max_entries=8, hash_funcs=RULE_KEYS, show_spinner=False)
+@st.cache_resource(max_entries=4, hash_funcs=RULE_KEYS, show_spinner=False)
 def replay_of(rule: Rule, scenario: Scenario) -> Replay:
     return replay_policy(rule_front(DRAFT, rule), 0, scenario)
 
@@ -154,7 +154,7 @@ def rule_form(
             with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
                 st.markdown(f":gray-badge[removed] :gray[{plain(_sentence(clause, basin))}]", width="stretch")
                 name = f"{key}-put-back-{number}-{hash(clause)}"
-                st.button("Put back", name, type="tertiary", on_click=partial(form.add, clause))
+                st.button("Put back", name, size="small", on_click=partial(form.add, clause))
     _description(form, rule, key)
 
 
@@ -186,7 +186,7 @@ def _card(form: _Form, card: _Card, index: int, menu: NewClauses, changes: Diffe
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         shown = " ".join(badge for badge, applies in badges.items() if applies)
         st.markdown(f"**{index + 1}\\. {clause.title}** {shown}", width="stretch")
-        st.button("Close" if is_open else "Edit", f"{card.key}-edit", on_click=partial(form.toggle, card))
+        st.button("Close" if is_open else "Edit", f"{card.key}-edit", size="small", on_click=partial(form.toggle, card))
     notes = [use.in_words()] if use else []
     if index in changes.changed:
         before = _sentence(changes.changed[index], basin)
@@ -203,9 +203,9 @@ def _card(form: _Form, card: _Card, index: int, menu: NewClauses, changes: Diffe
     with st.container(horizontal=True):
         for label, by, is_at_end in (("Move up", -1, index == 0), ("Move down", 1, card is form.cards[-1])):
             move = partial(form.move, card, by)
-            st.button(label, f"{card.key}-move{by}", type="tertiary", disabled=is_at_end, on_click=move)
+            st.button(label, f"{card.key}-move{by}", size="small", disabled=is_at_end, on_click=move)
         remove = partial(form.change, card, lambda _: None)
-        st.button("Remove this clause", f"{card.key}-remove", type="tertiary", on_click=remove)
+        st.button("Remove this clause", f"{card.key}-remove", size="small", on_click=remove)
 
 
 def _description(form: _Form, rule: Rule, key: str) -> None:
@@ -215,7 +215,7 @@ def _description(form: _Form, rule: Rule, key: str) -> None:
         if form.dropped_description and not rule.description:
             st.caption("The earlier description was written for other terms, so it has been left out.")
             restore = partial(form.describe, form.dropped_description)
-            st.button("Use it all the same", f"{key}-restore", type="tertiary", on_click=restore)
+            st.button("Use it all the same", f"{key}-restore", size="small", on_click=restore)
 
 
 def show_clauses(rule: Rule, basin: Basin) -> None:

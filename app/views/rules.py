@@ -1,5 +1,6 @@
 """Write a rule, and see what it does."""
 
+from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
@@ -11,26 +12,25 @@ from nile.basin.scenario import Scenario
 from nile.charts.clauses import clause_chart
 from nile.charts.series import level_chart
 from nile.decisions.bargaining import against_baseline, best_improvement
-from nile.decisions.baseline import no_agreement
 from nile.decisions.drafting import Edit, differences
 from nile.decisions.rule_review import at_stake
 from nile.errors import InputError
 from nile.fronts.collection import Collection
-from nile.fronts.evaluation import evaluate, notes_on, runs_on
+from nile.fronts.evaluation import evaluate, notes_on
 from nile.fronts.files import own_rules, replace_rule, save_new_rule
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, parse_rule, preset_rules, rule_bytes, rule_front, user_rules
 from nile.objective import Objective
 from nile.rules.rule import Rule
 
-from .. import library, setting
+from .. import library
 from ..downloads import download_button
 from ..view import View
 from ..widgets import bound, chart, plain, reporting_errors, text_table
 from .frame import axes_of, frame
 from .rule_form import DRAFT, RULE_KEYS, replay_of, rule_form, show_clauses
 
-_NOTHING = "nothing: an empty rule"
+_NOTHING, _LEFT = "an empty rule", "the draft that you left"
 _LEVELS_HEIGHT_PX = 135
 _STYLE = """<style>
 .st-key-rule-effects table.nile { font-size: 0.85rem; line-height: 1.25; display: table; width: 100%; }
@@ -48,12 +48,7 @@ _STYLE = """<style>
 def page() -> None:
     st.title("Write a rule that people could sign")
     with frame() as (view, policies):
-        _editor(view, policies, _no_agreement(setting.assumed(view)))
-
-
-@st.cache_resource(max_entries=16, hash_funcs=library.KEYS, show_spinner="Working out no agreement on this basin")
-def _no_agreement(scenario: Scenario) -> Rule:
-    return no_agreement(scenario)
+        _editor(view, policies, library.baseline(view, policies.scenario).fronts[NO_AGREEMENT].rule())
 
 
 def side_by_side() -> tuple[DeltaGenerator, DeltaGenerator]:
@@ -77,7 +72,9 @@ def _editor(view: View, policies: Collection, baseline: Rule) -> None:
     with editing:
         _starting_point(view, policies, baseline)
         changes = differences(original, rule).in_words()
-        st.caption(plain(f"Against {name}: {changes}." if changes else f"The clauses are those of {name}."))
+        against = f"Against {name}: {changes}." if changes else f"The clauses are those of {name}."
+        about = f" Its description: “{original.description}”" if original.description else ""
+        st.caption(plain(against + about))
         rule_form(rule, policies.scenario, "rule", change, original)
         _keep(view, rule)
     view.publish()
@@ -87,28 +84,36 @@ def _start_from(view: View, name: str, rule: Rule) -> None:
     view.draft, st.session_state.rule_origin = rule, (name, rule)
 
 
+def _start_again(view: View, name: str, rule: Rule) -> None:
+    """A draft with changes can be taken up again."""
+    state = st.session_state
+    if view.draft is not None and view.draft != state.rule_origin[1]:
+        state.rule_left = view.draft, state.rule_origin
+    _start_from(view, name, rule)
+
+
 def _starting_point(view: View, policies: Collection, baseline: Rule) -> None:
     def chosen(name: str) -> None:
-        _start_from(view, "an empty rule" if name == _NOTHING else name, rules[name])
+        if name == _LEFT:
+            draft, origin = st.session_state.pop("rule_left")
+            _start_again(view, *origin)
+            view.draft = draft
+        else:
+            _start_again(view, name, rules[name]())
 
-    stored = tuple((name, library.read(path)) for name, path in (user_rules() | preset_rules()).items())
-    usable = library.once(
-        policies,
-        ("rules to start from", [(name, front.identity) for name, front in stored if isinstance(front, Front)]),
-        lambda: {name for name, front in stored if isinstance(front, Front) and runs_on(front, policies.scenario)},
-    )
-    rules = {name: policies.front_of(name).rule(name) for name in view.marked if policies.front_of(name).holds_rules}
-    rules |= {NO_AGREEMENT: baseline}
-    rules |= {
-        name: front.rule() for name, front in stored if isinstance(front, Front) and name in usable - {NO_AGREEMENT}
-    }
-    rules |= {_NOTHING: Rule()}
+    fronts = {name: policies.front_of(name) for name in view.marked}
+    rules: dict[str, Callable[[], Rule]] = {name: partial(front.rule, name) for name, front in fronts.items() if front.holds_rules}
+    for name, path in (user_rules() | preset_rules()).items():
+        if isinstance(front := library.read(path), Front) and library.runs(front, policies.scenario):
+            rules[name] = front.rule
+    rules = {_NOTHING: Rule, **rules, NO_AGREEMENT: lambda: baseline}
+    names = [*([_LEFT] if "rule_left" in st.session_state else []), *rules]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.selectbox("Start again from", list(rules), None, **bound("rule-start", None, chosen))
+        st.selectbox("Start again from", names, None, **bound("rule-start", None, chosen))
         with st.popover("Open a file"), reporting_errors():
             turn = st.session_state.setdefault("rule_uploads", 0)
             if file := st.file_uploader("A rule file", ["toml"], key=f"rule-file-{turn}", max_upload_size=1):
-                _start_from(view, file.name, parse_rule(file.getvalue(), file.name))
+                _start_again(view, file.name, parse_rule(file.getvalue(), file.name))
                 st.session_state.rule_uploads += 1
                 st.rerun()
 

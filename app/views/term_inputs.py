@@ -13,7 +13,7 @@ from nile.decisions.new_clauses import NewClauses
 from nile.decisions.terms import Entry, Term, axis_text, terms_entered_as, terms_of, with_axis, with_terms
 from nile.rules.clause import MONTHS, Clause
 
-from ..widgets import bound, plain
+from ..widgets import bound
 
 _WIDTH_PX, _MONTH_WIDTH_PX = 160, 76
 Table = tuple[tuple[float, ...], ...]
@@ -62,7 +62,7 @@ class TermInputs:
         self._update(name, lambda _: value)
 
     def _single(self, term: Term, key: str, value: Any, change: Callable[[Any], object], width: int = 0) -> None:
-        label, options = plain(term.title), bound(f"{self.key}-{key}", value, change) | {"width": width or _WIDTH_PX}
+        label, options = term.title, bound(f"{self.key}-{key}", value, change) | {"width": width or _WIDTH_PX}
         if term.entry == Entry.CHOICE:
             st.selectbox(label, term.choices, term.choices.index(value), **options)
         elif term.entry == Entry.MONTH:
@@ -81,7 +81,7 @@ class TermInputs:
         dams = self.menu.dams_for(self.clause, term.name)
         dams = dams if dam in dams else [dam, *dams]
         options = bound(f"{self.key}-{term.name}", dam, chosen) | {"width": _WIDTH_PX}
-        st.selectbox(plain(term.title), dams, dams.index(dam), lambda name: labels.get(name, name), **options)
+        st.selectbox(term.title, dams, dams.index(dam), lambda name: labels.get(name, name), **options)
 
     def _seasonal(self, term: Term) -> None:
         def months(value: Any) -> list[float]:
@@ -98,7 +98,7 @@ class TermInputs:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.toggle("By month", is_seasonal, **bound(f"{self.key}-{term.name}-by-month", is_seasonal, switch))
             if is_seasonal:
-                st.caption(plain(term.title))
+                st.caption(term.title)
             else:
                 self._single(term, term.name, value, partial(self._set, term.name))
         if is_seasonal:
@@ -119,17 +119,17 @@ class TermInputs:
 
             self._update(term.name, updated)
 
-        st.caption(plain(term.title))
+        st.caption(term.title)
         for place, row in enumerate(drawn):
             key = f"{term.name}-{place}-of-{len(drawn)}"
             with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
                 for each in terms_of(term.row):
                     self._single(
-                        each, f"{key}-{each.name}", getattr(row, each.name), partial(edit, place, each.name), 128
+                        each, f"{key}-{each.name}", getattr(row, each.name), partial(edit, place, each.name), 124
                     )
-                st.button("Drop", f"{self.key}-{key}", type="tertiary", on_click=partial(edit, place, None))
+                st.button("Drop", f"{self.key}-{key}", size="small", on_click=partial(edit, place, None))
         add = partial(self.change, lambda clause: self.menu.with_row(clause, term))
-        st.button(f"Add a {term.name.removesuffix('s')}", f"{self.key}-{term.name}-add", on_click=add)
+        st.button(f"Add a {term.name.removesuffix('s')}", f"{self.key}-{term.name}-add", size="small", on_click=add)
 
     def _axis(self, term: Term) -> None:
         def typed(text: str) -> None:
@@ -138,7 +138,7 @@ class TermInputs:
         is_first = term == terms_entered_as(type(self.clause), Entry.AXIS)[0]
         text = axis_text(getattr(self.clause, term.name))
         label = f"{'Rows' if is_first else 'Columns'}: {term.title}"
-        st.text_input(plain(label), text, **bound(f"{self.key}-{term.name}", text, typed))
+        st.text_input(label, text, **bound(f"{self.key}-{term.name}", text, typed))
 
     def _table(self, term: Term) -> None:
         figures = getattr(self.clause, term.name)
@@ -159,7 +159,7 @@ class TermInputs:
         key = f"{grid.key}-{hash((rows, columns))}"
         if key not in st.session_state:
             grid.began_with = figures
-        st.caption(plain(f"{term.title}. To add or remove a row or a column, change the lists above."))
+        st.caption(f"{term.title}. To add or remove a row or a column, change the lists above.")
         st.data_editor(
             pd.DataFrame(grid.began_with, [f"{entry:g}" for entry in rows], headings),
             key=key,
