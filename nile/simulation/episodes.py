@@ -116,7 +116,9 @@ def compile_program(
     pooled: Sequence[int] = (),
     override: Override | None = None,
 ) -> Program:
-    controls = compile_controls(basin, form)
+    # The policy must not count on what it would have done at the overridden dams, such as help that others pass on.
+    kept = None if override is None else [dam.name for dam in basin.dams if dam.name not in override.dams]
+    controls = compile_controls(basin, form, kept)
     return Program(
         compile_river(basin),
         controls,
