@@ -35,7 +35,7 @@ NODE = np.dtype(
         ("growth_factor", "f8"),
         ("largest_growth_factor", "f8"),
         ("reserved_m3s", "f8"),
-        ("first_inflow_m3s", "f8"),
+        ("natural_m3s", "f8", 12),  # what a rule takes a dam's inflow to have been before the start
         ("least_release_m3s", "f8"),
         ("least_served_share", "f8"),
         ("safe_release_m3s", "f8"),
@@ -149,7 +149,7 @@ def _dam_fields(basin: Basin, dam: Dam) -> dict[str, Any]:
         "initial": dam.initial_storage_mcm * MCM,
         "monthly": np.array(dam.evaporation_cm) / 100 / MONTH_SECONDS * basin.evaporation_factor,
         "reserved_m3s": basin.network.reserved_m3s(dam),
-        "first_inflow_m3s": basin.network.natural_m3s(dam)[-1],
+        "natural_m3s": basin.network.natural_m3s(dam),
         "least_release_m3s": dam.least_release_m3s,
         "least_served_share": 1 - basin.deepest_cut,
         "safe_release_m3s": _BEYOND_ANY_FLOOD_M3 if dam.safe_release_m3s is None else dam.safe_release_m3s,

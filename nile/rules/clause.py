@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler
 
 from nile.basin.arrays import Records
 from nile.basin.fields import Name
@@ -179,6 +179,16 @@ def _with_leaves(value: Any, numbers: Iterator[float]) -> Any:
     return value if isinstance(value, str) else next(numbers)
 
 
+def checked_by_season(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    """For a term with one value or twelve. Pydantic would only say that a wrong list is no number."""
+    try:
+        return validate(value)
+    except ValidationError as error:
+        if isinstance(value, list | tuple):
+            raise ValueError("must be one number, or twelve from January, none of them negative or huge") from error
+        raise
+
+
 def by_season(values: float | tuple[float, ...], unit: str) -> str:
     """One figure, or one for each run of months.
 
@@ -217,5 +227,5 @@ def storage_at_m3(site: Site, level_m: float) -> float:
 def net_inflow_m3s(site: Site, lane: int) -> float:
     """The flow that passes on last month's inflow, less evaporation. No clause knows this month's."""
     if site.month == 0:
-        return site.dam.first_inflow_m3s
+        return site.dam.natural_m3s[11]
     return max(0.0, site.now.inflow_m3s[lane] - site.now.evaporation_m3s[lane]) * site.last_seconds / site.seconds

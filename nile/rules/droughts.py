@@ -60,10 +60,16 @@ class DroughtDuty(Clause):
             else f"mean {self.trigger} over {self.mean_of_years} years"
         )
         time = "the next year" if self.over_years == 1 else f"the next {self.over_years} years"
-        base = "its usual release" if self.on_top_of == "release" else "its inflow less evaporation"
+        if self.on_top_of == "release":
+            manner = f"evenly over {time}, on top of its usual release"
+        else:
+            manner = (
+                f"over {time}{'' if self.over_years == 1 else ' in equal yearly parts'}, on top of its inflow less "
+                "evaporation, counted a month late, and spreads what is still owed for a year over the rest of it"
+            )
         return (
             f"When {label(self.dam)}'s {measured} is under {self.below_bcm:g} BCM, it releases {self.percent:g}% of "
-            f"its storage above {self.above_level_m:g} m evenly over {time}, on top of {base}."
+            f"what it then holds above {self.above_level_m:g} m {manner}."
         )
 
     @staticmethod
@@ -124,7 +130,7 @@ class Help(_BetweenDams):
     def sentence(self, label: Label) -> str:
         return (
             f"In a month that begins with {label(self.to_dam)} below {self.below_level_m:g} m, "
-            f"{label(self.dam)} adds to its release at a rate of {self.bcm_a_year:g} BCM a year."
+            f"{label(self.dam)} adds to its usual release at a rate of {self.bcm_a_year:g} BCM a year."
         )
 
     def misfit(self, dam: Dam, other: Dam | None) -> str | None:
@@ -156,7 +162,9 @@ class PassOn(_BetweenDams):
         return self.from_dam
 
     def sentence(self, label: Label) -> str:
-        return f"{label(self.dam)} adds to its release whatever {label(self.from_dam)} adds as help."
+        return (
+            f"{label(self.dam)} adds to its release the help that {label(self.from_dam)} sets out to give that month."
+        )
 
     @staticmethod
     @inlined

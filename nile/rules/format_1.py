@@ -1,5 +1,6 @@
 """Rules of format 1, which had eight fixed clauses about four dams, as clauses that give the same releases."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -37,10 +38,15 @@ def _checked_terms(rule: dict[str, Any]) -> dict[str, float]:
     for name in rule:
         if name not in (*_TERMS, "format_version", "description"):
             raise ValueError(f"{name}: unknown field" + ("; it needs format_version = 2" if name == "clauses" else ""))
-    terms = {name: rule.get(name, default) for name, (default, _, _) in _TERMS.items()}
-    for name, (_, lowest, highest) in _TERMS.items():
-        if not isinstance(terms[name], int | float) or not lowest <= terms[name] <= highest:
-            raise ValueError(f"{name}: must be a number from {lowest} to {highest}")
+    terms = {}
+    for name, (default, lowest, highest) in _TERMS.items():
+        is_whole = name.endswith("_years")
+        try:
+            terms[name] = float(rule.get(name, default))
+        except (TypeError, ValueError, OverflowError):
+            terms[name] = math.nan
+        if not lowest <= terms[name] <= highest or (is_whole and terms[name] % 1):
+            raise ValueError(f"{name}: must be a {'whole ' if is_whole else ''}number from {lowest} to {highest}")
     return terms
 
 

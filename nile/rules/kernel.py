@@ -11,13 +11,13 @@ from nile.basin.schema import Basin
 from nile.compiled import kernel, spliced
 from nile.errors import InputError
 from nile.rules.clause import ACTS, ASKED, DUE, SILENT, Clause, Site, Stage, net_inflow_m3s
-from nile.rules.layout import first_columns, first_rows
+from nile.rules.layout import SHARED_ROWS, first_columns, first_rows
 from nile.rules.rule import KINDS
 from nile.units import MONTH_SECONDS, Floats
 
 _CLAUSE = np.dtype([(name, "i8") for name in ("kind", "other", "column", "row")] + [("settings", "i8", 2)])
 _DAM = np.dtype([("node", "i8"), ("stages", "i8", len(Stage) + 1)])
-_RELEASE, _USUAL = range(2)
+_RELEASE, _USUAL, _CLAUSE_COUNT = range(SHARED_ROWS)
 _USUAL_STAGE, _LEAST_STAGE, _EXTRA_STAGE, _ONWARD_STAGE, _END = (*map(int, list(Stage)[:4]), len(Stage))
 
 
@@ -100,7 +100,7 @@ def act(rule: CompiledRule, river: River, nodes: Records, month: int, parameters
     for row in range(len(memory) if month == 0 else 0):
         for lane in range(lanes):
             memory[row, lane] = 0.0
-    release_m3s, usual_m3s = memory[_RELEASE], memory[_USUAL]
+    release_m3s, usual_m3s, clause_count = memory[_RELEASE], memory[_USUAL], memory[_CLAUSE_COUNT]
     for place in range(len(rule.dams)):
         stages, index = rule.dams[place].stages, rule.dams[place].node
         dam, now = river.nodes[index], nodes[index]
@@ -108,7 +108,7 @@ def act(rule: CompiledRule, river: River, nodes: Records, month: int, parameters
         for lane in range(lanes):
             release_m3s[lane] = SILENT
             now.help_m3s[lane] = 0.0
-            now.request_m3s[lane] = NO_REQUEST
+            clause_count[lane] = 0.0
         for number in range(stages[_USUAL_STAGE], stages[_END]):
             clause = rule.clauses[number]
             site = Site(
@@ -131,8 +131,8 @@ def act(rule: CompiledRule, river: River, nodes: Records, month: int, parameters
                     acts = asked_m3s > release_m3s[lane]
                 own[ACTS, lane] = 1.0 if acts else 0.0
                 release_m3s[lane] = asked_m3s if acts else release_m3s[lane]
-                now.request_m3s[lane] = 0.0 if terms[0, lane] else now.request_m3s[lane]
+                clause_count[lane] += terms[0, lane]
         for lane in range(lanes):
-            if now.request_m3s[lane] != NO_REQUEST:  # the lane's rule has a clause about this dam
-                now.request_m3s[lane] = min(release_m3s[lane], dam.largest_request_m3s)
+            request_m3s = min(release_m3s[lane], dam.largest_request_m3s)
+            now.request_m3s[lane] = request_m3s if clause_count[lane] else NO_REQUEST
             now.help_m3s[lane] = min(now.help_m3s[lane], max(0.0, release_m3s[lane] - usual_m3s[lane]))

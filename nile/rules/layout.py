@@ -6,7 +6,7 @@ has such a clause and 0 if not, and then that clause's numbers. Rows are never s
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -14,11 +14,12 @@ from nile.rules.clause import OWN, Clause
 from nile.rules.rule import Rule
 from nile.units import Floats
 
-SHARED_ROWS = 2
+SHARED_ROWS = 3
 """Of the memory, before the clauses' own."""
+_Slot = tuple[str, int]
 
 
-def _slots(clauses: Sequence[Clause]) -> list[tuple[str, int]]:
+def _slots(clauses: Sequence[Clause]) -> list[_Slot]:
     """Each clause's shape, and how many of that shape came before it."""
     seen, slots = Counter[str](), []
     for clause in clauses:
@@ -30,16 +31,19 @@ def _slots(clauses: Sequence[Clause]) -> list[tuple[str, int]]:
 
 def layout_of(rules: Sequence[Rule]) -> list[Clause]:
     """The shortest that holds all these rules, with their clauses in their own order where they agree on one."""
-    order: list[tuple[str, int]] = []
-    examples = {}
+    examples: dict[_Slot, Clause] = {}
+    earlier: dict[_Slot, set[_Slot]] = {}
     for rule in rules:
-        place = 0
-        for slot, clause in zip(_slots(rule.clauses), rule.clauses, strict=True):
-            if slot not in examples:
-                examples[slot] = clause
-                order.insert(place, slot)
-            place = max(place, order.index(slot) + 1)
-    return [examples[slot] for slot in order]
+        slots = _slots(rule.clauses)
+        for slot, clause in zip(slots, rule.clauses, strict=True):
+            examples.setdefault(slot, clause)
+            earlier.setdefault(slot, set())
+        for first, second in pairwise(slots):
+            if first not in earlier[second] and second not in earlier[first]:
+                for slot, before in earlier.items():
+                    if slot == second or second in before:
+                        before |= {first, *earlier[first]}
+    return [examples[slot] for slot in sorted(examples, key=lambda slot: len(earlier[slot]))]
 
 
 def first_columns(layout: Sequence[Clause]) -> list[int]:
@@ -61,6 +65,16 @@ def parameters_of(rules: Sequence[Rule], layout: Sequence[Clause]) -> Floats:
             numbers = [1.0, *clause.numbers]
             row[starts[slot] : starts[slot] + len(numbers)] = numbers
     return parameters
+
+
+def extremes_of(parameters: Floats, layout: Sequence[Clause]) -> list[Clause]:
+    """Each clause with the lowest terms that any row gives it, and with the highest. If these fit a basin, all do."""
+    extremes = []
+    for clause, (start, stop) in zip(layout, pairwise(first_columns(layout)), strict=True):
+        terms = parameters[parameters[:, start] != 0, start + 1 : stop]
+        if len(terms):
+            extremes += [clause.with_numbers(numbers.tolist()) for numbers in (terms.min(axis=0), terms.max(axis=0))]
+    return extremes
 
 
 def rule_of(row: Floats, layout: Sequence[Clause]) -> Rule:

@@ -2,11 +2,24 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from nile.basin.fields import Amount, Axis, Level, Month, Monthly
 from nile.compiled import inlined
-from nile.rules.clause import DUE, MONTHS, OWN, SILENT, Clause, Label, Site, Stage, by_season, seasonal, term
+from nile.rules.clause import (
+    DUE,
+    MONTHS,
+    OWN,
+    SILENT,
+    Clause,
+    Label,
+    Site,
+    Stage,
+    by_season,
+    checked_by_season,
+    seasonal,
+    term,
+)
 from nile.units import BCM, YEAR_SECONDS, Floats
 
 MAX_TABLE_SIDE = 30
@@ -24,6 +37,8 @@ class MonthlyRelease(_Least):
 
     kind: Literal["monthly-release"] = "monthly-release"
     m3s: Amount | Monthly[Amount] = Field(title="At least (m³/s)")
+
+    _is_seasonal = field_validator("m3s", mode="wrap")(checked_by_season)
 
     @property
     def settings(self) -> tuple[int, int]:
@@ -58,7 +73,7 @@ class YearlyRelease(_Least):
 
     def sentence(self, label: Label) -> str:
         return (
-            f"{label(self.dam)} releases at least {self.bcm:g} BCM in each year, "
+            f"{label(self.dam)} releases at least {self.bcm:g} BCM in each year, or its share in a first part of one, "
             "spreading what is still owed over the rest of that year."
         )
 
@@ -83,12 +98,12 @@ def _between(terms: Floats, first: int, count: int, value: float, lane: int) -> 
     return entry, min(max((value - low) / (high - low), 0.0), 1.0)
 
 
-_INFLOW_M3, _RELEASED_M3, _START_LEVEL_M, _DUTY_M3, _YEARS_BEGUN = range(OWN, OWN + 5)
+_INFLOW_M3, _RELEASED_M3, _START_LEVEL_M, _DUTY_M3 = range(OWN, OWN + 4)
 
 
 class ReleaseTable(_Least):
     title = "Yearly release from a table"
-    own_rows = 5
+    own_rows = 4
 
     kind: Literal["release-table"] = "release-table"
     check_month: Month = Field(default=3, title="Checked at the start of")
@@ -116,9 +131,9 @@ class ReleaseTable(_Least):
 
     def sentence(self, label: Label) -> str:
         return (
-            f"When {label(self.dam)}'s inflow in the twelve months to the end of {MONTHS[self.check_month - 2]} is "
-            f"{self.inflow_bcm[-1]:g} BCM or less, it brings that same year's release up to the figure in the table, "
-            "by that inflow and by its level at the year's start."
+            f"If on 1 {MONTHS[self.check_month - 1]} {label(self.dam)}'s inflow of the last 12 months is "
+            f"{self.inflow_bcm[-1]:g} BCM or less, it brings the current year's release up to the table's figure for "
+            "that inflow and its level at the year's start, spreading what is still owed over the rest of that year."
         )
 
     @staticmethod
@@ -129,11 +144,10 @@ class ReleaseTable(_Least):
         if site.months_into_year == 0:
             memory[_RELEASED_M3, lane] = memory[_DUTY_M3, lane] = 0.0
             memory[_START_LEVEL_M, lane] = site.now.level_m[lane]
-            memory[_YEARS_BEGUN, lane] += 1
         if site.month % 12 + 1 == terms[0, lane]:
             (rows, columns), inflow_bcm = site.settings, memory[_INFLOW_M3, lane] / BCM
             memory[_INFLOW_M3, lane] = 0.0
-            if site.month >= 12 and memory[_YEARS_BEGUN, lane] > 0 and inflow_bcm <= terms[rows, lane]:
+            if site.month >= 12 and inflow_bcm <= terms[rows, lane]:
                 row, down = _between(terms, 1, rows, inflow_bcm, lane)
                 column, across = _between(terms, 1 + rows, columns, memory[_START_LEVEL_M, lane], lane)
                 cell = 1 + rows + columns + row * columns + column

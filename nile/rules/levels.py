@@ -43,9 +43,9 @@ class FloodLevel(Clause):
 
     def sentence(self, label: Label) -> str:
         return (
-            f"From {MONTHS[self.from_month - 1]}, {label(self.dam)} releases enough to be at or under "
-            f"{self.level_m:g} m by the end of {MONTHS[self.by_month - 1]}, allowing for the highest inflow seen "
-            "so far in those months."
+            f"From {MONTHS[self.from_month - 1]}, {label(self.dam)} releases enough, at an even rate, to be at or "
+            f"under {self.level_m:g} m by the end of {MONTHS[self.by_month - 1]}, even if each month brings its "
+            "highest inflow so far (in the first year, its natural mean) and nothing evaporates."
         )
 
     def is_short(self, conduct: Conduct, due: Floats) -> Booleans:
@@ -55,12 +55,12 @@ class FloodLevel(Clause):
     @staticmethod
     @inlined
     def ask(site: Site, terms: Floats, memory: Floats, lane: int, so_far_m3s: float) -> float:
-        season, last_inflow_m3s = site.month % 12, site.now.inflow_m3s[lane]
+        season = site.month % 12
         if site.month == 0:
-            memory[OWN, lane], last_inflow_m3s = storage_at_m3(site, terms[0, lane]), site.dam.first_inflow_m3s
+            memory[OWN, lane] = storage_at_m3(site, terms[0, lane])
         else:
             row = _HIGHEST_INFLOWS_M3S + (season + 11) % 12
-            memory[row, lane] = max(memory[row, lane], last_inflow_m3s)
+            memory[row, lane] = max(memory[row, lane], site.now.inflow_m3s[lane])
         first, last = int(terms[1, lane]) - 1, int(terms[2, lane]) - 1
         further_months = (last - season + 12) % 12
         if further_months > (last - first + 12) % 12:
@@ -68,7 +68,7 @@ class FloodLevel(Clause):
         memory[DUE, lane] = 1.0 if further_months == 0 else 0.0
         excess_m3, seconds = site.now.storage_m3[lane] - memory[OWN, lane], 0.0
         for month in range(site.month, site.month + further_months + 1):
-            inflow_m3s = memory[_HIGHEST_INFLOWS_M3S + month % 12, lane] if month >= 12 else last_inflow_m3s
+            inflow_m3s = memory[_HIGHEST_INFLOWS_M3S + month % 12, lane] if month >= 12 else site.dam.natural_m3s[month]
             excess_m3 += inflow_m3s * MONTH_SECONDS[month % 12]
             seconds += MONTH_SECONDS[month % 12]
         return excess_m3 / seconds if excess_m3 > 0 else SILENT

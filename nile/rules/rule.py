@@ -65,12 +65,32 @@ class Rule(Document):
         """How the clauses combine, which is part of the rule's text."""
         ruled = dict.fromkeys(clause.dam for clause in self.clauses)
         sentences = [sentence for dam in ruled for sentence in self._combination_at(dam, basin.labels.get(dam, dam))]
+        serving = {clause.dam for clause in self.clauses if isinstance(clause, MeetDemand)}
+        for dam in basin.dams:
+            if dam.name in serving and (reserved_m3s := basin.network.reserved_m3s(dam)):
+                sentences.append(f"To the demand, {dam.label} adds the river's least flow of {reserved_m3s:,g} m³/s.")
+        if any(dam.name not in ruled for dam in basin.dams):
+            sentences.append("A dam without a clause follows the basin's rule for it, or else keeps its first level.")
         if any(clause.is_judged_by_the_year for clause in self.clauses):
             first, last = MONTHS[basin.water_year_starts - 1], MONTHS[basin.water_year_starts - 2]
             sentences.append(f"A year runs from {first} to {last}.")
         if any(isinstance(clause, DroughtDuty) for clause in self.clauses):
-            sentences.append("A duty that is triggered again starts afresh, in place of what was left of it.")
-        return [*sentences, "A full reservoir spills, and the basin's operating limits come before every clause."]
+            sentences.append(
+                "A drought duty is checked at the end of each year, on whole years only. "
+                "Triggered again, it starts afresh in place of what was left."
+            )
+        if any(map(self._looks_back, self.clauses)):
+            sentences.append("Inflows before the start are taken to be the natural means.")
+        return [
+            *sentences,
+            "Each month's release is set at its start, from the levels then. "
+            "A full reservoir spills, and the basin's operating limits come before every clause.",
+        ]
+
+    def _looks_back(self, clause: Clause) -> bool:
+        """Whether it needs an inflow from before the first month."""
+        has_usual = any(other.dam == clause.dam and other.stage == Stage.USUAL for other in self.clauses)
+        return isinstance(clause, PassInflow | Refill) or not has_usual
 
     def _combination_at(self, dam: str, label: str) -> list[str]:
         def numbers(*stages: Stage) -> list[int]:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from nile.basin.fields import Monthly
 from nile.basin.parts import Dam
@@ -10,18 +10,20 @@ from nile.compiled import inlined
 from nile.documents import Document
 from nile.rules.clause import (
     DUE,
+    OWN,
     Clause,
     Conduct,
     Label,
     Site,
     Stage,
     by_season,
+    checked_by_season,
     level_term,
     net_inflow_m3s,
     seasonal,
     term,
 )
-from nile.units import BCM, Booleans, Floats
+from nile.units import BCM, MONTH_SECONDS, YEAR_SECONDS, Booleans, Floats
 
 MAX_STEPS = 10
 _POWER_SLACK = 0.005  # the month's evaporation lowers the head a little
@@ -46,14 +48,19 @@ class Power(_Usual):
     mw: Megawatts | Monthly[Megawatts] = Field(title="Target (MW)")
     steps: tuple[PowerStep, ...] = Field(default=(), max_length=MAX_STEPS, title="Targets at lower levels")
 
+    _is_seasonal = field_validator("mw", mode="wrap")(checked_by_season)
+
     @property
     def settings(self) -> tuple[int, int]:
         return 12 if isinstance(self.mw, tuple) else 1, len(self.steps)
 
     def sentence(self, label: Label) -> str:
-        steps = sorted(self.steps, key=lambda step: -step.below_level_m)
-        lower = "".join(f", or {step.mw:,g} MW in a month that begins below {step.below_level_m:g} m" for step in steps)
-        return f"{label(self.dam)} releases enough to yield {by_season(self.mw, 'MW')}{lower}."
+        steps = sorted({step.below_level_m: step.mw for step in self.steps}.items(), reverse=True)
+        lower = "".join(f", or {mw:,g} MW in a month that begins below {level_m:g} m" for level_m, mw in steps)
+        return (
+            f"{label(self.dam)} releases enough to yield {by_season(self.mw, 'MW')}{lower}, "
+            "as far as its plant can and counting on no inflow that month."
+        )
 
     def misfit(self, dam: Dam, other: Dam | None) -> str | None:
         if dam.plant is None and any(self.numbers):
@@ -86,20 +93,48 @@ class Power(_Usual):
         return release_m3s
 
 
+@inlined
+def _yearly_net_inflow_m3s(site: Site, memory: Floats, lane: int) -> float:
+    """The mean of the last twelve months, which the memory holds by season."""
+    if site.month == 0:
+        for season in range(12):
+            memory[OWN + season, lane] = site.dam.natural_m3s[season]
+    else:
+        now = site.now
+        forced_m3s = max(0.0, now.release_m3s[lane] - now.request_m3s[lane])  # or it would be released twice
+        memory[OWN + (site.month + 11) % 12, lane] = now.inflow_m3s[lane] - now.evaporation_m3s[lane] - forced_m3s
+    total_m3 = 0.0
+    for season in range(12):
+        total_m3 += memory[OWN + season, lane] * MONTH_SECONDS[season]
+    return max(0.0, total_m3) / YEAR_SECONDS
+
+
 class PassInflow(_Usual):
     title = "Release the inflow"
+    own_rows = 12
 
     kind: Literal["inflow"] = "inflow"
     percent: float = term("Share of the inflow (%)", 0, 200, default=100)
+    period: Literal["month", "year"] = Field(default="month", title="Inflow of the last")
+
+    @property
+    def settings(self) -> tuple[int, int]:
+        return int(self.period == "year"), 0
 
     def sentence(self, label: Label) -> str:
         share = "" if self.percent == 100 else f"{self.percent:g}% of "
-        return f"{label(self.dam)} releases {share}what flowed in the month before, less evaporation."
+        if self.period == "month":
+            return f"{label(self.dam)} releases {share}what flowed in the month before, less evaporation."
+        return (
+            f"{label(self.dam)} releases {share}its mean inflow of the last 12 months, "
+            "less what evaporated and what spills or operating limits have already let out."
+        )
 
     @staticmethod
     @inlined
     def ask(site: Site, terms: Floats, memory: Floats, lane: int, so_far_m3s: float) -> float:
-        memory[DUE, lane] = terms[0, lane] / 100 * net_inflow_m3s(site, lane)
+        inflow_m3s = _yearly_net_inflow_m3s(site, memory, lane) if site.settings[0] else net_inflow_m3s(site, lane)
+        memory[DUE, lane] = terms[0, lane] / 100 * inflow_m3s
         return memory[DUE, lane]
 
 
@@ -132,7 +167,7 @@ class MeetDemand(_Usual):
         share = "" if self.percent == 100 else f"{self.percent:g}% of "
         cuts = [f"by {cut.percent:g}% when it holds under {cut.below_storage_bcm:g} BCM" for cut in self.effective_cuts]
         less = f", cut {', or '.join(cuts)}" if cuts else ""
-        return f"{label(self.dam)} releases {share}what its country needs below it{less}."
+        return f"{label(self.dam)} releases {share}what its country's districts below it need{less}."
 
     @staticmethod
     @inlined
