@@ -65,7 +65,14 @@ def clauses(
 ) -> None:
     """Print a written rule as numbered clauses, and how they combine."""
     from nile.basin.files import load_basin
+    from nile.fronts.evaluation import check_rules
     from nile.fronts.files import load_front
+    from nile.policies.roles import notes_on_dams
     from nile.rules.text import rule_text
 
-    typer.echo(rule_text(load_front(front).rule(policy), load_basin(basin)))
+    rules, river = load_front(front), load_basin(basin)
+    rule = rules.rule(policy)
+    check_rules(rules, river)
+    for note in notes_on_dams(rules.simulated_form(), river):
+        typer.echo(f"{rules.name}: {note}", err=True)
+    typer.echo(rule_text(rule, river))

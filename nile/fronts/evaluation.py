@@ -5,11 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from nile.basin.scenario import Scenario
+from nile.basin.schema import Basin
 from nile.documents import digest
 from nile.errors import InputError
 from nile.fronts.front import Front, Progress
 from nile.parallel import ALL_CORES
-from nile.policies.roles import notes_on_dams
+from nile.policies.roles import dams_meant, notes_on_dams
+from nile.rules.kernel import compile_rule
+from nile.rules.layout import extremes_of
 from nile.simulation.episodes import Override, compile_controls
 from nile.simulation.month import MODEL_VERSION
 from nile.simulation.replay import Replay, replay
@@ -23,10 +26,21 @@ def _fingerprint(scenario: Scenario) -> str:
     return digest(scenario.fingerprint, str(MODEL_VERSION))
 
 
+def check_rules(front: Front, basin: Basin) -> None:
+    """Refuse written rules that do not fit the basin. Their form alone holds only one example of each clause."""
+    if front.holds_rules:
+        form = front.simulated_form()
+        try:
+            compile_rule(basin, extremes_of(front.parameters, form.clauses), dams_meant(form, basin))
+        except InputError as error:
+            raise InputError(f"{front.name}: {error}") from error
+
+
 def simulator_for(
     front: Front, scenario: Scenario, indicators: Sequence[str] | None = None, override: Override | None = None
 ) -> Simulator:
     form = front.simulated_form()
+    check_rules(front, scenario.basin)
     try:
         return Simulator(scenario.basin, form, indicators, override)
     except InputError as error:
@@ -36,6 +50,7 @@ def simulator_for(
 def runs_on(front: Front, scenario: Scenario) -> bool:
     """Whether the basin has dams that the front's policies can operate."""
     try:
+        check_rules(front, scenario.basin)
         compile_controls(scenario.basin, front.simulated_form())
     except InputError:
         return False
@@ -73,6 +88,7 @@ def evaluate(
 
 def replay_policy(front: Front, policy: str | int, scenario: Scenario) -> Replay:
     form, parameters = front.simulated_form(), front.parameters[front.row(policy)]
+    check_rules(front, scenario.basin)
     try:
         return replay(form, parameters, scenario)
     except InputError as error:

@@ -22,7 +22,8 @@ def dams_meant(form: Form, basin: Basin) -> dict[str, Dam]:
         is_same_river = len(missing) < len(form.dams) or _has_same_sizes(form, meant)
         is_understood = len(missing) == len(spare) and places == sorted(places) and is_same_river
     else:
-        is_misspelt = any(get_close_matches(name.casefold(), map(str.casefold, known), cutoff=0.7) for name in missing)
+        spellings = [word.casefold() for dam in known.values() for word in (dam.name, dam.label)]
+        is_misspelt = any(get_close_matches(name.casefold(), spellings, cutoff=0.7) for name in missing)
         is_understood = not missing or (bool(meant) and not (is_misspelt and form.family == "rule"))
     if not is_understood:
         raise InputError(f"this needs the dam {missing[0]}, but {basin.name} has {', '.join(known) or 'none'}")
@@ -45,9 +46,10 @@ def storage_scale_m3(dam: Dam) -> float:
 def notes_on_dams(form: Form, basin: Basin) -> list[str]:
     """What was assumed so that the policy runs on this basin."""
     meant, notes = dams_meant(form, basin), []
+    known = {part.name for part in basin.river if isinstance(part, Dam)}
     for name in form.dams:
         if name in meant and meant[name].name != name:
             notes.append(f"{meant[name].name} is taken to be the dam that was called {name}.")
-        elif name not in meant and name not in basin.labels:
+        elif name not in meant and name not in known:
             notes.append(f"{basin.name} has no dam {name}, so what concerns it is left out.")
     return notes
