@@ -62,10 +62,10 @@ def test_a_rule_with_a_table_is_built_from_nothing_saved_and_picked_on_the_plot(
         enter(page, "Columns: Level at the year's start (m)", "600, 900")
         expect(clauses(page).get_by_role("alert")).to_contain_text("900 m is outside")
         enter(page, "Columns: Level at the year's start (m)", "600, 630")
-        expect(clauses(page).get_by_role("columnheader")).to_have_text(["", "600", "630"])
+        expect(page.locator(".stDataFrame th")).to_have_text(["", "600", "630"])
         for row, figure in ((0, "33.5"), (3, "47.5")):
             settled(page)
-            page.locator(".stDataFrame .dvn-scroller").click(position={"x": 100, "y": 49 + 28 * row})
+            page.locator(".stDataFrame .dvn-scroller").click(position={"x": 170, "y": 49 + 28 * row})
             expect(page.get_by_test_id(f"glide-cell-1-{row}")).to_have_attribute("aria-selected", "true")
             page.keyboard.press("Enter")
             page.locator(".gdg-input").fill(figure)
