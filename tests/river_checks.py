@@ -58,10 +58,14 @@ def overwhelmed_percent():
     return 100 * beyond.any(axis=1).mean()
 
 
+def drought(**case):
+    """1978 to 1987 again, from full reservoirs, with GERD at 1,600 MW."""
+    return run(stress="drought-1978", power_mw=1600, gerd_start_level_m=640, had_start_level_m=182, **case)
+
+
 def shortage_from_gerd_bcm(years, halved_below_m=None):
-    """In 1978 to 1987 again, from full reservoirs: Egypt's yearly shortage with GERD at 1,600 MW, less that without."""
-    case = {"stress": "drought-1978", "power_mw": 1600, "gerd_start_level_m": 640, "had_start_level_m": 182}
-    runs = run(halved_below_m=halved_below_m, **case), run(without=("GERD",), **case)
+    """Egypt's yearly shortage with GERD, less that without."""
+    runs = drought(halved_below_m=halved_below_m), drought(without=("GERD",))
     with_gerd, without = (by_year_bcm(each.series["Egypt_deficit_m3s"])[:, years].mean() for each in runs)
     return with_gerd - without
 
@@ -69,63 +73,119 @@ def shortage_from_gerd_bcm(years, halved_below_m=None):
 @dataclass(frozen=True)
 class Check:
     title: str
-    lowest: float
-    highest: float
     measure: object
+    accepted: tuple[float, float] | None
+    """None for one that the model fails."""
+    published: str
     decimals: int = 1
 
     def row(self):
-        return f"| {self.title} | {self.measure():z.{self.decimals}f} |"
+        value = f"{self.measure():z.{self.decimals}f}".replace("-", "−")
+        match self.accepted:
+            case None:
+                accepted = "**fails**"
+            case (lowest, highest) if lowest == -np.inf:
+                accepted = f"at most {highest:g}"
+            case (lowest, np.inf):
+                accepted = f"at least {lowest:g}"
+            case (lowest, highest):
+                accepted = f"{lowest:g} to {highest:g}"
+        return f"| {self.title} | {value} | {accepted} | {self.published} |"
 
 
 NO_GERD = {"without": ("GERD",)}
+DROUGHT, AFTER = slice(10), slice(10, 20)
 CHECKS = [
-    Check("Aswan's energy, TWh a year", 8, 10.5, lambda: energy_twh("HAD")),
-    Check("Merowe's energy without GERD, TWh a year", 5, 6.8, lambda: energy_twh("Merowe", **NO_GERD)),
+    Check("Aswan's energy, TWh a year", lambda: energy_twh("HAD"), (8, 10.5), "9; sourced, NS Energy"),
+    Check(
+        "Merowe's energy without GERD, TWh a year",
+        lambda: energy_twh("Merowe", **NO_GERD),
+        (5, 6.8),
+        "6; sourced, Lahmeyer",
+    ),
     Check(
         "Merowe's gain from GERD, %",
-        10,
-        40,
         lambda: 100 * energy_twh("Merowe") / energy_twh("Merowe", **NO_GERD) - 100,
-        0,
+        (10, 40),
+        "27; sourced, University of Khartoum",
+        decimals=0,
     ),
-    Check("Roseires' energy, TWh a year", 1.5, 2.5, lambda: energy_twh("Roseires")),
-    Check("GERD's energy, TWh a year", 14, 16, lambda: energy_twh("GERD")),
-    Check("Evaporation from Lake Nasser, BCM a year", 10, 14, lambda: mean_bcm("HAD_evaporation_m3s")),
-    Check("Evaporation from Merowe, BCM a year", 1.3, 2, lambda: mean_bcm("Merowe_evaporation_m3s")),
-    Check("Natural flow at Aswan: mean, BCM a year", 82, 87, lambda: natural_years_bcm().mean()),
-    Check("Natural flow at Aswan: standard deviation", 11, 14, lambda: natural_years_bcm().std()),
-    Check("Natural flow at Aswan: lag-1 correlation", 0.1, 0.35, natural_memory, 2),
+    Check(
+        "Roseires' energy, TWh a year",
+        lambda: energy_twh("Roseires"),
+        (1.5, 2.5),
+        "1.8 before GERD; sourced, International Hydropower Association",
+    ),
+    Check("GERD's energy, TWh a year", lambda: energy_twh("GERD"), (14, 16), "15.7 by design; recalled"),
+    Check(
+        "Evaporation from Lake Nasser, BCM a year",
+        lambda: mean_bcm("HAD_evaporation_m3s"),
+        (10, 14),
+        "10; sourced, FAO",
+    ),
+    Check(
+        "Evaporation from Merowe, BCM a year",
+        lambda: mean_bcm("Merowe_evaporation_m3s"),
+        (1.3, 2),
+        "1.5; recalled. The model's rates are assumed to fit it",
+    ),
+    Check(
+        "Natural flow at Aswan: mean, BCM a year",
+        lambda: natural_years_bcm().mean(),
+        (82, 87),
+        "85 in 1899 to 1970; recalled. The gauge gives 84.1. The model's loss is assumed to fit it",
+    ),
+    Check(
+        "Its standard deviation", lambda: natural_years_bcm().std(), (11, 14), "12.5; recalled. The gauge gives 12.4"
+    ),
+    Check("Its lag-1 correlation", natural_memory, (0.1, 0.35), "0.18; recalled. The gauge gives 0.11", decimals=2),
     Check(
         "Inflow to Lake Nasser without GERD, at today's use, BCM a year",
-        *(66, 74, lambda: mean_bcm("HAD_inflow_m3s", stress="no-growth", **NO_GERD)),
-    ),
-    Check("Flood futures in which Aswan passes 182.5 m or 300 MCM a day, %", 0, 9.99, overwhelmed_percent, 0),
-    Check(
-        "GERD's effect on Egypt's shortage in 1978 to 1987, BCM a year",
-        -9,
-        0,
-        lambda: shortage_from_gerd_bcm(slice(10)),
-        2,
-    ),
-    # At a flat 1,600 MW GERD never refills: it spends all that comes, and stays near 606 m.
-    Check("The same in the ten years after", -9, 0, lambda: shortage_from_gerd_bcm(slice(10, 20)), 2),
-    Check(
-        "In 1978 to 1987, if GERD halves its target below 610 m",
-        -9,
-        0,
-        lambda: shortage_from_gerd_bcm(slice(10), 610),
-        2,
+        lambda: mean_bcm("HAD_inflow_m3s", stress="no-growth", **NO_GERD),
+        (66, 74),
+        "71.9; sourced, the gauge in 1965 to 1984",
     ),
     Check(
-        "The same in the ten years after, while GERD refills",
-        0.02,
-        9,
-        lambda: shortage_from_gerd_bcm(slice(10, 20), 610),
-        2,
+        "Futures under `floods` in which Aswan passes 182.5 m or 300 MCM a day, %",
+        overwhelmed_percent,
+        (0, 9),
+        "It stood at 181.5 m in the flood of 1999; recalled",
+        decimals=0,
+    ),
+    Check(
+        "GERD's effect on Egypt's shortage in the drought, BCM a year",
+        lambda: shortage_from_gerd_bcm(DROUGHT),
+        (-np.inf, 0),
+        "No larger; sourced, Wheeler et al. (2020)",
+        decimals=2,
+    ),
+    Check(
+        "Its effect in the ten years after",
+        lambda: shortage_from_gerd_bcm(AFTER),
+        None,
+        "Larger while GERD refills; sourced, the same",
+        decimals=2,
+    ),
+    Check(
+        "Its effect in the drought, with the target halved below 610 m",
+        lambda: shortage_from_gerd_bcm(DROUGHT, 610),
+        (-np.inf, 0),
+        "No larger; the halving is assumed",
+        decimals=2,
+    ),
+    Check(
+        "Its effect in the ten years after, with the target halved",
+        lambda: shortage_from_gerd_bcm(AFTER, 610),
+        (0.02, np.inf),
+        "Larger; the halving is assumed",
+        decimals=2,
     ),
 ]
 
+
+def table():
+    return "| Check | Model | Accepted | Published |\n|---|---|---|---|\n" + "\n".join(each.row() for each in CHECKS)
+
+
 if __name__ == "__main__":
-    for check in CHECKS:
-        print(check.row())
+    print(table())

@@ -5,15 +5,14 @@ import pytest
 from commands import nile
 
 from nile.fronts.files import load_front
-from nile.simulation.indicators import OBJECTIVES
 
 
-def test_train_evaluate_replay_and_compare_agree(tmp_path):
+def test_train_evaluate_replay_and_compare_agree(basin, tmp_path):
     front = tmp_path / "mine.json"
     nile("train", "--algorithm", "emodps", "--evaluations", 300, "--seed", 3, "--out", front)
     assert str(tmp_path) not in front.read_text()
     values = nile("evaluate", front).table()
-    assert list(values) == ["policy", *OBJECTIVES]
+    assert list(values) == ["policy", *basin.objective_names]
     assert list(values["policy"]) == load_front(front).policies
     nile("replay", front, "mine-1", "--all-futures", "--out", tmp_path / "replay.csv")
     months = pd.read_csv(tmp_path / "replay.csv")
@@ -23,6 +22,32 @@ def test_train_evaluate_replay_and_compare_agree(tmp_path):
     assert (mine["front"], shipped["front"]) == (str(front), "emodps")
     assert mine["hypervolume"] < shipped["hypervolume"]
     assert mine["igd_plus"] > shipped["igd_plus"]
+
+
+def test_every_command_works_on_the_practice_river(tmp_path):
+    river = ("--basin", "practice-river")
+    fronts = [tmp_path / f"{algorithm}.json" for algorithm in ("compass", "mones", "emodps")]
+    for front in fronts:
+        nile("train", *river, "--algorithm", front.stem, "--evaluations", 200, "--size", 5, "--out", front)
+    values = nile("evaluate", fronts[0], *river, "--all").table()
+    objectives = ["highmark_energy_twh", "eastfell_energy_twh", "midvale_deficit_bcm", "southport_deficit_bcm"]
+    assert list(values)[1:5] == objectives
+    months = nile("replay", fronts[0], 0, *river, "--all-futures").table()
+    assert months["Reed_energy_mwh"].sum() / 100 / 20e6 == pytest.approx(values["eastfell_energy_twh"][0])
+    assert (months["Twin Fords_flow_m3s"] > 800).mean() == pytest.approx(values["twin_fords_flood_fraction"][0])
+    compared = nile("compare", *fronts, *river, "--json")
+    assert f"Compared on {', '.join(objectives)}." in compared.err
+    assert max(row["hypervolume"] for row in json.loads(compared.out)) > 0
+    limit = ("--policy", 0, "--at-least", f"highmark_energy_twh={values['highmark_energy_twh'][0]}")
+    stresses = nile("stress", fronts[0], *river, *limit).table().set_index("stress")
+    assert stresses.at["none", "highmark_energy_twh"] == pytest.approx(values["highmark_energy_twh"][0])
+    assert stresses.at["three-dry-years", "highmark_limits_hold"] < stresses.at["none", "highmark_limits_hold"]
+    sampled = nile("stress", fronts[0], *river, *limit, "--sample", 200)
+    assert "Snow River flow is below" in sampled.err
+    assert sampled.table()["long_reach_loss_percent"].between(3, 8).all()
+    without = nile("evaluate", fronts[0], *river, "--without", "reed dam")
+    assert "On practice-river without Reed Dam" in without.err
+    assert not without.table()["eastfell_energy_twh"].any()
 
 
 def test_a_front_without_out_is_found_by_its_name():
@@ -73,6 +98,8 @@ def test_neither_an_input_nor_a_front_is_written_over(tmp_path):
         ("train --objective fish --objective egypt_deficit_bcm", "no indicator fish"),
         ("train --resume ghost", "no unfinished training"),
         ("replay mones 9999", "no policy 9999"),
+        ("evaluate mones --without Atlantis", "no part Atlantis to leave out; it has BlueNile,"),
+        ("evaluate mones --basin practice-river", "mones: this needs the dam GERD, but practice-river has Crown"),
         ("evaluate ghost", "known fronts are"),
         ("evaluate mones --basin sari-2022 --jobs 0", "jobs must be"),
     ],

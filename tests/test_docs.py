@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 from commands import nile
 
-from nile.basin.files import shipped_basins
-from nile.fronts.files import load_front
+from nile.basin.assumptions import assumptions
+from nile.basin.files import load_basin
+from nile.basin.measures import MEASURES
+from nile.basin.schema import Basin
 
 ROOT = Path(__file__).parent.parent
 LAYERS = (
@@ -48,19 +50,30 @@ def test_command_examples_run(script, tmp_path, monkeypatch):
         assert result.out or "Wrote" in result.err
 
 
-def test_the_added_dam_breaks_no_front_and_can_be_trained(tmp_path):
-    reach = '[[river]]\nkind = "reach"'
-    text = (
-        shipped_basins()["eastern-nile"]
-        .read_text(encoding="utf-8")
-        .replace(reach, blocks("formats.md", "toml")[0] + reach)
-    )
-    (basin := tmp_path / "merowe.toml").write_text(text, encoding="utf-8")
-    for front in ("compass", "dqn", "no-agreement"):
-        assert nile("replay", front, 0, "--basin", basin).table()["Merowe_energy_mwh"].min() > 0
-    nile("train", "--basin", basin, "--evaluations", 200)
-    assert "Merowe" in {outlet.dam for outlet in load_front("compass1").form.wiring.outlets}
-    assert "Merowe" in nile("evaluate", "compass1", ok=False).err
+def test_the_manuals_basin_is_part_of_the_practice_river_and_can_be_trained(tmp_path):
+    (path := tmp_path / "mine.toml").write_text(blocks("formats.md", "toml")[0], encoding="utf-8")
+    whole = {part.name: part for part in load_basin("practice-river").river}
+    for part in load_basin(path).river:
+        assert all(getattr(part, field) == getattr(whole[part.name], field) for field in part.model_fields_set)
+    nile("train", "--basin", path, "--evaluations", 200, "--out", front := tmp_path / "front.json")
+    objectives = ["highmark_energy_twh", "eastfell_deficit_bcm", "midvale_deficit_bcm"]
+    assert list(nile("evaluate", front, "--basin", path).table()) == ["policy", *objectives]
+
+
+def quoted_words(page):
+    return set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", (ROOT / "docs" / page).read_text("utf-8")))))
+
+
+def test_the_manual_has_every_field_and_measure_of_a_basin():
+    schema = Basin.model_json_schema()
+    fields = {field for table in (schema, *schema["$defs"].values()) for field in table["properties"]}
+    assert {*fields, *MEASURES} - quoted_words("formats.md") == set()
+
+
+def test_the_manual_has_every_indicator_and_assumption_of_the_default_basin(basin):
+    for page, names in (("model.md", basin.indicators), ("commands.md", assumptions(basin))):
+        patterns = [re.sub(r"[A-Z]+", r"[a-z]+", word) for word in quoted_words(page) if re.search("[a-z]", word)]
+        assert [name for name in names if not any(re.fullmatch(each, name) for each in patterns)] == []
 
 
 @pytest.mark.parametrize(

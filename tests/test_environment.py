@@ -21,29 +21,35 @@ def env():
 
 
 @pytest.mark.filterwarnings("ignore:.*reward returned by")
-@pytest.mark.parametrize("name", ["eastern-nile", "sari-2022", "kontak-2024"])
+@pytest.mark.parametrize("name", ["eastern-nile", "sari-2022", "kontak-2024", "practice-river"])
 def test_it_passes_the_checker_and_stays_in_its_spaces(name):
     env = gymnasium.make("nile/EasternNile-v0", basin=name).unwrapped
     check_env(env, skip_render_check=True)
     for share in (0, 0.15, 1):
         env.reset(seed=1)
         for _ in range(240):
-            observation, reward, *_ = env.step(np.full(4, share))
+            observation, reward, *_ = env.step(np.full(env.action_space.shape, share))
             assert observation in env.observation_space
             assert reward in env.reward_space
 
 
-def test_stepping_gives_what_the_batch_gives(env, basin):
-    form = rbf_form(basin)
+@pytest.mark.parametrize(
+    "options", [{}, {"without": ["GERD"]}, {"basin": "practice-river"}], ids=["default", "without", "practice"]
+)
+def test_stepping_gives_what_the_batch_gives(options):
+    env = gymnasium.make("nile/EasternNile-v0", **options)
+    basin = env.unwrapped.basin
+    form, dams = rbf_form(basin), basin.operated_dams
+    biases, shapes = form.outputs, 2 * form.inputs
     parameters = random_policies(form, 1, seed=3)
     observation, _ = env.reset(seed=5)
     future = env.unwrapped.future
     series = replay(form, parameters[0], Scenario(basin, future)).series
-    functions, total, ends = parameters[0, 4:].reshape(10, 16), np.zeros(4), []
+    functions, total, ends = parameters[0, biases:].reshape(10, -1), np.zeros(4), []
     for month in range(240):
-        action = [series[f"{dam.name}_request_m3s"][0, month] / dam.largest_request_m3s for dam in basin.dams]
-        distances = (observation - functions[:, 0:12:2]) ** 2 / np.maximum(functions[:, 1:12:2] ** 2, 1e-6)
-        by_formula = np.clip(parameters[0, :4] + np.exp(-distances.sum(axis=1)) @ functions[:, 12:], 0, 1)
+        action = [series[f"{dam.name}_request_m3s"][0, month] / dam.largest_request_m3s for dam in dams]
+        distances = (observation - functions[:, 0:shapes:2]) ** 2 / np.maximum(functions[:, 1:shapes:2] ** 2, 1e-6)
+        by_formula = np.clip(parameters[0, :biases] + np.exp(-distances.sum(axis=1)) @ functions[:, shapes:], 0, 1)
         assert action == pytest.approx(by_formula, abs=1e-5)
         observation, reward, terminated, truncated, _ = env.step(action)
         total += reward
@@ -51,6 +57,15 @@ def test_stepping_gives_what_the_batch_gives(env, basin):
     assert ends == [False] * 239 + [True]
     expected = Simulator(basin, form).run(parameters, future).means()[0]
     np.testing.assert_allclose(env.unwrapped.objectives_of(total), expected, rtol=1e-10)
+
+
+def test_the_discrete_actions_follow_the_basins_parties():
+    env = gymnasium.make("nile/EasternNileDiscrete-v0", basin="practice-river")
+    assert env.action_space.n == 4 * 4 * 2
+    env.reset(seed=0)
+    _, reward, *_ = env.step(0)
+    assert env.unwrapped.read("Crown", "release_m3s") == pytest.approx(0.5 * 3320 / 12)
+    assert reward[0] == pytest.approx(env.unwrapped.read("Crown", "power_mw") * 744e-6)
 
 
 def test_each_reset_starts_afresh_on_a_new_future(env):

@@ -1,20 +1,29 @@
-"""Each field of a basin file changes a result, or is refused."""
+"""Each field of a basin file changes a result or something shown, or is refused."""
 
-import copy
 import typing
 
 import pytest
 from pydantic import BaseModel
+from rivers import random_policies, with_part_before
 
 from nile.basin.files import load_basin
+from nile.basin.measures import MEASURES
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
+from nile.basin.stresses import stresses_of, under_stress
+from nile.basin.uncertainty import uncertainties
+from nile.charts.schematic import river_schematic
 from nile.charts.series import level_chart
 from nile.errors import InputError
-from nile.fronts.evaluation import replay_policy
-from nile.fronts.files import load_front
+from nile.policies.wirings import rbf_form
+from nile.simulation.replay import replay
+from nile.simulation.rollout import Simulator
+from nile.simulation.summary import describe
 from nile.training.request import Request
 from nile.training.train import train
+
+ONE_VALUE = ("kind", "format_version")
+UNSEEN = ("Basin.search_limits", "Basin.tariff_usd_per_mwh", "SearchLimit.")
 
 
 def models(annotation):
@@ -39,69 +48,142 @@ def places(value, model, path=()):
             yield from places(inner, model, (*path, key))
 
 
-def other(value):
+def with_other_numbers(value, zero=0.0):
+    match value:
+        case float():
+            return 0.99 * value or zero
+        case dict():
+            return {key: with_other_numbers(inner) for key, inner in value.items()}
+        case list():
+            return list(map(with_other_numbers, value))
+    return value
+
+
+def others(value, words):
+    """Values to try in a field's place. Not all are valid."""
     match value:
         case bool():
-            return not value
+            return [not value]
         case int():
-            return value + 1
-        case float():
-            return 0.9 * value or 0.1
-        case str():
-            return {"Sudan": "Egypt"}.get(value, value + "x")
-        case dict():
-            return {key: other(inner) for key, inner in value.items()}
-        case None:
-            return 100.0
-    return [other(inner) for inner in value]
+            return [value + 1]
+        case str() | None:
+            return [f"{value}x", *words]
+        case list() if value:
+            return [with_other_numbers(value), value[:-1], [*value[1::-1], *value[2:]]]
+    return [with_other_numbers(value, zero=0.1)]
 
 
 @pytest.fixture(scope="module")
 def full():
     """A basin that uses every field."""
-    basin = load_basin().changed(horizon_months=60, spells=[{"start_year": 1, "years": 3, "flow_factor": 1.1}])
-    unknown = basin.dams[1].changed(name="Extra", default_rule={"inflow_share": 0.5, "demand_share": 1, "fixed_m3s": 9})
-    return basin.changed(river=[*basin.river[:4], unknown, *basin.river[4:]])
-
-
-def results(basin):
-    scenario = Scenario.of(basin, count=8)
-    trained = train(scenario, Request(evaluations=64, size=2), jobs=1)
-    replay = replay_policy(load_front("emodps"), 100, scenario)
-    charts = [level_chart({"": replay}, 0, dam).layout for dam in basin.dams]
-    words = scenario.label, basin.description
-    return (
-        list(replay.series),
-        replay.table().to_numpy().tobytes(),
-        replay.water_balance().to_csv(),
-        trained.curve[-1][2],
-        charts,
-        words,
+    stress = {
+        **{"name": "all", "title": "All", "description": "At once", "spell": {"years": 2, "flow_factor": 0.9}},
+        **{"assume": {"evaporation_percent": 110}, "least_growth": 0.05, "fixed_demand_bcm": {"Eastfell": 0.4}},
+    }
+    basin = load_basin("practice-river").changed(
+        horizon_months=60,
+        demand_growth=0.01,
+        initial_inflow_m3s=300,
+        spells=[{"start_year": 1, "years": 3, "flow_factor": 1.1}],
+        scale={"best": [3, 1, 0, 0], "worst": [0, 0, 3, 3]},
+        stresses=[stress],
+        tariff_usd_per_mwh=50,
+        search_limits=[
+            {"indicator": "highmark_firm_power_mw", "value": 250},
+            {"indicator": "eastfell_energy_twh", "share_of_no_agreement": 1.1},
+        ],
     )
+    lowest, worst = ({"name": measure, "measure": measure} for measure in ("lowest_yearly_flow", "worst_year_shortage"))
+    basin = basin.with_party("Midvale", demand_ceiling_bcm=4.3, indicators=[worst])
+    ford = {"kind": "gauge", "name": "Ford", "country": "Midvale", "least_flow_m3s": 200}
+    basin = with_part_before(basin, "Long Reach", ford | {"indicators": [lowest]})
+    basin = basin.with_part("Orchards", demand_growth=0.1, indicators=[worst | {"name": "worst_in_orchards"}])
+    basin = basin.with_part("Long Reach", initial_arrival_m3s=200)
+    basin = basin.with_part("Snow River", monthly_cv=[0.4] * 12)
+    basin = basin.with_part("Crown", least_release_m3s=200, safe_release_m3s=250, storage_scale_mcm=9000)
+    basin = basin.with_part(
+        "Harbour", initial_storage_mcm=8000, spillway=basin.dams[2].spillway.changed(course=[[9, 14]])
+    )
+    basin = basin.changed(river=[*basin.river, basin.districts[-1].changed(name="Marsh", country="Seaboard")])
+    basin = basin.with_party("Seaboard", demand_growth=0.2)
+    basin = basin.changed(river=[*basin.river, basin.districts[-1].changed(name="Shore", country="Coast")])
+    placed = [part.changed(place=[at, 9 + at % 3], course=[[at + 0.5, 8]]) for at, part in enumerate(basin.river, 2)]
+    return basin.changed(river=placed).with_part("Snow River", headwater=[[1, 10]])
 
 
 @pytest.fixture(scope="module")
-def usual(full):
-    return results(full)
+def policies(full):
+    return (form := rbf_form(full)), random_policies(form, 4)
 
 
-FIELDS = {f"{model.__name__}.{name}": (model, name) for model in models(Basin) for name in model.model_fields}
+@pytest.fixture(scope="module")
+def extended(full):
+    """With two dams that the policies do not know."""
+    limits = {"storage_mcm": [0, 2000], "min_m3s": [0, 100], "max_m3s": [0, 900]}
+    rule = {"inflow_share": 0.2, "demand_share": 0.5, "fixed_m3s": 9}
+    by_rule = full.dams[1].changed(name="By rule", limits=limits, default_rule=rule)
+    by_curve = full.dams[1].changed(name="By curve", rule_curve_m=[450] * 12)
+    return with_part_before(with_part_before(full, "Plains", by_curve), "Plains", by_rule)
 
 
-@pytest.mark.parametrize(("model", "field"), FIELDS.values(), ids=FIELDS)
-def test_a_field_changes_a_result_or_is_refused(full, usual, model, field):
-    def has_an_effect(path):
-        table = document = copy.deepcopy(full.model_dump(mode="json"))
+def results(basin, form, parameters):
+    """The quick ones first."""
+    yield basin.label, basin.description, describe(basin), basin.objective_names, rbf_form(basin)
+    yield [(each.name, each.title, each.description) for each in stresses_of(basin).values()]
+    scenario = Scenario.of(basin, count=8)
+    yield uncertainties(scenario)
+    for each in (basin, *(under_stress(basin, stress) for stress in basin.stresses)):
+        simulator = Simulator(each, form, list(basin.indicators))
+        yield simulator.run(parameters, Scenario.of(each, count=8).futures).values.tobytes()
+    months = replay(form, parameters[0], scenario)
+    yield list(months.series), months.table().to_numpy().tobytes(), months.water_balance().to_csv()
+    yield [level_chart({"": months}, 0, dam).layout for dam in basin.dams], river_schematic(months, 0, 0).to_json()
+    yield train(scenario, Request(evaluations=64, size=2), jobs=1).curve[-1][2]
+
+
+@pytest.fixture(scope="module")
+def usual(extended, policies):
+    return list(results(extended, *policies))
+
+
+def edits(basin, model, field):
+    """The basins with another value in this field that are not refused."""
+    words = [*basin.countries, *basin.labels, *MEASURES]
+    for path in places(basin, model):
+        table = document = basin.model_dump(mode="json")
         for key in path:
             table = table[key]
-        table[field] = other(table[field])
+        for table[field] in others(table[field], words):  # noqa: B020
+            try:
+                edited = Basin.checked(document, "edited")
+            except InputError:
+                continue
+            if edited != basin:
+                yield edited
+
+
+def case(model, field):
+    name = f"{model.__name__}.{field}"
+    unseen = pytest.mark.xfail(name.startswith(UNSEEN), reason="none of these results uses it", strict=True)
+    return pytest.param(model, field, id=name, marks=unseen)
+
+
+FIELDS = [case(model, field) for model in dict.fromkeys(models(Basin)) for field in model.model_fields]
+
+
+@pytest.mark.parametrize(("model", "field"), FIELDS)
+def test_a_field_changes_a_result_or_is_refused(extended, policies, usual, model, field):
+    def has_an_effect(edited):
         try:
-            return results(Basin.checked(document, "edited")) != usual
+            return any(now != before for now, before in zip(results(edited, *policies), usual, strict=True))
         except InputError:
-            return True
+            return False
 
-    assert any(map(has_an_effect, places(full, model)))
+    if field in ONE_VALUE:
+        assert next(edits(extended, model, field), None) is None
+    else:
+        assert any(map(has_an_effect, edits(extended, model, field)))
 
 
-def test_the_results_repeat(full, usual):
-    assert results(full) == usual
+def test_the_results_repeat(extended, policies, usual):
+    assert list(results(extended, *policies)) == usual

@@ -26,7 +26,12 @@ SHARED = "dashboard --share --address 127.0.0.1"
 
 # The number of jobs and a cluster must never change a result, so these show that a wrong one is noticed.
 WORKERS = {"--jobs 0": REFUSED, "--scheduler nonsense://": REFUSED}
-RIVER = {"--basin sari-2022": CHANGES, "--inflows record.csv": CHANGES, "--unit mcm": REFUSED}
+RIVER = {
+    "--basin sari-2022": CHANGES,
+    "--inflows record.csv": CHANGES,
+    "--unit mcm": REFUSED,
+    "--without Gezira": CHANGES,
+}
 NO_RIVER = dict.fromkeys(RIVER, REFUSED)
 LIMITS = {"--at-most egypt_deficit_bcm=0.1": CHANGES, "--at-least ethiopia_energy_twh=15.3": CHANGES}
 
@@ -93,6 +98,7 @@ CASES = {
         **dict.fromkeys(["--stake ethiopia_firm_power_mw=1", "--baseline release-31bcm", "--json"], CHANGES),
         "--jobs 0": REFUSED,
     },
+    "clauses no-agreement": {"--basin sari-2022": CHANGES},
     "reproduce": {"--out made.csv": REFUSED, "--jobs 0": REFUSED},
 }
 

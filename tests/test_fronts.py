@@ -45,8 +45,10 @@ def test_a_front_survives_its_file(front):
 
 
 def test_values_are_simulated_again_after_any_change(front, basin):
-    assert not is_current(front, load_scenario(basin.changed(demand_growth=0.02)))
+    assert not is_current(front, load_scenario(basin.with_party("Sudan", demand_growth=0.03)))
     assert not is_current(front, load_scenario(count=101))
+    assert not is_current(front, load_scenario(without=["Gezira"]))
+    assert is_current(front, load_scenario(basin.with_part("HAD", title="High Dam", place=None)))
     document = json.loads(front_bytes(front))
     document["values"]["egypt_deficit_bcm"][0] = -1
     edited = parse_front(json.dumps(document).encode(), "emodps.json")

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from rivers import small_basin, spring
 
 from nile.basin.futures import Stream, generate
 from nile.units import yearly_bcm
@@ -48,6 +49,24 @@ def test_months_vary_as_observed_around_the_basins_means(flows, basin):
         assert flows[inflow.name].min() >= 0
         assert flows[inflow.name].mean(axis=(0, 1)) == pytest.approx(inflow.mean_m3s, rel=0.05, abs=0.1)
     assert np.ptp(flows["SukiToSennar"], axis=(0, 1)).max() == 0
+
+
+def memory(years):
+    return np.corrcoef(years[:, 1:].ravel(), years[:, :-1].ravel())[0, 1]
+
+
+def test_the_white_nile_has_long_spells_of_its_own(flows):
+    years = yearly_bcm(flows["WhiteNile"])
+    assert (years.std() / years.mean(), memory(years)) == pytest.approx((0.15, 0.7), abs=0.015)
+    assert np.corrcoef(years.ravel(), yearly_bcm(flows["BlueNile"]).ravel())[0, 1] == pytest.approx(0, abs=0.02)
+
+
+def test_an_inflows_memory_mixes_the_climates_with_its_own():
+    inflows = [{"correlation": 0.6, "persistence": 0.9}, {"correlation": 0.6}, {"persistence": 0}]
+    river = [spring(100) | {"name": f"Spring {at}", "annual_cv": 0.1} | each for at, each in enumerate(inflows)]
+    flows_m3s = generate(small_basin(*river, horizon_months=600, climate={"persistence": 0.4}), 1000).flows_m3s
+    measured = [memory(yearly_bcm(flows_m3s[..., at].reshape(1000, 50, 12))) for at in range(3)]
+    assert measured == pytest.approx([0.36 * 0.4 + 0.64 * 0.9, 0.4, 0], abs=0.015)
 
 
 def test_futures_follow_from_the_seed_and_the_stream(basin):

@@ -191,12 +191,13 @@ def use_front(content, name):
     front = parse_front(content, name)
     if front.environment:
         return evaluate_returns(front, jobs=1)
-    scenario = load_scenario(count=1)
+    scenario = load_scenario(FIXTURES / "basin-v2.toml" if "v3" in name else "eastern-nile", count=1)
     return evaluate(front, scenario), replay_policy(front, 0, scenario).table()
 
 
 def use_basin(content, name):
-    values = evaluate(load_front("no-agreement"), Scenario.of(parse_basin(content, name), count=2)).table()
+    front = load_front(FIXTURES / "front-rules-v3.json" if "v2" in name else "no-agreement")
+    values = evaluate(front, Scenario.of(parse_basin(content, name), count=2)).table()
     assert values.abs().max().max() < 1e300
 
 
@@ -207,6 +208,7 @@ def use_workshop(content, name):
 READERS = {path.name: use_front for path in FIXTURES.glob("*.json")} | {
     "rule-v1.toml": use_front,
     "basin-v1.toml": use_basin,
+    "basin-v2.toml": use_basin,
     "workshop-v1.sqlite": use_workshop,
 }
 ODD_VALUES = (

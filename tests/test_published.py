@@ -4,15 +4,15 @@ import gymnasium
 import numpy as np
 import pandas as pd
 import pytest
-from rivers import constant_policy
+from rivers import OLD_DEFAULT, constant_policy
 
+from nile.basin.files import load_basin
 from nile.basin.futures import mean_flows
 from nile.basin.scenario import load_scenario
 from nile.fronts.evaluation import evaluate, replay_policy
 from nile.fronts.files import load_front
 from nile.fronts.quality import Yardstick
 from nile.search.pareto import hypervolume, scaled
-from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.replay import replay
 from nile.simulation.rollout import Simulator
 
@@ -32,7 +32,8 @@ def test_the_340_policies_give_their_published_objectives(sari, reference):
     published = pd.read_csv(reference / "sari-2022/baseline_results.csv")
     columns = ["egypt_irr", "egypt_low_had", "sudan_irr", "ethiopia_hydro"]
     assert len(simulated) == 340
-    assert (np.abs(simulated[list(OBJECTIVES)].to_numpy() - published[columns].to_numpy()) <= TOLERANCES).all()
+    objectives = list(scenario.basin.objective_names)
+    assert (np.abs(simulated[objectives].to_numpy() - published[columns].to_numpy()) <= TOLERANCES).all()
     for country in ("egypt", "sudan"):
         np.testing.assert_allclose(simulated[f"{country}_month_p90_bcm"], published[f"{country}_90"], atol=0.02)
 
@@ -70,7 +71,8 @@ def test_requesting_nothing_on_the_thesis_river():
     ("requests_m3s", "expected"),
     [((1400, 1200, 1000, 2000), (5.279, 0.1583, 0, 15.555)), ((0, 0, 0, 0), (19.464, 0, 2.768, 14.354))],
 )
-def test_constant_requests_on_the_eastern_nile(basin, requests_m3s, expected):
+def test_constant_requests_on_the_default_basin_of_0_2_0(requests_m3s, expected):
+    basin = load_basin(OLD_DEFAULT)
     form, parameters = constant_policy(basin, requests_m3s)
     values = Simulator(basin, form).run([parameters], mean_flows(basin)).means()[0]
     assert (np.abs(values - expected) <= TOLERANCES).all()

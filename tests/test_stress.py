@@ -4,14 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from commands import nile
+from rivers import constant_policy, random_policies, small_basin, spring
 
 from nile.basin.assumptions import assume, assumptions
-from nile.basin.files import basin_bytes, parse_basin
-from nile.basin.futures import generate
+from nile.basin.demands import growth_in_words
+from nile.basin.files import basin_bytes, load_basin, parse_basin
+from nile.basin.futures import Futures, generate
 from nile.basin.inflows import parse_inflows, template_csv
 from nile.basin.scenario import Scenario, StoredScenario, load_scenario
-from nile.basin.stresses import STRESSES, stress_named
-from nile.basin.uncertainty import factors, futures_under, sample
+from nile.basin.stresses import described, stress_named, stresses_of
+from nile.basin.uncertainty import futures_under, sample, uncertainties
 from nile.decisions.discovery import discover
 from nile.decisions.robustness import robustness
 from nile.decisions.stress import Study, stressed
@@ -19,8 +21,8 @@ from nile.errors import InputError
 from nile.fronts.evaluation import evaluate, replay_policy
 from nile.fronts.files import load_front
 from nile.objective import Objective
-from nile.simulation.indicators import OBJECTIVES
-from nile.simulation.rollout import Outcomes
+from nile.policies.wirings import rbf_form
+from nile.simulation.rollout import Outcomes, Simulator
 from nile.units import yearly_bcm
 
 
@@ -29,17 +31,28 @@ def volumes_bcm(futures):
     return yearly_bcm(futures.flows_m3s.reshape(len(futures), -1, 12, 8).swapaxes(2, 3))
 
 
-def test_every_assumption_reads_back_changes_nothing_else_and_matters(basin):
+@pytest.mark.parametrize("name", ["eastern-nile", "practice-river"])
+def test_every_assumption_reads_back_changes_nothing_else_and_matters(name):
+    basin = load_basin(name)
     before = {name: each.value for name, each in assumptions(basin).items()}
     assert assume(basin, before) == basin
-    study = Study(load_front("emodps"), ["emodps-100"], [*OBJECTIVES, "had_storage_change_bcm"])
-    usual = study.outcomes(Scenario.of(basin, count=3)).values
+    form = rbf_form(basin)
+    extremes = [
+        constant_policy(basin, [share * dam.largest_request_m3s for dam in basin.operated_dams])[1] for share in (0, 1)
+    ]
+    parameters = [*random_policies(form, 3), *extremes]
+
+    def values(changed):
+        return Simulator(changed, form, list(basin.indicators)).run(parameters, generate(changed, 3)).values
+
+    usual = values(basin)
     for name, each in assumptions(basin).items():
-        changed = assume(basin, {name: each.value + each.step})
+        wanted = each.value + (each.step if each.value + each.step <= each.highest else -each.step)
+        changed = assume(basin, {name: wanted})
         after = {other: now.value for other, now in assumptions(changed).items()}
-        assert after == pytest.approx(before | {name: each.value + each.step}), name
+        assert after == pytest.approx(before | {name: wanted}), name
         assert parse_basin(basin_bytes(changed), "saved.toml") == changed
-        assert not np.array_equal(study.outcomes(Scenario.of(changed, count=3)).values, usual), name
+        assert not np.array_equal(values(changed), usual), name
 
 
 def test_assumed_flows_and_withdrawals_are_what_is_simulated(basin):
@@ -47,10 +60,15 @@ def test_assumed_flows_and_withdrawals_are_what_is_simulated(basin):
     years = volumes_bcm(generate(assume(basin, wanted), 1000))[..., 0]
     memory = np.corrcoef(years[:, 1:].ravel(), years[:, :-1].ravel())[0, 1]
     assert (years.mean(), 100 * years.std() / years.mean(), memory) == pytest.approx((40, 30, 0.6), rel=0.03)
-    scenario = Scenario.of(assume(basin, {"upstream_withdrawal_bcm": 1}), count=5)
-    assert replay_policy(load_front("mones"), 0, scenario).water_balance()["Used in Ethiopia"].mean() == pytest.approx(
-        1, abs=0.01
-    )
+
+
+def test_further_withdrawals_come_on_top_of_a_countrys_own_and_of_its_ceiling(basin):
+    def used_bcm(basin):
+        return replay_policy(load_front("mones"), 0, Scenario.of(basin, count=5)).water_balance()["Used in Ethiopia"]
+
+    further = assume(basin, {"upstream_withdrawal_bcm": 1})
+    assert (used_bcm(further) - used_bcm(basin)).mean() == pytest.approx(1, abs=0.03)
+    assert growth_in_words(further).startswith("Ethiopia asks for 2 BCM, growing 5% a year up to 3.5;")
 
 
 @pytest.mark.parametrize(
@@ -71,15 +89,37 @@ def test_a_drought_makes_no_future_wetter(basin, name, spells):
     assert (stressed(scenario, name).futures.flows_m3s <= scenario.futures.flows_m3s).all()
 
 
+@pytest.mark.parametrize(
+    ("spell", "expected"),
+    [
+        ({"flow_factor": [0.9, 0.3], "exact": True}, [[40, 72, 24, 40], [120, 72, 24, 120]]),
+        # The dry future has 80 over the two years, less than the spell's 96. It keeps that total, in the spell's shape.
+        ({"flow_factor": [0.9, 0.3]}, [[40, 60, 20, 40], [120, 72, 24, 120]]),
+        ({"flow_factor": [1.5, 1]}, [[40, 120, 80, 40], [120, 144, 96, 120]]),
+    ],
+)
+def test_a_spell_may_give_each_year_its_own_share(spell, expected):
+    basin = small_basin(spring(80), spells=[{"start_year": 1, "years": 2} | spell])
+    record = Futures.recorded(np.repeat([40.0, 120], 48).reshape(2, 48, 1), 2000, "two futures")
+    np.testing.assert_allclose(Scenario.of(basin, record).futures.flows_m3s[..., 0], np.repeat(expected, 12, axis=1))
+
+
+def test_the_drought_of_1978_has_its_stated_years(basin):
+    years = volumes_bcm(stressed(Scenario.of(basin, count=20), "drought-1978").futures).sum(axis=2)[:, :10]
+    mean_bcm = yearly_bcm([inflow.mean_m3s for inflow in basin.inflows]).sum()
+    stated = [1.01, 0.85, 0.94, 0.97, 0.78, 0.81, 0.65, 0.93, 0.81, 0.70]
+    assert np.median(years, axis=0) / mean_bcm == pytest.approx(stated)
+
+
 def test_a_flood_makes_no_future_drier(basin):
     scenario = Scenario.of(basin, count=30)
     assert (stressed(scenario, "0:2:1.02").futures.flows_m3s >= scenario.futures.flows_m3s).all()
 
 
-def test_a_stress_says_how_much_of_it_fits():
+def test_a_stress_says_how_much_of_it_fits(basin):
     result = nile("stress", "mones", "--policy", 0, "--stress", "drought-later", "--assume", "horizon_years=11")
     assert "only 1 year of it fits" in result.err
-    assert "fit" not in stress_named("drought-later").described(240)
+    assert "fit" not in described(stress_named(basin, "drought-later"), 240)
 
 
 def test_stresses_and_assumed_growth_count_among_sampled_futures():
@@ -135,7 +175,7 @@ def test_robustness_and_regret_worked_out_by_hand():
 
 
 def test_a_planted_failing_region_is_recovered():
-    chosen = factors(load_scenario())
+    chosen = uncertainties(load_scenario(), {"demand_growth_percent": (1, 3)})
     conditions = sample(chosen, 3000)
     planted = (conditions["demand_growth_percent"] > 2.2) & (conditions["atbara_flow_factor"] < 0.95)
     noise = np.random.default_rng(0).random(3000)
@@ -160,30 +200,44 @@ def test_sampled_factors_reach_the_simulation():
     assert sampled == pytest.approx(study.outcomes(Scenario.of(assumed)).values[0, 0])
 
 
+def test_sampled_losses_and_further_growth_reach_the_simulation(basin):
+    scenario = Scenario.of(basin, count=1)
+    conditions = sample(uncertainties(scenario), 10)
+    assert np.histogram(conditions["mainnile_loss_percent"], 10, (10, 15))[0].tolist() == [1] * 10
+    series = replay_policy(load_front("no-agreement"), 0, Scenario(basin, futures_under(scenario, conditions))).series
+    lost_percent = 100 * series["MainNile_loss_m3s"].sum(axis=1) / series["Merowe_release_m3s"].sum(axis=1)
+    np.testing.assert_allclose(lost_percent, conditions["mainnile_loss_percent"])
+    for district, own in (("Egypt", 1), ("Gezira", 1.02)):
+        demand_m3s = series[f"{district}_demand_m3s"]
+        further = 1 + conditions["extra_growth_percent"] / 100
+        np.testing.assert_allclose(demand_m3s[:, 12] / demand_m3s[:, 0], own * further)
+
+
 @pytest.mark.parametrize("name", ["baseline", "persistent"])
-def test_the_wheeler_traces_load_and_run(reference, name):
+def test_the_wheeler_traces_load_and_run(basin, reference, name):
     result = nile(
         "stress", "mones", "--policy", 0, "--inflows", reference / f"wheeler-2018/{name}.csv.gz", "--per-future"
     )
     assert "No column for WhiteNile" in result.err
     table = result.table()
-    assert len(table) == 100 * len(STRESSES)
+    assert len(table) == 100 * len(stresses_of(basin))
     assert 10 < table["ethiopia_energy_twh"].mean() < 17
 
 
 def test_the_command_agrees_with_the_library(basin):
     arguments = ("stress", "mones", "--policy", 3, "--policy", "mones-9", "--assume", "evaporation_percent=120")
-    table = nile(*arguments, "--at-most", "egypt_deficit_bcm=2").table().set_index(["stress", "policy"])
-    assert list(table.index.unique("stress")) == list(STRESSES)
+    usual_twh = load_front("mones").values["ethiopia_energy_twh"][9]
+    limit = ("--at-least", f"ethiopia_energy_twh={0.95 * usual_twh}")
+    table = nile(*arguments, *limit).table().set_index(["stress", "policy"])
+    assert list(table.index.unique("stress")) == list(stresses_of(basin))
     scenario = stressed(Scenario.of(assume(basin, {"evaporation_percent": 120})), "drought-now")
     expected = evaluate(load_front("mones"), scenario).table().loc["mones-9"]
     for name in ("egypt_deficit_bcm", "ethiopia_energy_twh_tail"):
         assert table.at[("drought-now", "mones-9"), name] == pytest.approx(expected[name])
-    assert (
-        table.at[("drought-now", "mones-9"), "egypt_limits_hold"] < table.at[("floods", "mones-9"), "egypt_limits_hold"]
-    )
+    holding = table["ethiopia_limits_hold"]
+    assert holding["drought-now", "mones-9"] < holding["floods", "mones-9"]
 
-    result = nile(*arguments, "--sample", 500, "--between", "flow_factor=0.9:1.4", "--at-most", "egypt_deficit_bcm=3")
+    result = nile(*arguments, "--sample", 500, "--between", "flow_factor=0.9:1.4", *limit)
     assert "mones-9, stress none: It fails mostly when" in result.err
     assert result.table()["bluenile_flow_factor"].between(0.9, 1.4).sum() == 1000
 
