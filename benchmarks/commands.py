@@ -34,7 +34,7 @@ def cost(policies: int, futures: int, months: int) -> np.ndarray:
     """Seconds and peak bytes to generate the futures and measure every indicator."""
     front = load_front("compass")
     front = replace(front, parameters=np.resize(front.parameters, (policies, front.form.parameter_count)), stamp=None)
-    basin = load_basin().changed(horizon_months=months, demand_growth=0)
+    basin = load_basin().changed(horizon_months=months)
 
     def work() -> None:
         evaluate(front, load_scenario(basin, count=futures))

@@ -1,52 +1,91 @@
-"""Time per 240-month episode on one core, beside morl4water and Pywr.
+"""Time per 240-month episode on one core: in batches, beside Nile 0.2.0, and beside morl4water and Pywr.
 
-python benchmarks/episodes.py PEERS_PYTHON, where that Python has benchmarks/peers/requirements.txt installed.
+python benchmarks/episodes.py [PEERS_PYTHON] [--released PYTHON]
 """
 
+import argparse
 import json
+import statistics
 import subprocess
 import sys
-from functools import partial
 from pathlib import Path
 
 import gymnasium
 import numpy as np
 from measure import median_s, reference
 
-from nile.basin.files import shipped_basins
-from nile.basin.scenario import load_scenario
-from nile.fronts.files import load_front, shipped_fronts
-from nile.simulation.rollout import Simulator
+from nile.fronts.files import shipped_fronts
+
+HERE = Path(__file__).resolve().parent
+OLD_DEFAULT = HERE.parent / "tests" / "fixtures" / "eastern-nile-0.2.0.toml"
+ROUNDS = 3
 
 
-def peer(script: str, *arguments: object) -> tuple[str, float]:
-    command = [sys.argv[1], Path(__file__).parent / "peers" / script, *map(str, arguments)]
-    result = json.loads(subprocess.check_output(command).splitlines()[-1])
-    return result["peer"], result["seconds_per_episode"]
+def output_of(python: str, script: str, *arguments: object) -> str:
+    command = [python, HERE / script, *map(str, arguments)]
+    return subprocess.check_output(command, text=True).splitlines()[-1]
 
 
-peers = dict([peer("morl4water_nile.py"), peer("pywr_nile.py", shipped_basins()["eastern-nile"])])
-for name, seconds in peers.items():
-    print(f"{name}: {seconds * 1e3:,.1f} ms")
+def batches(released: str | None) -> None:
+    """Each front runs on every basin and in both versions, which take turns so that a busy spell hits them alike."""
+    published = reference("sari-2022/baseline_results.csv").resolve()
+    fronts = shipped_fronts()
+    if released:  # it cannot open today's fronts, so both versions run its own
+        code = "from nile.files import shipped; print(shipped('trained_policies'))"
+        folder = subprocess.check_output([released, "-P", "-c", code], text=True).strip()
+        fronts = {path.stem: path for path in sorted(Path(folder).glob("*.json"))}
+    columns = {
+        "new default": (sys.executable, "eastern-nile"),
+        "old default": (sys.executable, OLD_DEFAULT),
+        "sari-2022": (sys.executable, "sari-2022"),
+    }
+    if released:
+        columns |= {"0.2.0, old default": (released, OLD_DEFAULT), "0.2.0, sari-2022": (released, "sari-2022")}
+    fronts = fronts | {"Sari's 340": published}
+    rounds = [
+        {
+            title: json.loads(output_of(python, "batch.py", basin, *fronts.values()))
+            for title, (python, basin) in columns.items()
+        }
+        for _ in range(ROUNDS)
+    ]
+    print(f"µs for each episode in a batch: {'; '.join(columns)}")
+    for row, name in enumerate(fronts):
+        times = {title: 1e6 * statistics.median(each[title][row] for each in rounds) for title in columns}
+        ratios = f"new over old default {times['new default'] / times['old default']:.2f}"
+        if released:
+            ratios += f", and over 0.2.0's {times['new default'] / times['0.2.0, old default']:.2f}"
+            ratios += f"; sari-2022 over 0.2.0's {times['sari-2022'] / times['0.2.0, sari-2022']:.2f}"
+        print(f"{name}: {'; '.join(f'{each:.1f}' for each in times.values())} ({ratios})")
 
-eastern, published = load_scenario(), load_front(reference("sari-2022/baseline_results.csv"))
-cases = [(load_front(name), eastern) for name in shipped_fronts()]
-cases += [(published, eastern), (published, load_scenario("sari-2022", reference("sari-2022/inflows.csv")))]
-for front, scenario in cases:
-    run = partial(Simulator(scenario.basin, front.form).run, front.parameters, scenario.futures, jobs=1)
-    seconds = median_s(run) / len(front) / len(scenario.futures)
-    print(f"{front.name} ({front.form.family}) in a batch on {scenario.label}: {seconds * 1e6:.1f} µs")
 
-env = gymnasium.make("nile/EasternNile-v0")
-actions = np.random.default_rng(0).uniform(0, 0.4, (240, 4)).astype(np.float32)
+def environment_s(basin: str | Path) -> float:
+    env = gymnasium.make("nile/EasternNile-v0", basin=basin)
+    actions = np.random.default_rng(0).uniform(0, 0.4, (240, 4)).astype(np.float32)
 
+    def episode() -> None:
+        env.reset()
+        for action in actions:
+            env.step(action)
 
-def episode() -> None:
-    env.reset()
-    for action in actions:
-        env.step(action)
+    return median_s(episode, 200)
 
 
-seconds = median_s(episode, 200)
-ratios = ", ".join(f"{theirs / seconds:,.0f} times {name}" for name, theirs in peers.items())
-print(f"Gymnasium environment: {seconds * 1e3:.2f} ms, or {seconds / 240 * 1e6:.1f} µs a step; {ratios}")
+def one_at_a_time(peers: str | None) -> None:
+    """Pywr's model has no gauge, side spillway or rule curve, so the peers are set beside the old default basin."""
+    ours = {"new default": environment_s("eastern-nile"), "old default": environment_s(OLD_DEFAULT)}
+    for name, seconds in ours.items():
+        print(f"Gymnasium environment, {name}: {seconds * 1e3:.2f} ms, or {seconds / 240 * 1e6:.1f} µs a step")
+    if peers:
+        for script in (["peers/morl4water_nile.py"], ["peers/pywr_nile.py", str(OLD_DEFAULT)]):
+            result = json.loads(output_of(peers, *script))
+            seconds = result["seconds_per_episode"]
+            print(f"{result['peer']}: {seconds * 1e3:,.1f} ms, {seconds / ours['old default']:,.0f} times ours")
+
+
+parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+parser.add_argument("peers", nargs="?", help="a Python with benchmarks/peers/requirements.txt installed")
+parser.add_argument("--released", metavar="PYTHON", help="a Python with Nile 0.2.0 installed")
+options = parser.parse_args()
+batches(options.released)
+one_at_a_time(options.peers)

@@ -46,6 +46,7 @@ DAYS = np.array([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 MCM_A_DAY_PER_M3S = 0.0864
 # Each dam asks for this share of the mean natural flow at its site, which leaves room for losses and withdrawals.
 REQUEST_SHARE = {"Ethiopia": 0.95, "Sudan": 0.9, "Egypt": 0.7}
+NOT_MODELLED = {"flows_into", "left_out", "spillway", "rule_curve_m", "least_release_m3s", "safe_release_m3s"}
 # The GLPK options are Pywr's documented switches for speed.
 FAST_GLPK = {"use_unsafe_api": True, "set_fixed_flows_once": True, "set_fixed_costs_once": True}
 SOLVERS = {"glpk": FAST_GLPK, "glpk-edge": FAST_GLPK, "lpsolve": {}}
@@ -169,6 +170,8 @@ def build(basin: Table, solver: str) -> Model:
     # Priority is by position. Building from the sea upwards lets each element outbid all that lies below it.
     below, worth = Output(model, "Sea"), 0.0
     for element, natural in zip(river[::-1], natural_m3s[::-1], strict=True):
+        if unknown := element.keys() & NOT_MODELLED:
+            raise SystemExit(f"{element['name']}: this model has no {unknown.pop()}")
         match element["kind"]:
             case "inflow":
                 flow = MonthlyProfileParameter(model, np.array(element["mean_m3s"]) * MCM_A_DAY_PER_M3S)
