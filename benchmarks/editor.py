@@ -24,7 +24,7 @@ from nile.fronts.rules import NO_AGREEMENT, load_rule, preset_rules
 CHANGES = 12
 STOPWATCH = """() => {
   const table = () => document.querySelector(".st-key-rule-effects").textContent;
-  const levels = () => JSON.stringify(document.querySelector(".stMain .js-plotly-plot")?.data?.at(-2).y);
+  const levels = () => [...document.querySelectorAll(".stMain .js-line")].map(line => line.getAttribute("d")).join();
   const isIdle = () => document.querySelector("[data-test-script-state=notRunning]");
   const before = [table(), levels()], times = {};
   window.elapsed = new Promise(done => document.addEventListener("click", () => {

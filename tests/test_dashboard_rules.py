@@ -3,13 +3,15 @@
 from pathlib import Path
 
 from browser import PLOT, downloaded, open_page, table_rows
-from playwright.sync_api import expect
-
 from nile.app import setting
+from playwright.sync_api import expect
+from streamlit.testing.v1 import AppTest
+
 from nile.basin.scenario import load_scenario
 from nile.decisions import baseline
 from nile.fronts.files import save_new_rule
 from nile.fronts.rules import load_rule, user_rules
+from nile.rules.least import MonthlyRelease
 from nile.rules.rule import Rule
 from nile.rules.usual import Cut, MeetDemand, PassInflow, Power
 
@@ -135,3 +137,41 @@ def test_a_rule_is_edited_and_saved_over_its_own_name_on_the_practice_river(chro
         saved = load_rule("ours")
         assert [clause.kind for clause in saved.clauses] == ["power", "monthly-release", "demand"]
         assert (saved.description, saved.clauses[0].mw[5], saved.clauses[2].cuts[0].percent) == ("Ours", 300, 45)
+
+
+def shared_draft():
+    import streamlit as st
+    from nile.app.views.rule_form import rule_form
+
+    state = st.session_state
+    rule_form(
+        state.room["draft"], state.scenario, "draft", lambda edit: state.room.update(draft=edit(state.room["draft"]))
+    )
+
+
+def test_a_screen_that_is_behind_never_changes_another_clause():
+    first, second, third = (MonthlyRelease(dam="Crown", m3s=m3s) for m3s in (100, 200, 300))
+    room = {"draft": Rule(description="From elsewhere", clauses=(first, second, third))}
+    screen = AppTest.from_function(shared_draft, default_timeout=120)
+    screen.session_state.room, screen.session_state.scenario = room, load_scenario("practice-river")
+
+    def buttons(label):
+        return [button for button in screen.button if button.label == label]
+
+    screen.run()
+    buttons("Edit")[1].click().run()
+    room["draft"] = room["draft"].changed(clauses=(second, third), description="From elsewhere")
+    screen.number_input[0].set_value(250).run()
+    assert [clause.m3s for clause in room["draft"].clauses] == [250, 300]
+    assert room["draft"].description == ""
+    buttons("Use it all the same")[0].click().run()
+    buttons("Move down")[0].click().run()
+    assert ([clause.m3s for clause in room["draft"].clauses], room["draft"].description) == (
+        [300, 250],
+        "From elsewhere",
+    )
+
+    room["draft"] = Rule(clauses=(third, first))
+    screen.number_input[0].set_value(260).run()
+    assert room["draft"].clauses == (third, first)
+    assert "another screen" in screen.error[0].value

@@ -191,15 +191,17 @@ def _card(form: _Form, card: _Card, index: int, menu: NewClauses, changes: Diffe
     if index in changes.changed:
         before = _sentence(changes.changed[index], basin)
         notes.append(f"It was: {before}" if before != _sentence(clause, basin) else "Its figures have changed.")
-    lines = [plain(_sentence(clause, basin)), *(f":small[:gray[{plain(note)}]]" for note in notes)]
+    lines = [f":small[:gray[{plain(note)}]]" for note in notes]
     lines += [f":small[:orange-background[Overruled:] {plain(note)}]" for note in overruled(clause, basin)]
-    st.markdown("  \n".join(lines))
+    st.markdown("  \n".join([plain(_sentence(clause, basin)), *([] if is_open else lines)]))
     if not is_open:
         return
+    TermInputs(clause, menu, card.key, partial(form.change, card), card.grids).draw()
+    # What comes and goes stands below the inputs, so that a button stays under the pointer.
     with st.container(key=f"notice-{card.key}"):
         if form.refusal and form.refusal[0] is card:
             st.error(plain(form.refusal[1]))
-    TermInputs(clause, menu, card.key, partial(form.change, card), card.grids).draw()
+    st.markdown("  \n".join(lines))
     with st.container(horizontal=True):
         for label, by, is_at_end in (("Move up", -1, index == 0), ("Move down", 1, card is form.cards[-1])):
             move = partial(form.move, card, by)

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from nile.basin.scenario import Scenario
 from nile.charts.clauses import clause_chart
-from nile.charts.series import level_chart
+from nile.charts.levels import levels_chart
 from nile.decisions.bargaining import against_baseline, best_improvement
 from nile.decisions.drafting import Edit, differences
 from nile.decisions.rule_review import at_stake
@@ -31,7 +30,6 @@ from .frame import axes_of, frame
 from .rule_form import DRAFT, RULE_KEYS, replay_of, rule_form, show_clauses
 
 _NOTHING, _LEFT = "an empty rule", "the draft that you left"
-_LEVELS_HEIGHT_PX = 135
 _STYLE = """<style>
 .st-key-rule-effects table.nile { font-size: 0.85rem; line-height: 1.25; display: table; width: 100%; }
 .st-key-rule-effects table.nile :is(th, td) { padding-block: 0.12rem; padding-inline: 0.4rem 0; }
@@ -72,9 +70,9 @@ def _editor(view: View, policies: Collection, baseline: Rule) -> None:
     with editing:
         _starting_point(view, policies, baseline)
         changes = differences(original, rule).in_words()
-        against = f"Against {name}: {changes}." if changes else f"The clauses are those of {name}."
-        about = f" Its description: “{original.description}”" if original.description else ""
-        st.caption(plain(against + about))
+        lines = [f"About {name}: {original.description}"] if original.description else []
+        lines.append(f"Against {name}: {changes}." if changes else f"The clauses are those of {name}.")
+        st.caption("  \n".join(map(plain, lines)))
         rule_form(rule, policies.scenario, "rule", change, original)
         _keep(view, rule)
     view.publish()
@@ -102,7 +100,9 @@ def _starting_point(view: View, policies: Collection, baseline: Rule) -> None:
             _start_again(view, name, rules[name]())
 
     fronts = {name: policies.front_of(name) for name in view.marked}
-    rules: dict[str, Callable[[], Rule]] = {name: partial(front.rule, name) for name, front in fronts.items() if front.holds_rules}
+    rules: dict[str, Callable[[], Rule]] = {
+        name: partial(front.rule, name) for name, front in fronts.items() if front.holds_rules
+    }
     for name, path in (user_rules() | preset_rules()).items():
         if isinstance(front := library.read(path), Front) and library.runs(front, policies.scenario):
             rules[name] = front.rule
@@ -157,7 +157,7 @@ def _values(rule: Rule, scenario: Scenario, names: list[str]) -> pd.Series:
 
 def effects(rule: Rule, baseline: Rule, policies: Collection, objectives: list[Objective]) -> None:
     """Every party's interests and these objectives against no agreement, the levels, the clauses' years, the text."""
-    scenario = policies.scenario
+    scenario, shown = policies.scenario, at_stake(policies.scenario.basin, objectives)
     st.html(_STYLE)
     outcome, years, words = st.tabs(["Effects", "Clauses by year", "Full text"], key="rule-tabs", on_change="rerun")
     if words.open:
@@ -166,18 +166,18 @@ def effects(rule: Rule, baseline: Rule, policies: Collection, objectives: list[O
         return
     with outcome if outcome.open else years:
         try:
-            replay = replay_of(rule, scenario)
-        except InputError:
-            st.info("The effects appear when the rule can run on this basin.")
+            table = _table(rule, baseline, scenario, shown)
+        except InputError as error:
+            st.info(plain(f"The effects appear when the rule can run on this basin. {error}"))
             return
         future = st.session_state.get("rule_future", 0) % len(scenario.futures)
         with st.container(gap="xsmall"):
             if outcome.open:
-                _outcome(rule, baseline, policies, objectives, future)
+                _outcome({DRAFT: rule, NO_AGREEMENT: baseline}, table, policies, shown, future)
             else:
                 future = _future_choice(scenario, future)
                 if rule.clauses:
-                    chart(clause_chart(rule, replay, future), "rule-years")
+                    chart(clause_chart(rule, replay_of(rule, scenario), future), "rule-years")
                 st.caption(
                     "A clause applies where it decides the release. A yearly duty is judged over its whole year."
                 )
@@ -191,29 +191,28 @@ def _future_choice(scenario: Scenario, future: int) -> int:
     return future
 
 
-def _outcome(rule: Rule, baseline: Rule, policies: Collection, objectives: list[Objective], future: int) -> None:
+def _table(rule: Rule, baseline: Rule, scenario: Scenario, shown: list[Objective]) -> pd.DataFrame:
+    names = [each.name for each in shown]
+    return pd.DataFrame([_values(each, scenario, names) for each in (rule, baseline)], [DRAFT, NO_AGREEMENT])
+
+
+def _outcome(
+    pair: dict[str, Rule], table: pd.DataFrame, policies: Collection, shown: list[Objective], future: int
+) -> None:
+    """The table goes to the browser before the levels are simulated."""
     scenario = policies.scenario
-    shown = at_stake(scenario.basin, objectives)
-    names, pair = [each.name for each in shown], {DRAFT: rule, NO_AGREEMENT: baseline}
-    table = pd.DataFrame({name: _values(each, scenario, names) for name, each in pair.items()}).T
     text_table(against_baseline(table, [DRAFT], shown), "rule-effects")
     replays = {name: replay_of(each, scenario) for name, each in pair.items()}
-    for place, dam in enumerate(scenario.basin.largest_dams):
-        chart(_compact(level_chart(replays, future, dam)), f"rule-levels-{place}")
+    if dams := scenario.basin.largest_dams:
+        chart(levels_chart(replays, future, dams), "rule-levels")
+    band = f" The lines are future {future + 1}, and grey spans the draft's levels in all of them."
     notes = [
-        f"The table is over {scenario.futures.label}. The levels are the draft's (solid) and no agreement's (dashed)"
-        + (f" in future {future + 1}; grey spans the draft's other futures." if len(scenario.futures) > 1 else "."),
-        *notes_on(rule_front(DRAFT, rule), scenario),
+        f"The table is over {scenario.futures.label}.{band if len(scenario.futures) > 1 else ''}",
+        *notes_on(rule_front(DRAFT, pair[DRAFT]), scenario),
         _price_of_words(table.loc[DRAFT], policies, shown),
     ]
     st.caption(plain(" ".join(notes)))
     _future_choice(scenario, future)
-
-
-def _compact(figure: go.Figure) -> go.Figure:
-    figure.layout.height, figure.layout.showlegend = _LEVELS_HEIGHT_PX, False
-    figure.layout.margin = {"l": 10, "r": 100, "t": 22, "b": 10}
-    return figure
 
 
 def _price_of_words(values: pd.Series, policies: Collection, objectives: list[Objective]) -> str:

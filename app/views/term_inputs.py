@@ -33,7 +33,7 @@ class TermInputs:
     clause: Clause
     menu: NewClauses
     key: str
-    change: Callable[[Callable[[Clause], Clause]], object]
+    change: Callable[[Callable[[Clause], Clause]], None]
     """It is given the latest clause, which after two quick edits is newer than this one."""
     grids: dict[str, Grid]
 
@@ -62,7 +62,8 @@ class TermInputs:
         self._update(name, lambda _: value)
 
     def _single(self, term: Term, key: str, value: Any, change: Callable[[Any], object], width: int = 0) -> None:
-        label, options = term.title, bound(f"{self.key}-{key}", value, change) | {"width": width or _WIDTH_PX}
+        label, options = term.title, bound(f"{self.key}-{key}", value, change)
+        options["width"] = width or _WIDTH_PX
         if term.entry == Entry.CHOICE:
             st.selectbox(label, term.choices, term.choices.index(value), **options)
         elif term.entry == Entry.MONTH:
@@ -80,7 +81,8 @@ class TermInputs:
         dam, labels = getattr(self.clause, term.name), self.menu.basin.labels
         dams = self.menu.dams_for(self.clause, term.name)
         dams = dams if dam in dams else [dam, *dams]
-        options = bound(f"{self.key}-{term.name}", dam, chosen) | {"width": _WIDTH_PX}
+        options = bound(f"{self.key}-{term.name}", dam, chosen)
+        options["width"] = _WIDTH_PX
         st.selectbox(term.title, dams, dams.index(dam), lambda name: labels.get(name, name), **options)
 
     def _seasonal(self, term: Term) -> None:
