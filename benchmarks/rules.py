@@ -1,37 +1,47 @@
-"""The shipped rules beside no agreement, and what written rules give up against learned policies."""
+"""The presets with and without a drought, what written rules give up against learned policies, and their speed."""
 
-import pandas as pd
+from functools import partial
+from pathlib import Path
 
-from nile.basin.scenario import load_scenario
-from nile.decisions.bargaining import gains, propose, stakes_on
-from nile.decisions.stress import stressed
-from nile.fronts.collection import Collection
+from measure import median_s
+
+from nile.basin.scenario import Scenario, load_scenario
+from nile.basin.stresses import stress_named, under_stress
+from nile.fronts.evaluation import evaluate, simulator_for
 from nile.fronts.files import load_front
 from nile.fronts.quality import Yardstick, coverage
-from nile.fronts.rules import NO_AGREEMENT, preset_rules
-from nile.simulation.indicators import OBJECTIVES
+from nile.fronts.rules import preset_rules
 
-scenario, names = load_scenario(), list(OBJECTIVES)
-fronts = [load_front(name) for name in (*preset_rules(), "rules", "compass")]
-policies = Collection.of(fronts, scenario)
-table, objectives = policies.table, fronts[-1].objectives
-written, learned = (table.loc[table["front"] == name, names] for name in ("rules", "compass"))
-without, stakes = table.loc[NO_AGREEMENT, names], stakes_on(scenario.basin, {})
-gained = gains(table[names], without, stakes)
-shown = [*preset_rules(), *(propose(gained, list(each.index))[0].policy for each in (written, learned))]
-for stress in ("none", "drought-now"):
-    values = Collection.of(fronts, stressed(scenario, stress)).table
-    print(
-        stress,
-        values.loc[[name for name in shown if name], [*names, "ethiopia_firm_power_mw"]].round(3).to_csv(),
-        sep="\n",
-    )
-costs = [front.costs(objectives) for front in fronts[-2:]]
-yardstick = Yardstick(costs, objectives)
-print("Hypervolume of rules and of compass:", [round(yardstick.measure(each).hypervolume, 3) for each in costs])
+FIXTURES = Path(__file__).parent.parent / "tests" / "fixtures"
+COLUMNS = {
+    "egypt_deficit_bcm": ("Egypt's shortage, BCM a year", ".2f"),
+    "had_low_fraction": ("Months with Aswan under 159 m", ".0%"),
+    "sudan_deficit_bcm": ("Sudan's shortage, BCM a year", ".2f"),
+    "sennar_peak_flow_m3s": ("Peak below Sennar, m³/s", ",.0f"),
+    "ethiopia_energy_twh": ("Ethiopia's energy, TWh a year", ".2f"),
+    "ethiopia_firm_power_mw": ("Its firm power, MW", ",.0f"),
+}
+
+scenario = load_scenario()
+drought = Scenario.of(under_stress(scenario.basin, stress_named(scenario.basin, "drought-1978")))
+print(f"| Preset | {' | '.join(title for title, _ in COLUMNS.values())} |\n|{'---|' * (1 + len(COLUMNS))}")
+for preset in preset_rules():
+    usual, dry = (evaluate(load_front(preset), each, list(COLUMNS)).table().iloc[0] for each in (scenario, drought))
+    cells = (f"{usual[name]:{style}} ({dry[name]:{style}})" for name, (_, style) in COLUMNS.items())
+    print(f"| `{preset}` | {' | '.join(cells)} |")
+
+written, learned = (evaluate(load_front(name), scenario) for name in ("rules", "compass"))
+costs = [front.costs(learned.objectives) for front in (written, learned)]
+yardstick = Yardstick(costs, learned.objectives)
+print("\nHypervolume of rules and of compass:", [round(yardstick.measure(each).hypervolume, 3) for each in costs])
 print("Compass covers", coverage(costs[1], costs[0]), "of the rules, and they", coverage(*costs), "of it")
-print(
-    pd.DataFrame({"rules": written.agg(["min", "max"]).stack(), "compass": learned.agg(["min", "max"]).stack()}).round(
-        3
-    )
-)
+
+print("\nOne 240-month episode, in a batch on one core:")
+# The last runs on 0.2.0 too, so the two versions can be timed on the same rules and river.
+for front, setting in (
+    (load_front("rules"), scenario),
+    (load_front("washington-2020"), load_scenario(count=3200)),
+    (load_front(FIXTURES / "rules-random-0.2.0.json"), load_scenario(FIXTURES / "eastern-nile-0.2.0.toml")),
+):
+    run = partial(simulator_for(front, setting).run, front.parameters, setting.futures, jobs=1)
+    print(f"{front.name}: {median_s(run) / len(front) / len(setting.futures) * 1e6:.1f} µs")
