@@ -78,7 +78,7 @@ def assumption(chromium: Browser) -> None:
         page.get_by_role("link", name="Assumptions").click()
         first_ms, final_ms = [], []
         for growth in ("1.2", "1.4", "1.6", "1.8", "2"):
-            page.get_by_label(re.compile(r"^Egypt.*% a year")).fill(growth)
+            page.get_by_role("spinbutton", name=re.compile(r"^Egypt.*% a year")).fill(growth)
             began = time.perf_counter()
             page.keyboard.press("Enter")
             page.wait_for_function("document.body.innerText.includes('Provisional')")

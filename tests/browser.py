@@ -122,6 +122,7 @@ def open_page(chromium, url, viewport=LAPTOP, touch=False, pixel_ratio=1) -> Pag
     page = chromium.new_page(
         viewport=viewport, has_touch=touch, is_mobile=touch, device_scale_factor=pixel_ratio, ignore_https_errors=True
     )
+    page.set_default_timeout(60_000)  # as for `expect`: the first page may have to compile the simulator
     page.touch = touch
     page.traffic = traffic = Traffic()
     page.context.on("request", lambda request: traffic.urls.append(request.url))

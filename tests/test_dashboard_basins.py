@@ -33,7 +33,7 @@ def test_the_practice_river_is_chosen_trained_replayed_and_stressed(chromium, se
     with open_page(chromium, f"{server.url}/assumptions?{ONLY_RULES}&stress=drought-1978") as page:
         choose(page, "Basin", "practice-river")
         expect(page.get_by_text("simulated on practice-river. A fictional river")).to_be_visible()
-        expect(page.get_by_label("Crown Dam (m)").last).to_be_visible()
+        expect(page.get_by_role("spinbutton", name="Reed Dam")).to_be_visible()
         expect(page.get_by_role("button", name="Back to the defaults")).to_be_visible()
 
         page.get_by_role("link", name="Explore").click()

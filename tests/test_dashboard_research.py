@@ -9,6 +9,7 @@ from nile.fronts.files import load_front
 from nile.fronts.rules import load_rule
 from nile.rules.format_1 import named_terms
 from nile.rules.rule import Rule
+from nile.training.deep_q import preference_report
 
 
 def test_the_researchers_page_shows_fronts_beside_the_true_one_and_trains(chromium, server):
@@ -35,7 +36,7 @@ def test_dqn_trains_from_the_sidebar_and_says_whether_thresholds_were_met(chromi
         expect(page.get_by_text(re.compile(r"^dqn-tlo1 \(\d+\)"))).to_be_visible()
         page.get_by_role("tab", name="Compare fronts").click()
         rows = table_rows(page, "preferences-dqn-tlo1")
-        assert len(rows) == len(load_front("dqn-tlo1").origin.settings["thresholds"])
+        assert rows == preference_report(load_front("dqn-tlo1")).reset_index().to_numpy().tolist()
         assert {row[-1] for row in rows} <= {"met", "not met"}
 
 

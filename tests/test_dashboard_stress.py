@@ -19,7 +19,7 @@ from nile.fronts.files import load_front
 
 def test_an_assumption_a_record_and_a_drought_give_the_librarys_numbers(chromium, server, basin, tmp_path):
     with open_page(chromium, f"{server.url}/assumptions?pick=mones-5") as page:
-        page.get_by_label(re.compile(r"^Egypt.*% a year")).fill("2")
+        page.get_by_role("spinbutton", name=re.compile(r"^Egypt.*% a year")).fill("2")
         page.keyboard.press("Enter")
         expect(page.get_by_text("simulated under your own assumptions")).to_be_visible()
         expect(page.get_by_text("Provisional")).to_have_count(0)

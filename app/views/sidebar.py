@@ -36,7 +36,7 @@ def fronts_panel(view: View, scenario: Scenario) -> list[Front]:
             choices.checkbox(label, shown, **bound(f"show-{name}", shown, partial(_show, view, name)))
         if others := [name for name in fronts if name not in fitting]:
             hint = plain(f"They need dams that this basin does not have: {', '.join(others)}.")
-            choices.caption(f"Fronts for other rivers are not listed ({len(others)}).", help=hint)
+            choices.caption(f"Not for this river: {len(others)}", help=hint)
         rules = list(library.rules_for(scenario))
         added = [name for name in view.rules if name in rules]
         adding = bound("rules", added, partial(setattr, view, "rules"))

@@ -93,7 +93,7 @@ def river_schematic(replay: Replay, future: int, month: int) -> go.Figure:
 
     def stream(path: Floats, flow_m3s: float) -> Trace:
         width_px = 0.6 + _WIDEST_PX * (max(0.0, flow_m3s) / largest_m3s) ** 0.5
-        return _stroke(path, _WATER if flow_m3s >= 0.5 else _LEADER, width_px)
+        return _stroke(path, _WATER, width_px)
 
     streams, labels = [], []
     for part in basin.river:
