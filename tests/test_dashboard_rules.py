@@ -20,16 +20,22 @@ def settled(page):
     page.wait_for_selector("[data-test-script-state=notRunning]")
 
 
+def pick(menu, item):
+    menu.scroll_into_view_if_needed()
+    # A scroll is reported in the next frame, and would shut the list again.
+    menu.evaluate("() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    menu.click()
+    item.click()
+
+
 def choose(page, label, option):
     settled(page)
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
+    pick(page.get_by_role("combobox", name=label), page.get_by_role("option", name=option, exact=True))
 
 
 def add(page, title):
     settled(page)
-    page.get_by_role("button", name="Add a clause").click()
-    page.get_by_role("menuitem", name=title).click()
+    pick(page.get_by_role("button", name="Add a clause"), page.get_by_role("menuitem", name=title))
 
 
 def enter(page, label, text):

@@ -137,7 +137,7 @@ def test_usage_counts_water_years(practice):
     states[1] = MET
     replay = Replay(practice, {f"clause_{number}_state": each for number, each in enumerate(states, 1)})
     first, *others = usage(Rule(clauses=(A, B, C)), replay)
-    assert first == Usage(1 / 40, 2 / 40)
+    assert first == Usage(3 / 40, 2 / 40)
     assert [each.never_acts for each in (first, *others)] == [False, True, True]
     assert Usage(0.001, 0).in_words() == "Applies in under 1% of years; always met."
 

@@ -24,11 +24,12 @@ class Usage:
     """Shares of the water years of all futures. A year counts if one of its months does."""
 
     applied: float
+    """It decided a release, or was not met."""
     unmet: float
 
     @property
     def never_acts(self) -> bool:
-        return not (self.applied or self.unmet)
+        return not self.applied
 
     def in_words(self) -> str:
         if self.never_acts:
@@ -48,7 +49,8 @@ def usage(rule: Rule, replay: Replay) -> list[Usage]:
     lengths, found = np.diff([*starts, months]), []
     for number in range(1, len(rule.clauses) + 1):
         states = replay.series[f"clause_{number}_state"]
-        years = (np.logical_or.reduceat(states == state, starts, axis=1) for state in (APPLIED, UNMET))
+        is_unmet = states == UNMET
+        years = (np.logical_or.reduceat(each, starts, axis=1) for each in (is_unmet | (states == APPLIED), is_unmet))
         found.append(Usage(*(float((each @ lengths).sum() / states.size) for each in years)))
     return found
 
