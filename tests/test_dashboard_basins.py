@@ -38,7 +38,7 @@ def test_the_practice_river_is_chosen_trained_replayed_and_stressed(chromium, se
 
         page.get_by_role("link", name="Explore").click()
         expect(page.get_by_text("Assumed: Eastfell asks for")).to_be_visible()
-        expect(page.get_by_role("alert")).to_have_count(1)
+        expect(page.get_by_test_id("stAlert")).to_have_count(1)
         expect(page.get_by_role("checkbox")).to_have_count(0)
         page.get_by_role("button", name="Train a first front").click()
         expect(page.get_by_text("Training compass1.")).to_be_visible()
@@ -109,5 +109,5 @@ def test_a_renamed_dam_runs_and_new_titles_and_objectives_show(chromium, server,
         expect(page.get_by_role("button", name="Train a first front")).to_be_visible()
         page.get_by_role("button", name="Back to the defaults").click()
         expect(page.locator(PLOT)).to_have_attribute("data-axes", re.compile("ethiopia"))
-        expect(page.get_by_role("alert")).to_have_count(0)
+        expect(page.get_by_test_id("stAlert")).to_have_count(0)
         assert not page.traffic.errors

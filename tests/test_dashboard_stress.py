@@ -11,8 +11,9 @@ from nile.basin.assumptions import assume
 from nile.basin.files import load_basin
 from nile.basin.inflows import load_inflows
 from nile.basin.scenario import Scenario
+from nile.basin.uncertainty import uncertainties
 from nile.decisions.picks import within
-from nile.decisions.stress import Study, stressed
+from nile.decisions.stress import Study, stressed, where_it_breaks
 from nile.fronts.evaluation import evaluate, replay_policy
 from nile.fronts.files import load_front
 
@@ -78,13 +79,20 @@ def test_robustness_breaking_points_and_an_aimed_search(chromium, server, basin)
 
         page.get_by_role("button", name="Find more here").click()
         expect(page.get_by_text(re.compile(r"^aimed1 \(\d+\)"))).to_be_visible(timeout=120_000)
-        assert len(within(load_front("aimed1").table(), limits)) > 20
+        found = load_front("aimed1").table()
+        assert len(within(found, limits)) > len(found) / 2
 
         page.get_by_role("link", name="Stress tests").click()
         page.get_by_role("radio", name="Your own drought").click()
         page.get_by_role("slider", name="Lasts").press("ArrowRight")
         page.wait_for_url(re.compile("stress=2%3A6"))
         page.get_by_role("tab", name="Where it breaks").click()
-        page.get_by_label("hydropower").fill("0")
-        page.keyboard.press("Enter")
-        expect(page.get_by_text("It fails mostly when")).to_be_visible()
+        scenario, front = stressed(Scenario.of(basin), "2:6:0.6"), load_front("mones")
+        shortage_bcm = round(Study(front, ["mones-5"]).sampled(scenario, 200)["egypt_deficit_bcm"].median(), 2)
+        for label, limit in (("hydropower", 0), ("water shortage", shortage_bcm)):
+            page.get_by_label(label).fill(str(limit))
+            page.keyboard.press("Enter")
+        study = Study(front, ["mones-5"], limits={"egypt_deficit_bcm": (None, shortage_bcm)})
+        sentence = where_it_breaks(study.sampled(scenario, 2000), uncertainties(scenario))["mones-5"].sentence
+        assert sentence.startswith("It fails mostly when")
+        expect(page.get_by_text(sentence)).to_be_visible()

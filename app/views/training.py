@@ -102,6 +102,9 @@ def offer_first_front(scenario: Scenario, objectives: list[str]) -> None:
             return not isinstance(where, str) and where.basin.fingerprint == scenario.basin.fingerprint
         return False
 
+    if not scenario.basin.operated_dams:
+        st.info(plain(f"{scenario.basin.label} has no dam for a policy to operate. See the Assumptions page."))
+        return
     under_way = [run.name for run in Run.all() if run.status().is_active and is_for_this_river(run)]
     with st.container(border=True, key="first-front"):
         if under_way:
