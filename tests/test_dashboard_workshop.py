@@ -12,27 +12,48 @@ import pytest
 from browser import PHONE, Server, downloaded, drag_brush, open_page, table_rows
 from playwright.sync_api import expect
 from wire import Client
-from workshops import PASSPHRASE, delegation, link_of, policies_of, seats_in
+from workshops import (
+    AWKWARD,
+    COUNTRIES,
+    PASSPHRASE,
+    delegation,
+    link_of,
+    on_few_futures,
+    policies_of,
+    river_of,
+    seats_in,
+    with_clause,
+)
 
+from nile.basin.files import load_basin
 from nile.basin.scenario import load_scenario
 from nile.files import shipped
 from nile.fronts.evaluation import evaluate
 from nile.fronts.files import load_front
+from nile.rules.rule import KINDS, Rule
 from nile.training.runs import Run
 from nile.workshop.archive import create_workshop
-from nile.workshop.documents import COUNTRIES, GROUND_STEP, LINES_STEP, STEPS
+from nile.workshop.documents import GROUND_STEP, LINES_STEP, STEPS
 from nile.workshop.seat import Seat
 from nile.workshop.sharing import facilitator_key
 from nile.workshop.store import Store
 
 LINES = {
-    "Egypt": ("water shortage", "0.01234567"),
-    "Ethiopia": ("hydropower", "15.2345678"),
-    "Sudan": ("water shortage", "0.3456789"),
+    "Egypt": ("water shortage", "-0.01234567"),
+    "Ethiopia": ("hydropower", "1.2345678"),
+    "Sudan": ("water shortage", "34.56789"),
 }
+"""No policy meets Egypt's, and nearly all meet the others."""
 TITLE = "=1+1 <b>مفاوضات</b> **የዓባይ** ![x](http://127.0.0.1:9/x.png) :red[a]"
 NOTES = "<img src=x onerror=alert(1)> **ماء** ውሃ"
 DISSENT = '=HYPERLINK("x") </script><i>لا</i> _አይ_'
+WASTEFUL = Rule(
+    clauses=[
+        {"kind": "power", "dam": "GERD", "mw": 6000},
+        *({"kind": "demand", "dam": dam, "percent": 50} for dam in ("Roseires", "Sennar", "HAD")),
+    ]
+)
+"""As no agreement, it leaves every country much to gain."""
 
 
 @pytest.fixture
@@ -74,7 +95,7 @@ def test_the_whole_agenda_with_a_crash_halfway(chromium, shared, tmp_path):
             lead.get_by_role("option", name=country).click()
             expect(lead.get_by_text(link)).to_have_count(0)
             click(lead, "New link")
-            expect(lead.get_by_text(f"acts as {country}")).to_be_visible()
+            expect(lead.get_by_text(f"acts as {country}'s delegation")).to_be_visible()
             link = lead.get_by_test_id("stSidebar").locator("code").inner_text()
             pages[country] = stack.enter_context(open_page(chromium, link, PHONE))
         everyone = {"facilitator": lead} | pages
@@ -84,8 +105,10 @@ def test_the_whole_agenda_with_a_crash_halfway(chromium, shared, tmp_path):
             for page in everyone.values():
                 expect(page.get_by_role("heading", name=title)).to_be_visible()
 
-        enter(lead, "Growth of demand", "1.25")
-        expect(pages["Sudan"].get_by_role("cell", name="1.25")).to_be_visible()
+        enter(lead, "Horizon", "6.25")  # short, so that the search is too
+        expect(pages["Sudan"].get_by_role("cell", name="6.25")).to_be_visible()
+        (seat := Seat(Store.all()[0])).arrange(baseline=WASTEFUL)
+        expect(pages["Sudan"].get_by_text("6,000 MW")).to_be_visible()
         assert TITLE in pages["Sudan"].inner_text("body").replace("\u2060", "")
         step("Starting points")
         expect(pages["Egypt"].get_by_text("Best for Ethiopia").first).to_be_visible()
@@ -120,14 +143,11 @@ def test_the_whole_agenda_with_a_crash_halfway(chromium, shared, tmp_path):
         pages["Egypt"].reload()  # the others find their own way back
         unlock(pages["Egypt"], "Egypt")
         expect(pages["Egypt"].get_by_role("spinbutton", name="water shortage")).to_have_value(re.compile("0.01234"))
-        seat = Seat(Store.all()[0])
-        for _ in range(600):
-            if seat.look().room.searches:
-                break
+        while any(run.status().is_active for run in Run.all()):  # it yields the processor, so load slows it most
             lead.wait_for_timeout(200)
-        assert seat.look().room.searches == 1
+        expect(lead.get_by_text("Searches towards the red lines that have ended: 1.")).to_be_visible()
         assert not Run.all()
-        enter(pages["Egypt"], "water shortage", "0.9876543")
+        enter(pages["Egypt"], "water shortage", "98.76543")
         for page in everyone.values():
             expect(page.get_by_text("policies are acceptable to all")).to_be_visible()
 
@@ -140,9 +160,13 @@ def test_the_whole_agenda_with_a_crash_halfway(chromium, shared, tmp_path):
         expect(pages["Sudan"].get_by_role("heading", name="Floods")).to_be_visible()
 
         step("Written rule")
-        lead.locator("summary", has_text="Minimum release").click()
-        enter(lead, "Least yearly release", "37")
-        expect(pages["Ethiopia"].get_by_text("releases at least 37 BCM")).to_be_visible()
+        settled(lead)
+        click(lead, "Add a clause")
+        lead.get_by_role("menuitem", name=KINDS["yearly-release"].title).click()
+        expect(lead.get_by_role("button", name="Remove this clause")).to_be_visible()
+        settled(lead)
+        enter(lead, "BCM", "36.5")
+        expect(pages["Ethiopia"].get_by_text("at least 36.5 BCM")).to_be_visible()
         click(lead, "Put this rule on the shortlist")
         expect(pages["Ethiopia"].get_by_text("draft1")).to_be_visible()
         click(lead, "Put this rule on the shortlist")
@@ -168,7 +192,7 @@ def test_the_whole_agenda_with_a_crash_halfway(chromium, shared, tmp_path):
         exported = downloaded(lead, "Export this workshop").read_bytes()
 
         secrets = {country: [value] for country, (_, value) in LINES.items()}
-        secrets["Egypt"] += ["0.9876543", "private words"]
+        secrets["Egypt"] += ["98.76543", "private words"]
         for owner, texts in secrets.items():
             forms = [text.encode() for text in texts] + [
                 struct.pack("<d", float(text)) for text in texts if " " not in text
@@ -187,7 +211,7 @@ def test_the_whole_agenda_with_a_crash_halfway(chromium, shared, tmp_path):
     assert "f" not in {cell.data_type for cell in cells}
     with open_page(chromium, record.as_uri()) as page:
         assert all(
-            text in page.inner_text("body") for text in (TITLE, NOTES, DISSENT, "at least 37 BCM", "Floods", "Nash")
+            text in page.inner_text("body") for text in (TITLE, NOTES, DISSENT, "at least 36.5 BCM", "Floods", "Nash")
         )
         assert page.locator(".js-plotly-plot").count() == 2
         assert (page.traffic.urls, page.traffic.errors) == ([record.as_uri()], [])
@@ -232,8 +256,8 @@ def test_a_browser_that_missed_an_update_changes_nothing_by_itself(shared):
         lead.run("workshop")
         lead.run("workshop")  # all that a browser gets of two runs, if the second interrupts the first
         assert next(each.default for each, _ in lead.elements if "Horizon" in getattr(each, "label", "")) == 20
-        lead.run("workshop", values={lead.widget("Horizon")[0]: 25.0, lead.widget("Growth")[0]: 2.0})
-        assert (basin().horizon_months, basin().demand_growth) == (300, 0.02)
+        lead.run("workshop", values={lead.widget("Horizon")[0]: 25.0, lead.widget("Evaporation")[0]: 100.0})
+        assert (basin().horizon_months, basin().evaporation_factor) == (300, 1)
 
     seat.arrange(step=2)
     egypt.set_position(lines_revealed=True)
@@ -327,7 +351,7 @@ def test_two_people_vote_on_one_phone_on_numbers_that_do_not_change(chromium, sh
         expect(name).to_have_value("")
 
         name.fill("Bakri")
-        baseline = facilitator.look().room.baseline.changed(power_target_mw=1400)
+        baseline = with_clause(facilitator.look().room.baseline, kind="power", dam="GERD", mw=2000)
         facilitator.arrange(step=0, baseline=baseline)
         expect(page.get_by_text("numbers that the round opened with")).to_be_visible()
         settled(page)
@@ -345,8 +369,8 @@ def test_two_people_vote_on_one_phone_on_numbers_that_do_not_change(chromium, sh
 def test_no_screen_receives_more_of_a_search_than_the_dozen_that_are_shown(shared):
     seats = seats_in()
     facilitator, before = seats["facilitator"], len(policies_of(seats["Egypt"]).table)
-    seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": 13})
     facilitator.add_search(found := evaluate(load_front("compass"), load_scenario()))
+    seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": found.table()["ethiopia_energy_twh"].quantile(0.1)})
     lead, received = f"key={facilitator_key()}&workshop={facilitator.store.name}", b""
     for query in (lead, link_of(seats["projector"]), link_of(seats["Sudan"])):
         with Client(shared, query) as client:
@@ -359,13 +383,44 @@ def test_no_screen_receives_more_of_a_search_than_the_dozen_that_are_shown(share
                 client.run("workshop")
             received += b"".join(client.frames)
     ground, table = facilitator.ground(), policies_of(facilitator).table
-    assert ground.count.acceptable > 50
+    assert ground.count.acceptable > 0.8 * len(found) > 24
     assert 0 < len(table) - before <= len(ground.shown) <= 12
     assert ground.count.sentence.encode() in received
     plotted = b"".join(map(base64.b64decode, re.findall(rb'"columns": ?"([^"]*)"', received)))
     sent = {value for value in found.values["ethiopia_energy_twh"] if struct.pack("<d", value) in plotted}
     assert sent == set(table["ethiopia_energy_twh"][table["front"] == "search1"])
     assert not re.search(rb"search [0-9a-f]{16}", received)
+
+
+@pytest.mark.parametrize("name", ["practice-river", "awkward"])
+def test_every_step_is_drawn_for_the_parties_of_another_river(chromium, server, name):
+    basin = river_of(AWKWARD) if name == "awkward" else load_basin(name)
+    facilitator = Seat(create_workshop("Talks", on_few_futures(basin), []))
+    country = basin.countries[0 if name == "practice-river" else -2]
+    seat, interest = delegation(facilitator, country), basin.interests_of(country)[0]
+    seat.set_position(red_lines={interest: -1 if name == "awkward" else 99}, lines_revealed=True)
+    facilitator.arrange(step=LINES_STEP)
+    facilitator.shortlist_draft()
+    facilitator.set_voting(True)
+    with (
+        open_page(chromium, f"{server.url}/workshop?workshop={facilitator.store.name}") as lead,
+        open_page(chromium, f"{server.url}/?key={facilitator.new_link(None)}") as projector,
+        open_page(chromium, f"{server.url}/?{link_of(seat)}", PHONE) as phone,
+    ):
+        unlock(phone, country)
+        expect(phone.get_by_text(f"{country}'s delegation".replace(":", ":\u2060"))).to_be_visible()
+        for step, title in enumerate(STEPS):
+            facilitator.arrange(step=step)
+            for page in (lead, projector, phone):
+                expect(page.get_by_role("heading", name=f"{step + 1}. {title}")).to_be_visible()
+                settled(page)
+                expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
+            if title in ("Red lines", "Vote"):
+                expect(projector.get_by_test_id("stMetric")).to_have_count(len(basin.countries))
+            if title == "Common ground":
+                expect(projector.get_by_text(f"{country} alone would have".replace(":", ":\u2060"))).to_be_visible()
+        for page in (lead, projector, phone):
+            assert not [url for url in page.traffic.urls if "x.png" in url]
 
 
 def test_the_dashboard_listens_on_loopback_by_default(server):

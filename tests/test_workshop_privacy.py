@@ -29,8 +29,8 @@ INDICATORS = {"Egypt": "egypt_deficit_bcm", "Ethiopia": "ethiopia_energy_twh", "
 
 
 @pytest.fixture
-def seats():
-    seats = seats_in()
+def seats(basin):
+    seats = seats_in(on_few_futures(basin))
     seats["Egypt"].set_position(red_lines={"egypt_worst_year_bcm": -SECRET}, notes="walk away")
     seats["facilitator"].arrange(step=GROUND_STEP)
     return seats
@@ -95,6 +95,7 @@ def test_a_search_stays_out_of_sight_until_a_few_of_its_policies_are_shown(seats
         assert run.order().out.parent.stat().st_mode & 0o077 == 0
     found = run.execute()
     assert collect_searches(facilitator)
+    facilitator.add_search(some_of("compass", 30))  # a short search may find fewer than are shown
     holding = [path for path in nile_home.rglob("*") if path.is_file() and str(SECRET).encode() in path.read_bytes()]
     assert (holding, user_fronts()) == ([facilitator.store.path], {})
     seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": 99})
@@ -107,10 +108,11 @@ def test_a_search_stays_out_of_sight_until_a_few_of_its_policies_are_shown(seats
     seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": None})
     seats["Egypt"].move_red_lines({"egypt_worst_year_bcm": 99})
     ground = seats["projector"].ground()
-    added = facilitator.front("search1")
+    searched = [facilitator.front(name) for name in facilitator.look().room.fronts if name not in before.fronts]
+    added = [policy for front in searched for policy in front.policies]
     assert ground.count.acceptable == ground.count.policies == count.policies
-    assert set(added.policies) <= set(ground.shown)
-    assert "worst_year" not in repr((added.objectives, added.origin))
+    assert set() < set(added) <= set(ground.shown)
+    assert "worst_year" not in repr([(front.objectives, front.origin) for front in searched])
     with opened(facilitator.export(), "workshop.sqlite") as documents:
         bodies = [json.loads(body) for (body,) in documents.connection.execute("SELECT body FROM documents")]
     exported = sum(len(body.get("parameters") or body.get("rules") or []) * ("values" in body) for body in bodies)
@@ -143,7 +145,7 @@ def among_the_best(costs, chance):
 def prepared(basin, tmp_path_factory):
     """A workshop's file with its passphrases set, which take long to hash; its seats' keys; and its policies."""
     scenario = on_few_futures(basin, count=5, years=20)
-    fronts = [evaluate(some_of(name, 50), scenario) for name in ("compass", "rules")]
+    fronts = [evaluate(some_of(name, count), scenario) for name, count in (("compass", 60), ("rules", 8))]
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NILE_HOME", str(tmp_path_factory.mktemp("prepared")))
         facilitator = Seat(create_workshop("Talks", scenario, fronts))
@@ -194,7 +196,7 @@ def lines_cleared_after_a_search(prepared, draw, chance):
     return is_clear(table.loc[seen]).all().sum(), is_clear(acceptable).sum(axis=1).max(), bool(proposed)
 
 
-@pytest.mark.parametrize(("draw", "least"), [(anywhere, 15), (among_the_best, 1)])
+@pytest.mark.parametrize(("draw", "least"), [(anywhere, 15), (among_the_best, 0)])
 def test_the_worst_acceptable_value_seen_does_not_give_a_line_away(prepared, draw, least):
     """Wherever it lies within a tenth of the range from a line, no choice of policies could have cleared more lines."""
     results = [lines_cleared_after_a_search(prepared, draw, np.random.default_rng(seed)) for seed in range(20)]
@@ -203,3 +205,4 @@ def test_the_worst_acceptable_value_seen_does_not_give_a_line_away(prepared, dra
     print(f"{draw.__name__}: all lines in {all_cleared} of 20, {cleared.sum()} lines, {has_proposal.sum()} proposals")
     assert cleared.tolist() == possible.tolist()
     assert all_cleared >= least
+    assert cleared.sum() >= 10

@@ -56,8 +56,8 @@ def with_clause(rule, **clause):
     return rule.changed(clauses=[*rule.clauses, clause])
 
 
-def seats_in():
-    facilitator = Seat(create_workshop("Talks", load_scenario(), [some_of("rules", 20)]))
+def seats_in(scenario=None):
+    facilitator = Seat(create_workshop("Talks", scenario or load_scenario(), [some_of("rules", 20)]))
     seats = {"facilitator": facilitator, "projector": Seat.at_link(facilitator.new_link(None))}
     return seats | {country: delegation(facilitator, country) for country in COUNTRIES}
 
