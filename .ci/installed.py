@@ -31,7 +31,7 @@ with tempfile.TemporaryDirectory() as folder, socket.socket() as probe, sync_pla
             for path, text in (
                 ("", "compass1 ("),
                 ("", "GERD level"),
-                ("rules", "What it does"),
+                ("rules", "Clauses by year"),
                 ("research", "True front"),
             ):
                 page.goto(f"http://127.0.0.1:{address[1]}/{path}")

@@ -72,8 +72,11 @@ def test_no_page_uses_streamlits_own_download_button():
 
 
 def test_the_sidebar_hands_out_the_chosen_front(chromium, server):
-    with open_page(chromium, server.url) as page:
+    # A list closes if the page scrolls beneath it, as it does when a click must first bring its field into view.
+    with open_page(chromium, server.url, {"width": 1280, "height": 1200}) as page:
+        expect(page.locator(".js-plotly-plot").first).to_be_visible()
         page.get_by_text("Upload or download").click()
+        page.wait_for_function("!document.getAnimations().length")
         for name in shipped_fronts():
             link = page.get_by_role("link", name="Download", exact=True)
             page.get_by_role("combobox", name="Front to download").click()
@@ -98,7 +101,7 @@ def test_the_record_arrives_every_time_in_a_busy_room(chromium, nile_home):
     with (
         Server(shipped("app") / "main.py", nile_home, shared=True) as server,
         open_page(chromium, f"{server.url}/workshop?key={facilitator_key()}&workshop={seat.store.name}") as page,
-        polling(server, [f"key={seat.new_link('projector')}" for _ in range(12)]) as polls,
+        polling(server, [f"key={seat.new_link(None)}" for _ in range(12)]) as polls,
     ):
         page.set_default_timeout(90_000)
         page.context.route(re.compile("/(download|media)/"), hold_back)
