@@ -84,6 +84,14 @@ def settled(page):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
+def choose(page, label, option):
+    """Once the page is whole, and by typing, which opens the list whether or not a click has."""
+    settled(page)
+    (box := page.get_by_role("combobox", name=label)).click()
+    box.fill(option)
+    page.get_by_role("option", name=option).click()
+
+
 def test_the_whole_agenda_with_a_crash_halfway(chromium, shared, tmp_path):
     with ExitStack() as stack:
         lead = stack.enter_context(open_page(chromium, f"{shared.url}/workshop?key={facilitator_key()}"))
@@ -91,8 +99,7 @@ def test_the_whole_agenda_with_a_crash_halfway(chromium, shared, tmp_path):
         click(lead, "Start")
         pages, link = {}, "no link yet"
         for country in COUNTRIES:
-            lead.get_by_role("combobox", name="For").click()
-            lead.get_by_role("option", name=country).click()
+            choose(lead, "For", country)
             expect(lead.get_by_text(link)).to_have_count(0)
             click(lead, "New link")
             expect(lead.get_by_text(f"acts as {country}'s delegation")).to_be_visible()
@@ -297,8 +304,7 @@ def test_a_seat_opens_with_its_passphrase_and_can_be_locked_and_reset(chromium, 
         lead.get_by_text("A lost passphrase").click()
         click(lead, "Reset the seat")
         expect(lead.get_by_text("No seat was reset")).to_be_visible()
-        lead.get_by_role("combobox", name="Seat").click()
-        lead.get_by_role("option", name="Egypt").click()
+        choose(lead, "Seat", "Egypt")
         lead.get_by_text("Discard its private").click()
         click(lead, "Reset the seat")
         expect(page.get_by_label("The same again")).to_be_visible()

@@ -116,15 +116,17 @@ def stress_tests(scene: Scene) -> None:
 def written_rule(scene: Scene) -> None:
     policies, room = scene.agenda.policies, scene.room
     if scene.leads:
-        editing, reading = st.columns([2, 3], gap="medium")
-        with editing:
-            _edit_draft(scene)
-        with reading:
-            show_clauses(room.draft, scene.scenario.basin)
+        text, effects = rules.side_by_side()
     else:
-        show_clauses(room.draft, scene.scenario.basin)
-    shortlist(scene)
-    rules.effects(room.draft, room.baseline, policies, scene.agenda.objectives)
+        text, effects = st.container(), st.container()
+    with text:
+        if scene.leads:
+            _edit_draft(scene)
+        else:
+            show_clauses(room.draft, scene.scenario.basin)
+        shortlist(scene)
+    with effects:
+        rules.effects(room.draft, room.baseline, policies, scene.agenda.objectives)
 
 
 def _edit_draft(scene: Scene) -> None:

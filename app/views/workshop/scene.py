@@ -119,7 +119,7 @@ class Scene:
         """A card for each seat, in as many rows as they need."""
         row = st.container(horizontal=True)
         for country in self.room.countries:
-            row.metric(plain(label.format(country)), values[country], border=True, width=215)
+            row.metric(plain(label.format(country)), values[country], border=True, width=200)
 
     def arranging(self, field: str, value: object) -> dict[str, Any]:
         """Arguments for a widget that shows this value, and sets one field of the room."""
