@@ -23,7 +23,7 @@ from nile.fronts.evaluation import evaluate, is_current, notes_on, runs_on
 from nile.fronts.files import load_front, shipped_fronts, user_fronts
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, preset_rules, rule_front, user_rules
-from nile.policies.wirings import rbf_form
+from nile.policies.wirings import published_rbf_form
 from nile.simulation.replay import Replay
 from nile.simulation.rollout import Outcomes, Simulator
 
@@ -224,6 +224,6 @@ def replay(policies: Collection, policy: str) -> Replay:
 def simulator_start() -> Future[object]:
     """Loads the simulator, or compiles it after a fresh install, without holding up the page."""
     basin = load_basin()
-    form = rbf_form(basin)
+    form = published_rbf_form(basin)
     parameters = np.zeros((1, form.parameter_count))
     return ThreadPoolExecutor(1).submit(Simulator(basin, form).run, parameters, mean_flows(basin))

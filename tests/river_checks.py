@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -17,9 +18,13 @@ MCM_A_DAY_M3S = 1e6 / 86_400
 
 
 def steady(power_mw, halved_below_m):
-    """GERD at this power, and the other dams as with no agreement."""
+    """GERD at this power, and the other dams meeting their demand, with Egypt's usual cuts."""
     steps = [{"below_level_m": halved_below_m, "mw": power_mw / 2}] if halved_below_m else []
-    others = [clause for clause in load_rule().clauses if clause.dam != "GERD"]
+    others = [
+        clause
+        for clause in load_rule(Path(__file__).parent / "fixtures/no-agreement-0.2.0.toml").clauses
+        if clause.dam != "GERD"
+    ]
     return load_rule().changed(clauses=[{"kind": "power", "dam": "GERD", "mw": power_mw, "steps": steps}, *others])
 
 

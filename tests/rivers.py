@@ -9,7 +9,7 @@ from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
 from nile.fronts.files import load_front
 from nile.policies.families import bounds
-from nile.policies.wirings import rbf_form
+from nile.policies.wirings import published_rbf_form
 from nile.simulation.replay import replay
 from nile.units import MONTH_SECONDS
 
@@ -47,7 +47,7 @@ def small_basin(*river, **changes):
 
 
 def constant_policy(basin, requests_m3s):
-    form = rbf_form(basin)
+    form = published_rbf_form(basin)
     parameters = np.zeros(form.parameter_count)
     parameters[: form.outputs] = np.divide(requests_m3s, [dam.largest_request_m3s for dam in basin.operated_dams])
     return form, parameters

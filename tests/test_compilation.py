@@ -15,11 +15,11 @@ import sys
 import numpy as np
 from nile.basin.files import parse_basin
 from nile.basin.futures import mean_flows
-from nile.policies.wirings import rbf_form
+from nile.policies.wirings import published_rbf_form
 from nile.simulation.episodes import run_episodes
 from nile.simulation.rollout import Simulator
 basin = parse_basin(open(sys.argv[1], "rb").read(), "basin")
-energy = Simulator(basin, rbf_form(basin)).run(np.zeros((1, 164)), mean_flows(basin))["ethiopia_energy_twh"]
+energy = Simulator(basin, published_rbf_form(basin)).run(np.zeros((1, 164)), mean_flows(basin))["ethiopia_energy_twh"]
 print(len(run_episodes.stats.cache_misses), energy.item())
 """
 

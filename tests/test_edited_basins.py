@@ -15,7 +15,7 @@ from nile.basin.scenario import Scenario
 from nile.errors import InputError
 from nile.fronts.evaluation import evaluate, notes_on, replay_policy
 from nile.fronts.files import load_front, shipped_fronts
-from nile.policies.wirings import demand_form
+from nile.policies.wirings import network_form
 
 ROOT = Path(__file__).parent.parent
 TEXT = shipped_basins()["eastern-nile"].read_text(encoding="utf-8")
@@ -79,7 +79,7 @@ def test_removing_a_district_is_like_giving_it_no_demand(front):
 def test_a_small_district_below_a_dam_does_not_decide_its_release(basin, tmp_path):
     text = before("GERDToRoseires", district("Below GERD", "Ethiopia", [10] * 12))
     (path := tmp_path / "mine.toml").write_text(text, encoding="utf-8")
-    assert demand_form(scenario_of(text).basin) == demand_form(basin)
+    assert network_form(scenario_of(text).basin) == network_form(basin)
     nile("train", "--basin", path, "--evaluations", 1500, "--out", front := tmp_path / "front.json")
     alone_twh = nile("evaluate", "no-agreement").table()["ethiopia_energy_twh"][0]
     assert load_front(front).values["ethiopia_energy_twh"].max() > 0.99 * alone_twh

@@ -10,7 +10,7 @@ from mo_gymnasium.wrappers.vector import MOSyncVectorEnv
 from rivers import random_policies
 
 from nile.basin.scenario import Scenario
-from nile.policies.wirings import rbf_form
+from nile.policies.wirings import published_rbf_form
 from nile.simulation.replay import replay
 from nile.simulation.rollout import Simulator
 
@@ -39,7 +39,7 @@ def test_it_passes_the_checker_and_stays_in_its_spaces(name):
 def test_stepping_gives_what_the_batch_gives(options):
     env = gymnasium.make("nile/EasternNile-v0", **options)
     basin = env.unwrapped.basin
-    form, dams = rbf_form(basin), basin.operated_dams
+    form, dams = published_rbf_form(basin), basin.operated_dams
     biases, shapes = form.outputs, 2 * form.inputs
     parameters = random_policies(form, 1, seed=3)
     observation, _ = env.reset(seed=5)

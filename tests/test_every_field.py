@@ -15,7 +15,7 @@ from nile.basin.uncertainty import uncertainties
 from nile.charts.schematic import river_schematic
 from nile.charts.series import level_chart
 from nile.errors import InputError
-from nile.policies.wirings import rbf_form
+from nile.policies.wirings import published_rbf_form
 from nile.simulation.replay import replay
 from nile.simulation.rollout import Simulator
 from nile.simulation.summary import describe
@@ -113,7 +113,7 @@ def full():
 
 @pytest.fixture(scope="module")
 def policies(full):
-    return (form := rbf_form(full)), random_policies(form, 4)
+    return (form := published_rbf_form(full)), random_policies(form, 4)
 
 
 @pytest.fixture(scope="module")
@@ -128,7 +128,7 @@ def extended(full):
 
 def results(basin, form, parameters):
     """The quick ones first."""
-    yield basin.label, basin.description, describe(basin), basin.objective_names, rbf_form(basin)
+    yield basin.label, basin.description, describe(basin), basin.objective_names, published_rbf_form(basin)
     yield [(each.name, each.title, each.description) for each in stresses_of(basin).values()]
     scenario = Scenario.of(basin, count=8)
     yield uncertainties(scenario)

@@ -14,7 +14,7 @@ from nile.basin.files import basin_bytes, parse_basin
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
 from nile.fronts.front import Front
-from nile.policies.wirings import demand_form, network_form, rbf_form
+from nile.policies.wirings import network_form, published_rbf_form, scaled_thesis_form
 from nile.rules.rule import Rule
 from nile.simulation.replay import replay
 from nile.simulation.rollout import Simulator
@@ -95,7 +95,7 @@ def random_basin(random):
 
 
 def random_policy(random, basin):
-    make_form = random.choice([rbf_form, network_form, demand_form, None])
+    make_form = random.choice([published_rbf_form, scaled_thesis_form, network_form, None])
     if make_form is None:
         clauses = [{"kind": "demand", "dam": dam.name, "percent": 90} for dam in basin.operated_dams]
         front = Front.of_rules("rule", [Rule.checked({"clauses": clauses}, "rule")])
@@ -231,8 +231,8 @@ def test_splitting_a_district_changes_no_result(seed):
     names = [name for name, each in basin.indicators.items() if each.is_of_party or whole not in each.parts]
     assert split.objective_names == basin.objective_names
     np.testing.assert_allclose(indicators(split, policy, names), indicators(basin, policy, names), 1e-7, 1e-7)
-    parameters = random_policies(demand_form(basin), 1)[0]
-    before, after = (indicators(each, (demand_form(each), parameters), names) for each in (basin, split))
+    parameters = random_policies(network_form(basin), 1)[0]
+    before, after = (indicators(each, (network_form(each), parameters), names) for each in (basin, split))
     np.testing.assert_allclose(after, before, 1e-7, 1e-7)
 
 

@@ -8,7 +8,7 @@ import pytest
 from nile.basin.scenario import load_scenario
 from nile.charts.river_layout import has_map, river_layout
 from nile.charts.schematic import onward_flows_m3s, river_schematic
-from nile.policies.wirings import demand_form
+from nile.policies.wirings import network_form
 from nile.simulation.replay import SEA, replay
 
 RIVERS = [
@@ -23,7 +23,7 @@ RIVERS = [
 @pytest.fixture(params=RIVERS, ids=str)
 def replayed(request):
     scenario = load_scenario(request.param[0], count=1, without=request.param[1])
-    form = demand_form(scenario.basin)
+    form = network_form(scenario.basin)
     return replay(form, np.zeros(form.parameter_count), scenario)
 
 

@@ -20,7 +20,7 @@ from nile.basin.measures import MEASURES
 from nile.basin.scenario import Scenario, load_scenario
 from nile.fronts.evaluation import evaluate, simulator_for
 from nile.fronts.files import load_front
-from nile.policies.wirings import demand_form, network_form, rbf_form
+from nile.policies.wirings import network_form, published_rbf_form, scaled_thesis_form
 from nile.simulation.replay import replay
 from nile.simulation.rollout import Simulator
 from nile.simulation.summary import describe, summarise
@@ -57,7 +57,7 @@ def test_power_is_limited_by_the_turbines_and_the_plant(capacity_mw, expected_mw
 
 def test_the_last_dam_meets_demand_up_to_an_allowance_that_does_not_grow():
     basin = small_basin(spring(100), tank(), farm(100), horizon_months=24, demand_growth=0.125)
-    form, longer = demand_form(basin), Scenario.of(basin.changed(horizon_months=48))
+    form, longer = network_form(basin), Scenario.of(basin.changed(horizon_months=48))
     parameters = np.zeros(form.parameter_count)
     assert replay(form, parameters, longer).series["Tank_release_m3s"][0, ::12] == pytest.approx([100, 112.5, 113, 113])
     parameters[-form.hidden - 1] = -1  # the output's bias
@@ -72,7 +72,7 @@ def test_a_reach_delays_and_loses_and_demand_grows():
 
 
 @settings(max_examples=40)
-@given(seeds, st.sampled_from(list(shipped_basins())), st.sampled_from([rbf_form, network_form]))
+@given(seeds, st.sampled_from(list(shipped_basins())), st.sampled_from([published_rbf_form, scaled_thesis_form]))
 def test_water_is_conserved_and_storage_stays_in_bounds(seed, name, make_form):
     basin = load_basin(name)
     form = make_form(basin)
@@ -87,7 +87,7 @@ def test_water_is_conserved_and_storage_stays_in_bounds(seed, name, make_form):
 
 
 @pytest.mark.parametrize(("policies", "futures"), [(333, 7), (3, 700)])
-@pytest.mark.parametrize("make_form", [rbf_form, network_form])
+@pytest.mark.parametrize("make_form", [published_rbf_form, scaled_thesis_form])
 def test_results_depend_on_neither_the_jobs_nor_the_batch(basin, make_form, policies, futures):
     form, futures = make_form(basin), generate(basin, futures)
     parameters, simulator = random_policies(form, policies), Simulator(basin, form, list(basin.indicators))
@@ -176,7 +176,7 @@ def test_a_dam_that_the_policy_does_not_know_follows_its_default_rule(basin):
 
 
 def test_parameters_that_are_not_finite_or_do_not_fit_are_refused(basin):
-    simulator, futures = Simulator(basin, rbf_form(basin)), generate(basin, 1)
+    simulator, futures = Simulator(basin, published_rbf_form(basin)), generate(basin, 1)
     with pytest.raises(ValueError, match="finite"):
         simulator.run(np.full((1, 164), np.nan), futures)
     with pytest.raises(ValueError, match="164"):

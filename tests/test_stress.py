@@ -21,7 +21,7 @@ from nile.errors import InputError
 from nile.fronts.evaluation import evaluate, replay_policy
 from nile.fronts.files import load_front
 from nile.objective import Objective
-from nile.policies.wirings import rbf_form
+from nile.policies.wirings import published_rbf_form
 from nile.simulation.rollout import Outcomes, Simulator
 from nile.units import yearly_bcm
 
@@ -36,7 +36,7 @@ def test_every_assumption_reads_back_changes_nothing_else_and_matters(name):
     basin = load_basin(name)
     before = {name: each.value for name, each in assumptions(basin).items()}
     assert assume(basin, before) == basin
-    form = rbf_form(basin)
+    form = published_rbf_form(basin)
     extremes = [
         constant_policy(basin, [share * dam.largest_request_m3s for dam in basin.operated_dams])[1] for share in (0, 1)
     ]

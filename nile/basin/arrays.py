@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from nile.basin.parts import Dam, DefaultRule, Part, Plant
 from nile.basin.schema import Basin
-from nile.units import MCM, MONTH_SECONDS, Floats, Integers
+from nile.units import MCM, MONTH_SECONDS, MW_PER_M3S_M, Floats, Integers
 
 Records = NDArray[Any]
 
@@ -157,7 +157,7 @@ def _dam_fields(basin: Basin, dam: Dam) -> dict[str, Any]:
         "capacity_mw": plant.capacity_mw,
         "turbine_flow_m3s": plant.turbine_flow_m3s,
         "tailwater_m": plant.tailwater_m,
-        "mw_per_m3s_m": 9.80665e-3 * plant.efficiency,
+        "mw_per_m3s_m": MW_PER_M3S_M * plant.efficiency,
         "has_default_rule": dam.default_rule is not None,
         "default_inflow_share": rule.inflow_share,
         "default_demand_share": rule.demand_share,

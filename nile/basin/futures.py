@@ -20,8 +20,6 @@ MAX_FUTURE_MONTHS = 25_000_000
 _TAIL = 3.5
 _SQUASHED_SD = 0.9305
 _LEAST_YEAR = 0.02
-_CANDIDATES = 16
-_FASTER_GROWTH = 0.015
 
 
 class Stream(IntEnum):
@@ -193,22 +191,6 @@ def generate(
             basin.fingerprint, f"{count} {seed} {stream.name} {flows_m3s.sum():.7g}", spreads.astype(float).tobytes()
         ),
     )
-
-
-def representative(basin: Basin, count: int, seed: int, stream: Stream) -> Futures:
-    """A few futures spaced evenly from dry to wet. A few random ones often hold no real drought."""
-    pool = generate(basin, count * _CANDIDATES, seed, stream)
-    if len(pool) == 1:
-        return pool
-    rows = np.argsort(pool.flows_m3s.sum(axis=(1, 2)), kind="stable")[_CANDIDATES // 2 :: _CANDIDATES]
-    return Futures.recorded(pool.flows_m3s[rows], pool.first_year, f"{count:,} generated futures")
-
-
-def with_some_faster_growth(futures: Futures) -> Futures:
-    """In one future of eight, demand grows faster. Policies that never meet a lasting shortage behave wildly in one."""
-    extra = np.zeros(len(futures))
-    extra[4::8] = _FASTER_GROWTH
-    return replace(futures, extra_growth=extra, fingerprint=digest(futures.fingerprint, extra.tobytes()))
 
 
 def _persist(noise: Floats, persistence: float) -> None:

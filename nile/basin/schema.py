@@ -235,6 +235,11 @@ class Basin(Document):
         names = self.party(country).interests or self._usual_interests(country)
         return [name for name in names if name in self.indicators]
 
+    @property
+    def interests(self) -> list[str]:
+        """Of all parties, upstream first."""
+        return [name for country in self.countries for name in self.interests_of(country)]
+
     @cached_property
     def fingerprint(self) -> str:
         return digest(self.model_dump_json(exclude=_NO_EFFECT_ON_VALUES, exclude_defaults=True))

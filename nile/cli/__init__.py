@@ -36,6 +36,7 @@ for command in (
     fronts.compare,
     stress.stress,
     bargain.bargain,
+    bargain.baseline,
     bargain.clauses,
     reproduce.reproduce,
 ):

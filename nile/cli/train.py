@@ -4,7 +4,9 @@ import re
 import shlex
 import signal
 import sys
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,7 +17,7 @@ from nile.cli.common import AtLeast, AtMost, BasinName, Inflows, InflowUnit, Job
 from nile.errors import InputError
 
 if TYPE_CHECKING:
-    from nile.training.runs import Run
+    from nile.training.runs import Run, Status
 
 _ON_RESUME = ("resume", "out", "overwrite", "jobs", "scheduler")
 
@@ -25,6 +27,9 @@ def train(
     algorithm: Annotated[
         str, typer.Option(metavar="NAME", help="compass, rules, mones, mones-thesis, emodps, dqn-tlo or dqn-linear.")
     ] = "compass",
+    policy: Annotated[
+        str | None, typer.Option(metavar="FORM", help="network, rbf, rules, or a published form. By default its own.")
+    ] = None,
     basin: BasinName = "eastern-nile",
     env: Annotated[
         str | None, typer.Option(metavar="ID", help="An MO-Gymnasium environment, in place of a basin.")
@@ -33,20 +38,23 @@ def train(
     unit: InflowUnit = None,
     without: common.Without = None,
     evaluations: Annotated[
-        int | None, typer.Option(help="The budget: 50,000 on a river, 3,000 on an environment. For DQN, steps.")
+        int | None,
+        typer.Option(help="The budget: 400,000 episodes' worth on a river, 3,000 on an environment. For DQN, steps."),
     ] = None,
     seconds: Annotated[float | None, typer.Option(help="A budget of search time instead.")] = None,
     seed: int = 0,
     futures: Annotated[
-        int | None, typer.Option(help="Futures or episodes in one evaluation: 8, or 32 with limits or DQN.")
+        int | None, typer.Option(help="Futures or episodes in one evaluation: 8; 4 for compass; 32 with limits or DQN.")
     ] = None,
     size: Annotated[int, typer.Option(help="The most policies to keep.")] = 200,
     objective: Annotated[list[str] | None, typer.Option(help="An indicator to optimise; repeat it.")] = None,
     at_most: AtMost = None,
     at_least: AtLeast = None,
+    deals: Annotated[bool, typer.Option("--deals", help="Aim at what leaves no party noticeably worse off.")] = False,
+    keep_start: Annotated[bool, typer.Option("--keep-start", help="Keep the policies of --start too.")] = False,
     start: Annotated[
         list[str] | None,
-        typer.Option(metavar="FRONT", help="Start from it. With limits, the shipped fronts by default."),
+        typer.Option(metavar="FRONT", help="Start from it. With limits or deals, the shipped fronts by default."),
     ] = None,
     preference: Annotated[
         list[str] | None, typer.Option(metavar="A,B,...", help="DQN: one policy's weights or thresholds; repeat it.")
@@ -65,7 +73,7 @@ def train(
     from nile.fronts.evaluation import runs_on
     from nile.fronts.files import free_name, load_front, shipped_fronts
     from nile.parallel import cluster, worker_count
-    from nile.training.aim import check_chosen_starts, starting_front
+    from nile.training.aim import can_vary, check_chosen_starts, starting_front
     from nile.training.request import Request
     from nile.training.runs import Run
 
@@ -78,23 +86,29 @@ def train(
             (run := Run.named(resume)).reopen(out, overwrite)
             return _execute(run, jobs)
         limits = common.parse_limits(at_least, at_most)
-        settings = {"algorithm": algorithm, "evaluations": evaluations, "seconds": seconds, "seed": seed}
+        settings = {
+            "algorithm": algorithm,
+            "policy": policy,
+            "evaluations": evaluations,
+            "seconds": seconds,
+            "seed": seed,
+        }
         objectives = list(dict.fromkeys(objective or []))
         aims = {"objectives": objectives, "limits": limits, "futures": futures, "size": size, "command": _command()}
         changes = common.texts_by_name(dqn, "--dqn")
         learning = {"preferences": [text.split(",") for text in preference or []], "dqn": changes, "paper": paper}
-        request = Request.checked(settings | aims | learning, "train")
+        request = Request.checked(settings | aims | learning | {"deals": deals, "keep_start": keep_start}, "train")
         name = free_name(out.stem if out else algorithm)
         if env is not None:
             return _execute(Run.create(name, env, request, out, overwrite=overwrite), jobs)
         scenario = common.open_scenario(basin, inflows, unit, without)
-        fronts = [load_front(name) for name in start or (shipped_fronts() if limits else [])]
+        fronts = [load_front(name) for name in start or (shipped_fronts() if request.is_aimed else [])]
         if start:
             check_chosen_starts(fronts, request)
         else:
-            fronts = [front for front in fronts if runs_on(front, scenario)]
+            fronts = [front for front in fronts if runs_on(front, scenario) and can_vary(front, request)]
         first = starting_front(fronts, scenario, request) if fronts else None
-        return _execute(Run.create(name, scenario, request, out, first, overwrite), jobs)
+        return _execute(Run.create(name, scenario, request, out, first, overwrite, shows_finds=True), jobs)
 
 
 def _refuse_idle_options(context: typer.Context) -> None:
@@ -106,10 +120,12 @@ def _refuse_idle_options(context: typer.Context) -> None:
     if options["resume"] is not None:
         fixed = [name for name in options if name not in _ON_RESUME]
         return common.refuse(context, fixed, "a resumed training keeps the settings that it began with")
+    if not options["start"]:
+        common.refuse(context, ["keep_start"], "give --start too")
     if options["out"] is None:
         common.refuse(context, ["overwrite"], "without --out, a front gets a new name")
     if options["env"] is not None:
-        for_rivers = ("basin", "inflows", "unit", "without", "objective", "start", "at_most", "at_least")
+        for_rivers = ("basin", "inflows", "unit", "without", "objective", "start", "at_most", "at_least", "deals")
         common.refuse(context, for_rivers, "that is for rivers, not for --env")
     if algorithm_named(options["algorithm"]).optimiser is None:
         common.refuse(context, ["objective"], "DQN learns only the basin's own objectives")
@@ -117,7 +133,7 @@ def _refuse_idle_options(context: typer.Context) -> None:
         common.refuse(context, ["preference", "dqn", "paper"], "that is only for dqn-tlo and dqn-linear")
     if options["algorithm"] not in AIMABLE:
         reason = f"only {' and '.join(AIMABLE)} can start from a front, or be aimed at limits"
-        common.refuse(context, ["start", "at_most", "at_least"], reason)
+        common.refuse(context, ["start", "at_most", "at_least", "deals"], reason)
     return None
 
 
@@ -137,7 +153,14 @@ def _execute(run: "Run", jobs: int) -> None:
 
     out = run.order().out
     common.note(f"Training {run.name}. If it is cut off, carry on with: {run.resume_command}")
-    interrupted = False
+    interrupted = has_found = False
+
+    def watch(progress: Callable[[float], None], status: "Status") -> None:
+        nonlocal has_found
+        progress(status.share)
+        if any(status.finds.values()) and not has_found:
+            has_found = True
+            common.note("First find: " + ", ".join(f"{name} {values[0]:.4g}" for name, values in status.finds.items()))
 
     def stop(*_: object) -> None:
         nonlocal interrupted
@@ -147,7 +170,7 @@ def _execute(run: "Run", jobs: int) -> None:
     previous = signal.signal(signal.SIGINT, stop)
     try:
         with common.progress_bar("Training") as progress:
-            front = run.execute(jobs, lambda status: progress(status.share))
+            front = run.execute(jobs, partial(watch, progress))
     except BrokenExecutor:
         if not interrupted:
             raise

@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from nile.basin.schema import Basin
+from nile.decisions.deals import Values, is_deal, near_miss, steps_gained
 from nile.decisions.picks import costs_of, scaled_costs
 from nile.errors import InputError
 from nile.fronts.rules import NO_AGREEMENT
 from nile.objective import Objective, by_objective
-from nile.search.pareto import non_dominated, scaled
+from nile.search.pareto import non_dominated
 from nile.simulation.summary import describe
 
 Stakes = Mapping[Objective, float]
@@ -26,7 +26,6 @@ METHODS = {
     "fallback": ("Fallback bargaining", "All go down their own rankings in step, until one policy is on every list."),
     "least-misery": ("Least misery", "The country that is furthest from its best is as near to it as can be."),
 }
-NOTHING_BETTER = "No policy beats no agreement for everyone: each leaves some country worse off, or none better off."
 _ROUNDING = 1e-9
 _LEAST_MOVE = 0.01
 _NEARBY = 10
@@ -37,6 +36,8 @@ class Proposal:
     method: str
     policy: str | None
     note: str = ""
+    nearest: str | None = None
+    """If there is no deal, the policy that comes nearest to one."""
 
 
 def stakes_on(basin: Basin, chosen: Mapping[str, float]) -> Stakes:
@@ -49,42 +50,43 @@ def stakes_on(basin: Basin, chosen: Mapping[str, float]) -> Stakes:
     return dict(sorted(stakes.items(), key=lambda stake: stake[0].country))
 
 
-def gains(table: pd.DataFrame, baseline: pd.Series, stakes: Stakes) -> pd.DataFrame:
-    """By policy and country: the gain over the baseline, with each indicator scaled by its range in the table."""
-    objectives = [objective for objective, weight in stakes.items() if weight > 0]
-    if min(stakes.values()) < 0 or {each.country for each in objectives} != {each.country for each in stakes}:
-        raise InputError("weights cannot be negative, and each country needs one above zero")
-    costs = np.vstack([costs_of(table, objectives), costs_of(baseline.to_frame().T, objectives)]).astype(float)
-    points = scaled(costs)
-    # A drop of water in one future of a hundred is no ground for a veto.
-    noticeable = np.abs(costs[-1] - costs[:-1]) > [each.noticeable for each in objectives]
-    by_indicator = pd.DataFrame(np.where(noticeable, points[-1] - points[:-1], 0), table.index)
+def gains(steps: pd.DataFrame, stakes: Stakes) -> pd.DataFrame:
+    """By policy and country: the weighted mean of its interests' gains, in noticeable differences."""
     countries = {}
-    for country in sorted({objective.country for objective in objectives}):
-        weights = np.array([stakes[each] * (each.country == country) for each in objectives])
-        countries[country] = by_indicator @ (weights / weights.sum())
+    for country in dict.fromkeys(objective.country for objective in stakes):
+        weights = pd.Series(
+            {each.name: weight for each, weight in stakes.items() if each.country == country and weight}
+        )
+        countries[country] = steps[weights.index] @ (weights / weights.sum())
     return pd.DataFrame(countries)
 
 
-def propose(gained: pd.DataFrame, allowed: Sequence[str] | None = None) -> list[Proposal]:
-    """Each method's choice among the allowed policies that leave no country worse off and some better off."""
-    candidates = gained if allowed is None else gained.loc[list(allowed)]
-    candidates = candidates[(candidates >= -_ROUNDING).all(axis=1) & (candidates > _ROUNDING).any(axis=1)].clip(lower=0)
-    if candidates.empty:
-        return [Proposal(method, None, NOTHING_BETTER) for method in METHODS]
-    # A country that cannot gain at all would make every product zero, so it only keeps its veto.
-    movers = candidates.loc[:, candidates.max() > _ROUNDING]
-    shortfalls = ((gained.max() - gained) / (gained.max() - gained.min()).clip(lower=_ROUNDING)).loc[candidates.index]
+def propose(table: pd.DataFrame, baseline: Values, stakes: Stakes) -> list[Proposal]:
+    """Each method's choice among the table's deals. Nothing but those deals has a bearing on it."""
+    interests = [objective for objective, weight in stakes.items() if weight > 0]
+    if min(stakes.values()) < 0 or {each.country for each in interests} != {each.country for each in stakes}:
+        raise InputError("weights cannot be negative, and each country needs one above zero")
+    if table.empty:
+        return [Proposal(method, None, "There is no policy to choose from.") for method in METHODS]
+    steps = steps_gained(table, baseline, interests)
+    if not is_deal(steps).any():
+        nearest = near_miss(steps, interests)
+        return [Proposal(method, None, nearest.sentence, nearest.policy) for method in METHODS]
+    steps = steps[is_deal(steps)]
+    gained = gains(steps.where(steps >= 1 - _ROUNDING, 0), stakes)  # what nobody would notice is no gain and no loss
+    # A country that no deal helps would make every share zero, so it only keeps its veto.
+    movers = gained.loc[:, gained.max() > 0]
+    shares = movers / movers.max()
     scores = {
-        "nash": movers.prod(axis=1),
-        "kalai-smorodinsky": (movers / movers.max()).min(axis=1),
+        "nash": (1 + gained).prod(axis=1),
+        "kalai-smorodinsky": shares.min(axis=1),
         "fallback": -movers.rank(method="min", ascending=False).max(axis=1),
-        "least-misery": -shortfalls.max(axis=1),
+        "least-misery": -(movers.max() - movers).max(axis=1),
     }
     proposals = []
     for method, score in scores.items():
-        policy = str((movers / movers.max())[score == score.max()].sum(axis=1).idxmax())
-        unmoved = [str(country) for country in candidates if candidates[country][policy] <= _ROUNDING]
+        policy = str(shares[score == score.max()].sum(axis=1).idxmax())
+        unmoved = [str(country) for country in gained if not gained[country][policy]]
         note = f"No better and no worse than no agreement for {' and '.join(unmoved)}." if unmoved else ""
         proposals.append(Proposal(method, policy, note))
     return proposals

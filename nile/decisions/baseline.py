@@ -1,16 +1,19 @@
 """No agreement: what each party would do with its own dams, given those above it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from nile.basin.futures import Futures
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
 from nile.documents import digest
 from nile.files import home, write_atomically
 from nile.fronts.evaluation import evaluate, runs_on
 from nile.fronts.front import Progress
+from nile.fronts.rule_space import RuleSpace, plain_rule
 from nile.fronts.rules import load_rule, rule_bytes, rule_front
 from nile.objective import Objective, signs
 from nile.parallel import ALL_CORES
@@ -19,14 +22,14 @@ from nile.search.climb import climb
 from nile.simulation.month import MODEL_VERSION
 from nile.simulation.rollout import Simulator
 from nile.simulation.summary import describe, summarise
-from nile.training.rule_space import RuleSpace, plain_rule
 from nile.units import Floats
 
 DESCRIPTION = "Worked out, upstream first: each party runs its own dams for its own interests. No party's position."
-_DAM_MONTHS = 350_000_000
+_DAM_MONTHS = 700_000_000
 """What all parties' searches simulate together, at most."""
-_EVALUATIONS_PER_TERM = 150
+_EVALUATIONS_PER_PAIR_OF_TERMS = 16
 _MOST_FUTURE_MONTHS = 24_000
+_THINNING, _MOST_ROUGH_EVALUATIONS = 5, 12_000
 _CLAUSE_COST, _BREACH_COST = 0.1, 100.0
 """In noticeable differences."""
 
@@ -45,7 +48,27 @@ def no_agreement(scenario: Scenario) -> Rule:
     return load_rule(path)
 
 
+def values_of(rule: Rule, scenario: Scenario, objectives: Sequence[Objective]) -> dict[Objective, float]:
+    values = evaluate(rule_front("rule", rule), scenario, [each.name for each in objectives]).values
+    return {each: float(values[each.name][0]) for each in objectives}
+
+
+def operating_limits(scenario: Scenario) -> dict[Objective, float]:
+    """The worst value that a search accepts, by indicator. It never asks more than no agreement itself achieves."""
+    basin = scenario.basin
+    limits = [each for each in basin.search_limits if each.indicator in basin.indicators]
+    if not limits:
+        return {}
+    objectives = describe(basin, [each.indicator for each in limits])
+    alone, ends = values_of(no_agreement(scenario), scenario, objectives), {}
+    for objective, limit in zip(objectives, limits, strict=True):
+        end = limit.value if limit.value is not None else (limit.share_of_no_agreement or 0) * alone[objective]
+        ends[objective] = end if limit.value is None or objective.gain(alone[objective], end) >= 0 else alone[objective]
+    return ends
+
+
 def work_out(scenario: Scenario, seed: int = 0, jobs: int = ALL_CORES, progress: Progress = lambda share: None) -> Rule:
+    """On the scenario's own futures, so that no party does better alone on the figures that people see."""
     rule, owners = plain_rule(scenario.basin), _owners(scenario.basin)
     for done, country in enumerate(owners, 1):
         rule = best_response(scenario, rule, country, seed, jobs)
@@ -87,18 +110,24 @@ def best_response(scenario: Scenario, rule: Rule, country: str, seed: int = 0, j
     steps = signs(measured) / [each.noticeable for each in measured]
     ends = np.array(list(limits.values())) * steps[len(interests) :]
 
-    def loss(rows: Floats) -> Floats:
+    def loss(rows: Floats, futures: Futures = futures) -> Floats:
         costs = summarise(simulator.run(rows, futures, jobs), measured) * steps
         return costs[:, : len(interests)].sum(axis=1) + _BREACH_COST * (costs[:, len(interests) :] - ends).clip(0).sum(
             axis=1
         )
 
-    def cost(rows: Floats) -> Floats:
-        return loss(rows) + _CLAUSE_COST * rows[:, space.switches].sum(axis=1)
+    def cost(futures: Futures, rows: Floats) -> Floats:
+        return loss(rows, futures) + _CLAUSE_COST * rows[:, space.switches].sum(axis=1)
 
-    affordable = _DAM_MONTHS // (len(_owners(basin)) * len(reduced.basin.dams) * len(futures) * futures.months)
-    evaluations = min(affordable, _EVALUATIONS_PER_TERM * int((space.upper > space.lower).sum()))
-    best = climb(space.space, cost, space.starts, evaluations, seed)
+    share = len(dams) / len(basin.operated_dams)
+    affordable = int(share * _DAM_MONTHS / (len(reduced.basin.dams) * len(futures) * futures.months))
+    evaluations = min(affordable, _EVALUATIONS_PER_PAIR_OF_TERMS * int((space.upper > space.lower).sum()) ** 2)
+    dry_to_wet = np.argsort(futures.flows_m3s.sum(axis=(1, 2)), kind="stable")
+    few = futures.rows(dry_to_wet[_THINNING // 2 :: _THINNING]) if len(futures) >= 2 * _THINNING else futures
+    rough_budget = min(evaluations * len(futures) // len(few) // 2, _MOST_ROUGH_EVALUATIONS)
+    best = climb(
+        space.space, space.starts, partial(cost, few), rough_budget, partial(cost, futures), evaluations // 2, seed
+    )
     (found,) = space.rules(space.simplified(best[None], lambda rows: loss(rows)[:, None], [1]))
     clauses = [
         *(each for each in rule.clauses if each.dam not in dams),
@@ -122,7 +151,13 @@ class Deviation:
         return sum(each.gain(after, before) / each.noticeable for each, (before, after) in self.changes.items())
 
     @property
+    def is_noticeable(self) -> bool:
+        return self.gain >= 1
+
+    @property
     def sentence(self) -> str:
+        if not self.is_noticeable:
+            return f"No clauses were found with which {self.country} does noticeably better alone."
         changes = "; ".join(
             f"{each.title} from {each.written(before)} to {each.written(after)} {each.unit}"
             for each, (before, after) in self.changes.items()
@@ -134,16 +169,15 @@ class Deviation:
 def deviations(
     scenario: Scenario, rule: Rule, seed: int = 1, jobs: int = ALL_CORES, progress: Progress = lambda share: None
 ) -> list[Deviation]:
-    """For each party, the best that a search finds. A gain of 1 or more is noticeable."""
+    """For each party, the best that a search finds."""
     basin, found = scenario.basin, []
     for country in _owners(basin):
         interests, better = (
             describe(basin, basin.interests_of(country)),
             best_response(scenario, rule, country, seed, jobs),
         )
-        names = [each.name for each in interests]
-        before, after = (evaluate(rule_front("rule", each), scenario, names, jobs).values for each in (rule, better))
-        changes = {each: (float(before[each.name][0]), float(after[each.name][0])) for each in interests}
+        before, after = (values_of(each, scenario, interests) for each in (rule, better))
+        changes = {each: (before[each], after[each]) for each in interests}
         found.append(Deviation(country, better, changes))
         progress(len(found) / len(_owners(basin)))
     return found

@@ -9,10 +9,10 @@ import numpy as np
 from nile.basin.scenario import Scenario
 from nile.decisions.terms import Entry, Term, check_fit, terms_entered_as, terms_of, with_terms
 from nile.errors import InputError
+from nile.fronts.rule_space import hydrology_of, round_step
 from nile.rules.clause import Clause
 from nile.rules.rule import KINDS
 from nile.rules.usual import MeetDemand
-from nile.training.rule_space import hydrology_of, round_step
 from nile.units import BCM, MCM
 
 _TABLE_SHARES = np.array([0.7, 0.85, 1.0])

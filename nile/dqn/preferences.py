@@ -26,6 +26,8 @@ class Preferences:
     """+1 where more is better."""
     value_per_unit: Floats
     """The Q-value that one unit of each objective amounts to, in size."""
+    return_per_unit: Floats | float = 1.0
+    """The same for the sum of an episode's rewards."""
 
     def __post_init__(self) -> None:
         if self.given is None:
@@ -43,7 +45,7 @@ class Preferences:
         """`seen` are non-dominated returns, where more is better."""
         if self.given is not None:
             return self.given
-        count = len(self.signs)
+        count, seen = len(self.signs), seen / self.return_per_unit
         if not len(seen):
             return np.zeros((AUTOMATIC, count - 1)) if self.thresholded else np.ones((AUTOMATIC, count))
         if not self.thresholded:
@@ -54,7 +56,8 @@ class Preferences:
         aims = seen[spread_subset(scaled(-seen), AUTOMATIC)]
         aims = aims[np.argsort(aims[:, 0], kind="stable")][np.minimum(np.arange(AUTOMATIC), len(aims) - 1)]
         lower = np.where(seen[None] < aims[:, None], seen[None], -np.inf).max(axis=1)
-        return np.where(np.isfinite(lower), (aims + lower) / 2, aims - np.abs(aims) / 2)[:, :-1]
+        thresholds = np.where(np.isfinite(lower), (aims + lower) / 2, aims - np.abs(aims) / 2)
+        return (thresholds * self.signs)[:, :-1] + 0.0
 
     def rows(self, current: Floats, value_per_unit: Floats | float) -> Floats:
         """As nile.policies.q_network takes them, for values of that size."""

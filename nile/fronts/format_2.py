@@ -20,8 +20,10 @@ def from_format_2(front: Table) -> Table:
             upgraded |= {"form": None, "parameters": None, "rules": [named_terms(row) for row in front["parameters"]]}
         elif form.get("wiring"):
             outlets = [_outlet(each) for each in form["wiring"]["outlets"]]
-            upgraded["form"] = form | {"wiring": form["wiring"] | {"outlets": outlets}}
-    except (KeyError, TypeError, AttributeError):
+            storages = [each for each in form["wiring"]["inputs"] if each.get("quantity") == "storage_m3"]
+            sizes_m3 = {each["of"][0]: (1 - each.get("offset", 0)) / each.get("scale", 1) for each in storages}
+            upgraded["form"] = form | {"wiring": form["wiring"] | {"outlets": outlets, "storage_scales_m3": sizes_m3}}
+    except (LookupError, TypeError, AttributeError, ZeroDivisionError):
         pass
     return upgraded
 

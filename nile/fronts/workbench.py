@@ -8,7 +8,7 @@ from nile.basin.files import load_basin
 from nile.errors import InputError
 from nile.fronts.front import Front, Origin
 from nile.fronts.schema import MAX_POLICIES
-from nile.policies.wirings import rbf_form
+from nile.policies.wirings import published_rbf_form
 from nile.simulation.summary import describe
 from nile.tables.reading import read_table
 from nile.tables.table import normalise
@@ -30,7 +30,7 @@ def parse_table(content: bytes, source: str, name: str) -> Front:
     recorded = {_OBJECTIVE_OF[key]: heading for key, heading in headings.items() if key in _OBJECTIVE_OF}
     values = dict(zip(recorded, table.numbers(list(recorded.values())).T.copy(), strict=True)) if recorded else {}
     basin = load_basin("sari-2022")
-    objectives, form = describe(basin, basin.objective_names), rbf_form(basin)
+    objectives, form = describe(basin, basin.objective_names), published_rbf_form(basin)
     found = [key for key in headings if re.fullmatch(r"v\d+", key)]
     if not found:
         return Front(name, objectives, values)

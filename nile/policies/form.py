@@ -43,11 +43,15 @@ class Outlet(Document):
     times: Signal
     bias: Factor = 0
     at_most: Signal | None = None
+    is_floor: bool = Field(default=False, description="In place of adding, it raises the outlets before it to its flow")
 
 
 class Wiring(Document):
     inputs: tuple[Signal, ...]
     outlets: tuple[Outlet, ...]
+    storage_scales_m3: dict[Name, Factor] = Field(
+        default={}, description="By which its dams are known if all are renamed"
+    )
 
 
 class Coupling(Document):
@@ -83,9 +87,9 @@ class Form(Document):
         return cls.checked({"family": "rule", "clauses": layout} | sizes, "rules")
 
     @classmethod
-    def wired(cls, family: Family, hidden: int, inputs: list[Signal], outlets: list[Outlet], **more: Any) -> Self:
-        wiring = Wiring(inputs=tuple(inputs), outlets=tuple(outlets))
-        return cls(family=family, inputs=len(inputs), hidden=hidden, outputs=len(outlets), wiring=wiring, **more)
+    def wired(cls, family: Family, hidden: int, wiring: Wiring, **more: Any) -> Self:
+        inputs, outputs = len(wiring.inputs), len(wiring.outlets)
+        return cls(family=family, inputs=inputs, hidden=hidden, outputs=outputs, wiring=wiring, **more)
 
     @property
     def dams(self) -> list[str]:

@@ -23,6 +23,12 @@ def xavier(form: Form, count: int, random: np.random.Generator) -> Floats:
     return np.hstack(layers)
 
 
+def pass_inputs_on(form: Form, parameters: Floats) -> None:
+    """Let the first hidden units each stand for one input, in place."""
+    count = min(form.hidden, form.inputs)
+    parameters[: count * (1 + form.inputs)] = np.eye(count, 1 + form.inputs, 1).ravel()
+
+
 @kernel
 def dense(parameters: Floats, first: int, inputs: Floats, outputs: Floats) -> int:
     """A linear layer whose parameters start at row `first`. Returns the row after its last."""

@@ -31,11 +31,9 @@ def dams_meant(form: Form, basin: Basin) -> dict[str, Dam]:
 
 
 def _has_same_sizes(form: Form, meant: dict[str, Dam]) -> bool:
-    """A learned policy's inputs tell what each reservoir holds."""
-    storages = [each for each in (form.wiring.inputs if form.wiring else ()) if each.quantity == "storage_m3"]
-    return bool(storages) and all(
-        each.of[0] in meant and math.isclose(each.scale * storage_scale_m3(meant[each.of[0]]), 1 - each.offset)
-        for each in storages
+    sizes_m3 = form.wiring.storage_scales_m3 if form.wiring else {}
+    return bool(sizes_m3) and all(
+        name in meant and math.isclose(storage_scale_m3(meant[name]), size_m3) for name, size_m3 in sizes_m3.items()
     )
 
 

@@ -23,7 +23,11 @@ from nile.training.train import train
 
 SEEDS = (42, 1410, 2137)
 _THESIS, _SARI = "kontak-2024", "sari-2022"
-_SEARCHES = {"MONES": ("mones-thesis", 270 * 128), "MONES, scaled": ("mones", 270 * 128), "EMODPS": ("emodps", 50_000)}
+_SEARCHES = {
+    "MONES": ("mones-thesis", "thesis-network", 270 * 128),
+    "MONES, scaled": ("mones", "scaled-thesis-network", 270 * 128),
+    "EMODPS": ("emodps", "published-rbf", 50_000),
+}
 _TABLE_3 = {"MONES": ("3.852", "0.0", "0.0", "3.852"), "EMODPS": ("3.499", "0.0", "0.0", "15.125")}
 _TABLE_4 = {"MONES": ("18", "0.32", "1.0", "0.84"), "EMODPS": ("222", "2.03", "0.005", "0.00002")}
 
@@ -90,8 +94,10 @@ def reproduce(
     fronts: dict[tuple[str, str], list[Front]] = {}
     runs = list(product(scenarios, _SEARCHES, SEEDS))
     for done, (basin, search, seed) in enumerate(runs, 1):
-        algorithm, evaluations = _SEARCHES[search]
-        request = Request(algorithm=algorithm, evaluations=round(evaluations * effort), seed=seed, size=1000)
+        algorithm, policy, evaluations = _SEARCHES[search]
+        request = Request(
+            algorithm=algorithm, policy=policy, evaluations=round(evaluations * effort), seed=seed, size=1000
+        )
         fronts.setdefault((basin, search), []).append(train(scenarios[basin], request, algorithm, jobs=jobs))
         progress(done / len(runs))
     return Reproduction(scenarios, fronts)

@@ -121,6 +121,11 @@ def act(rule: CompiledRule, river: River, nodes: Records, month: int, parameters
             if number == stages[_EXTRA_STAGE]:
                 for lane in range(lanes):
                     usual_m3s[lane] = release_m3s[lane]
+            present = 0.0
+            for lane in range(lanes):
+                present = max(present, terms[0, lane])
+            if not present:
+                continue
             applies_in_turn = number >= stages[_ONWARD_STAGE]
             _run_clause(clause.kind, site, terms, own, release_m3s if applies_in_turn else usual_m3s)
             for lane in range(lanes):

@@ -31,10 +31,10 @@ class EpsilonNsga2:
         if self.epsilons is not None and len(self.epsilons) != len(problem.objectives):
             raise InputError(f"{len(self.epsilons)} ε values were given for {len(problem.objectives)} objectives")
         if not memory:
-            return random.uniform(lower, upper, (self.population, len(lower)))
+            return problem.space.draw(self.population, random)
         parents, size = memory["parents"], int(memory["size"])
         if len(parents) < size:  # a restart: new points join the ε-archive, as with Platypus's UM(1.0)
-            return random.uniform(lower, upper, (size - len(parents), len(lower)))
+            return problem.space.draw(size - len(parents), random)
         pairs = -(-size // 2)
         winners = random.integers(size, size=(2, 2, pairs)).min(axis=0)  # binary tournaments; parents are sorted
         eta, half = np.full((pairs, 1), _CROSSOVER_ETA), np.full((pairs, 1), 0.5)

@@ -3,18 +3,20 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Protocol, Self
+from typing import Protocol, Self, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nile.errors import InputError
+from nile.objective import signs
 from nile.search.archive import Archive
 from nile.search.pareto import hypervolume, scaled
 from nile.search.problem import Problem
 from nile.units import Floats
 
 _CURVE_GROWTH = 1.12
+_SHOWN_FOR_CURVE = 24
 
 
 @dataclass(eq=False)
@@ -58,6 +60,21 @@ class Optimiser(Protocol):
         """What they cost. `search.archive` already includes them."""
 
 
+@runtime_checkable
+class Resampling(Protocol):
+    """An optimiser whose proposals are scored on new futures each round. Their costs cannot be set beside those of
+    other rounds, so it keeps its own best."""
+
+    def recent_best(self, search: Search) -> Floats:
+        """The latest first."""
+
+
+def candidates(optimiser: Optimiser, search: Search) -> Floats:
+    """All that a front may be chosen from."""
+    recent = [optimiser.recent_best(search)] if isinstance(optimiser, Resampling) and search.memory else []
+    return np.vstack([search.archive.parameters, *recent])
+
+
 def _proposals(asked: ArrayLike, problem: Problem) -> Floats:
     proposed, count = np.asarray(asked, float), problem.form.parameter_count
     if proposed.shape[1:] != (count,) or not len(proposed):
@@ -77,14 +94,18 @@ def optimise(
     if evaluations is None and seconds is None:
         raise ValueError("give a budget of evaluations or of seconds")
     began = time.perf_counter() - search.seconds
+    resampling = optimiser if isinstance(optimiser, Resampling) and problem.score_afresh else None
+    score_afresh = problem.score_afresh if resampling else None
     while search.evaluations < (evaluations or np.inf) and search.seconds < (seconds or np.inf):
         room = evaluations - search.evaluations if evaluations else None
-        proposed = _proposals(
-            optimiser.ask(problem, search, np.random.default_rng([search.seed, search.rounds])), problem
-        )
+        random = np.random.default_rng([search.seed, search.rounds])
+        proposed = _proposals(optimiser.ask(problem, search, random), problem)
         parameters = proposed[:room]
-        costs = problem.costs(parameters)
-        search.archive = search.archive.joined(parameters, costs, problem.target)
+        if score_afresh and search.rounds:
+            costs = score_afresh(parameters, random) * signs(problem.objectives)
+        else:
+            costs = problem.costs(parameters)
+            search.archive = search.archive.joined(parameters, costs, problem.target)
         search.evaluations += len(parameters)
         if len(parameters) == len(proposed):
             optimiser.tell(problem, search, parameters, costs)
@@ -95,6 +116,8 @@ def optimise(
             best, worst = seen.min(axis=0), seen.max(axis=0)
             search.scale = np.array([best, np.where(worst > best, worst, best + 1)])
         if not search.curve or search.evaluations >= search.curve[-1][0] * _CURVE_GROWTH:
+            if resampling and len(latest := resampling.recent_best(search)[:_SHOWN_FOR_CURVE]):
+                search.archive = search.archive.joined(latest, problem.costs(latest), problem.target)
             search.curve.append(search.latest_point())
         if watch(search):
             break

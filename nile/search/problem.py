@@ -12,6 +12,8 @@ from nile.policies.form import Form
 from nile.policies.network import xavier
 from nile.units import Floats
 
+_WEIGHT_SPREAD = 0.15
+
 
 @dataclass(frozen=True, eq=False)
 class Space:
@@ -19,6 +21,8 @@ class Space:
 
     lower: Floats
     upper: Floats
+    spread: Floats
+    """A useful first step in each parameter."""
     draw: Callable[[int, np.random.Generator], Floats]
     """So many policies to start from."""
     tidy: Callable[[Floats], Floats] = np.asarray
@@ -29,16 +33,20 @@ class Space:
 
 def learned_space(form: Form) -> Space:
     lower, upper = families.bounds(form)
+    if form.family != "network":
+        return Space(
+            *(lower, upper, 0.15 * (upper - lower)),
+            draw=lambda count, random: random.uniform(lower, upper, (count, len(lower))),
+            tidy=(lambda rows: np.clip(rows, lower, upper)) if form.family == "rbf" else np.asarray,
+        )
 
     def draw(count: int, random: np.random.Generator) -> Floats:
-        if form.family != "network":
-            return random.uniform(lower, upper, (count, len(lower)))
         parameters = xavier(form, count, random)
         if form.wiring:  # tiny outputs, and so near the wiring's own behaviour
             parameters[:, form.hidden * (form.inputs + 1) :] *= random.uniform(0, 0.03, (count, 1))
         return parameters
 
-    return Space(lower, upper, draw)
+    return Space(lower, upper, np.full(len(lower), _WEIGHT_SPREAD), draw)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +73,12 @@ class Problem:
     worst: Floats | None = None
     """The scale on which hypervolume is measured. Without one, the range of the policies at hand is used."""
     target: Target | None = None
+    seeks_deals: bool = False
+    """Whether the target is that of leaving nobody worse off."""
     own_space: Space | None = None
     """In place of the one that follows from the form."""
+    score_afresh: Callable[[Floats, np.random.Generator], Floats] | None = None
+    """As `score`, on as many futures drawn anew. None if there are no others."""
 
     @cached_property
     def space(self) -> Space:

@@ -18,7 +18,7 @@ from nile.compiled import entry_point, lane_array
 from nile.errors import InputError
 from nile.objective import signs
 from nile.policies.form import Form
-from nile.policies.wirings import choice_form, rbf_form
+from nile.policies.wirings import choice_form, published_rbf_form
 from nile.simulation.episodes import Controls, compile_controls, forcing, place_requests
 from nile.simulation.indicators import Reduction, objective_of, recipe, select
 from nile.simulation.month import begin_month, run_month, start_episodes
@@ -115,7 +115,7 @@ class NileEnv(gymnasium.Env[Observation, Any]):
         self.reward_space = Box(np.minimum(largest, 0), np.maximum(largest, 0), dtype=np.float64)
 
     def _form(self) -> Form:
-        return rbf_form(self.basin)
+        return published_rbf_form(self.basin)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -30,7 +30,7 @@ from nile.simulation.state import (
 )
 from nile.units import MONTH_SECONDS, Floats, Integers
 
-_OUTLET = np.dtype([("row", "i8"), ("bias", "f8"), ("largest_m3s", "f8"), ("ceiling", "i8")])
+_OUTLET = np.dtype([("row", "i8"), ("bias", "f8"), ("largest_m3s", "f8"), ("ceiling", "i8"), ("is_floor", "i8")])
 
 
 class Controls(NamedTuple):
@@ -96,9 +96,10 @@ def compile_controls(basin: Basin, form: Form, only: Sequence[str] | None = None
     for outlet in wiring.outlets:
         dam, ceiling = dams.get(outlet.dam), len(signals) if outlet.at_most else 0
         if dam is not None and (only is None or dam.name in only):
-            outlets.append((row_of(basin, dam.name, "request_m3s"), outlet.bias, dam.largest_request_m3s, ceiling))
+            row = row_of(basin, dam.name, "request_m3s")
+            outlets.append((row, outlet.bias, dam.largest_request_m3s, ceiling, outlet.is_floor))
         else:
-            outlets.append((SPARE_ROW, 0, 0, ceiling))
+            outlets.append((SPARE_ROW, 0, 0, ceiling, False))
         signals += [outlet.at_most] if outlet.at_most else []
     return Controls(
         rules.compile_rule(basin, form.clauses, dams, only if form.family == "rule" else None),
@@ -173,10 +174,11 @@ def place_requests(controls: Controls, outputs: Floats, rows: Floats, seconds: f
             rows[row, lane] = 0.0
     for output in range(len(outputs)):
         row, bias = controls.outlets[output].row, controls.outlets[output].bias
-        ceiling = controls.outlets[output].ceiling
+        ceiling, is_floor = controls.outlets[output].ceiling, controls.outlets[output].is_floor
         for lane in range(lanes):
             flow_m3s = (bias + outputs[output, lane]) * multipliers[output, lane]
-            rows[row, lane] += min(flow_m3s, multipliers[ceiling, lane]) if ceiling else flow_m3s
+            flow_m3s = min(flow_m3s, multipliers[ceiling, lane]) if ceiling else flow_m3s
+            rows[row, lane] = max(rows[row, lane], flow_m3s) if is_floor else rows[row, lane] + flow_m3s
     for output in range(len(outputs)):
         row, largest_m3s = controls.outlets[output].row, controls.outlets[output].largest_m3s
         for lane in range(lanes):

@@ -116,3 +116,7 @@ def select(basin: Basin, names: Sequence[str]) -> list[BasinIndicator]:
         if name not in basin.indicators:
             raise InputError(f"{basin.label}: no indicator {name}; it has {', '.join(indicator_names(basin))}")
     return [basin.indicators[name] for name in names]
+
+
+def recipes(basin: Basin, names: Sequence[str]) -> dict[str, Recipe]:
+    return {indicator.name: recipe(basin, indicator) for indicator in select(basin, names)}

@@ -95,8 +95,10 @@ def begin_month(river: River, state: State, month: int) -> None:
                 base_m3s += river.nodes[river.districts[entry]].monthly[season]
                 for lane in range(lanes):
                     now.served_m3s[lane] += district.demand_m3s[lane]
+            tailwater_m, mw_per_m3s_m = node.tailwater_m, node.mw_per_m3s_m
             for lane in range(lanes):
                 now.base_served_m3s[lane] = base_m3s
+                now.m3s_per_mw[lane] = 1 / max((now.level_m[lane] - tailwater_m) * mw_per_m3s_m, 1e-3)
 
 
 @kernel

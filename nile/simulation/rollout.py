@@ -1,7 +1,7 @@
 """Many policies in many futures."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, product
 from typing import Self
@@ -14,7 +14,7 @@ from nile.parallel import ALL_CORES, run_tasks, worker_count
 from nile.policies import families
 from nile.policies.form import Form
 from nile.simulation.episodes import Override, Program, compile_program, forcing, new_workspace, run_episodes
-from nile.simulation.indicators import recipe, select
+from nile.simulation.indicators import Recipe, recipes
 from nile.simulation.state import compile_signals
 from nile.units import Floats
 
@@ -49,12 +49,17 @@ class Simulator:
     """A basin, a policy form and a choice of indicators, compiled once for many rollouts."""
 
     def __init__(
-        self, basin: Basin, form: Form, indicators: Sequence[str] | None = None, override: Override | None = None
+        self,
+        basin: Basin,
+        form: Form,
+        indicators: Sequence[str] | Mapping[str, Recipe] | None = None,
+        override: Override | None = None,
     ) -> None:
-        """The indicators are by default the basin's objectives."""
+        """The indicators are by default the basin's objectives. Recipes can measure what the basin does not name."""
         self.basin, self.form, self._override = basin, form, override
         self.indicators = basin.objective_names if indicators is None else tuple(indicators)
-        self._recipes = [recipe(basin, indicator) for indicator in select(basin, self.indicators)]
+        known = indicators if isinstance(indicators, Mapping) else recipes(basin, self.indicators)
+        self._recipes = [known[name] for name in self.indicators]
         signals = [each.signal.changed(scale=each.signal.scale * each.sign) for each in self._recipes]
         reductions = [(each.reduction, each.setting) for each in self._recipes]
         pooled = [index for index, each in enumerate(self._recipes) if each.is_pooled]

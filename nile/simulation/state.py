@@ -24,7 +24,8 @@ REPORTED = {
     "gauge": ("flow_m3s",),
 }
 # The demand that a dam serves, with the least flow that it must leave; and the same before any growth.
-_READABLE = REPORTED | {"dam": (*REPORTED["dam"], "served_m3s", "base_served_m3s")}
+# The release that yields one MW at the present head.
+_READABLE = REPORTED | {"dam": (*REPORTED["dam"], "served_m3s", "base_served_m3s", "m3s_per_mw")}
 _QUANTITIES = tuple(dict.fromkeys(name for names in _READABLE.values() for name in names))
 _NODE_STATE = np.dtype(
     [(name, "f8", LANES) for name in (*_QUANTITIES, "joining_m3s", "demand_factor", "loss_fraction", "help_m3s")]

@@ -1,23 +1,49 @@
-"""The algorithms by name: each is a policy form and an optimiser."""
+"""The policy forms and the optimisers by name. They are separate choices."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+
+import numpy as np
 
 from nile.basin.schema import Basin
 from nile.errors import InputError
 from nile.policies import wirings
 from nile.policies.form import Family, Form
-from nile.search.compass import Compass
+from nile.search.compass import compass
 from nile.search.loop import Optimiser
-from nile.search.mones import Mones
+from nile.search.mones import Mones, ThesisMones
 from nile.search.problem import Problem
+
+RULES, CHOICES = "rules", "choices"
+
+
+@dataclass(frozen=True)
+class PolicyForm:
+    title: str
+    on_river: Callable[[Basin, wirings.FirmPowers], Form] | None
+    """None for written rules, whose form follows from what the search may propose."""
+
+
+FORMS = {
+    "network": PolicyForm("A small network", wirings.network_form),
+    "rbf": PolicyForm("Radial basis functions", wirings.rbf_form),
+    RULES: PolicyForm("Written rules", None),
+    "published-rbf": PolicyForm(
+        "Radial basis functions, as in Sari (2022)", lambda basin, _: wirings.published_rbf_form(basin)
+    ),
+    "thesis-network": PolicyForm("The network of Kontak (2024)", lambda basin, _: wirings.thesis_form(basin)),
+    "scaled-thesis-network": PolicyForm(
+        "That network, with scaled inputs and outputs", lambda basin, _: wirings.scaled_thesis_form(basin)
+    ),
+    CHOICES: PolicyForm("A Q-network over a few actions", lambda basin, _: wirings.choice_form(basin)),
+}
 
 
 @dataclass(frozen=True)
 class Algorithm:
     title: str
-    form: Callable[[Basin], Form] | None
-    """None for written rules."""
+    policy: str
+    """Its form, unless another is chosen."""
     optimiser: Callable[[Problem], Optimiser] | None
     """None for DQN, which needs an environment as well as a problem."""
     shape: tuple[Family, int] | None = None
@@ -27,26 +53,27 @@ class Algorithm:
 def _emodps(problem: Problem) -> Optimiser:
     from nile.search.emodps import EpsilonNsga2  # pymoo is slow to import
 
+    wiring = problem.form.wiring
+    if wiring and problem.form.family == "rbf" and not any(each.bias for each in wiring.outlets):  # as published
+        return EpsilonNsga2(epsilons=tuple(0.01 if each.is_share else 0.1 for each in problem.objectives))
+    if wiring and problem.cost_scale:
+        return EpsilonNsga2(epsilons=tuple((np.ptp(problem.cost_scale, axis=0) / 100).tolist()))
     return EpsilonNsga2()
 
 
 def _mones(problem: Problem) -> Optimiser:
     # Near one random network, an environment's sparse rewards are often all the same.
-    return Mones(initial_sd=1) if problem.form.coupling else Mones()
-
-
-def _compass(problem: Problem) -> Optimiser:
-    return Compass()
+    return Mones(initial_sd=1) if problem.form.coupling and problem.form.family == "network" else Mones()
 
 
 ALGORITHMS = {
-    "compass": Algorithm("Compass (recommended)", wirings.demand_form, _compass, ("network", 12)),
-    "rules": Algorithm("Written rules", None, _compass),
-    "mones": Algorithm("MONES", wirings.network_form, _mones, ("network", 50)),
-    "emodps": Algorithm("EMODPS", wirings.rbf_form, _emodps, ("rbf", 10)),
-    "mones-thesis": Algorithm("MONES, unscaled", wirings.thesis_form, lambda problem: Mones(initial_sd=1)),
-    "dqn-tlo": Algorithm("DQN with thresholds", wirings.choice_form, None, ("q", 48)),
-    "dqn-linear": Algorithm("DQN with weights", wirings.choice_form, None, ("q", 48)),
+    "compass": Algorithm("Compass (recommended)", "network", compass, ("network", 12)),
+    "rules": Algorithm("Written rules", RULES, compass),
+    "mones": Algorithm("MONES", "network", _mones, ("network", 50)),
+    "emodps": Algorithm("EMODPS", "rbf", _emodps, ("rbf", 10)),
+    "mones-thesis": Algorithm("MONES, as in the thesis", "thesis-network", lambda problem: ThesisMones()),
+    "dqn-tlo": Algorithm("DQN with thresholds", CHOICES, None, ("q", 48)),
+    "dqn-linear": Algorithm("DQN with weights", CHOICES, None, ("q", 48)),
 }
 DEFAULT_ALGORITHM = "compass"
 AIMABLE = ("compass", "rules")
@@ -57,3 +84,11 @@ def algorithm_named(name: str) -> Algorithm:
     if name not in ALGORITHMS:
         raise InputError(f"no algorithm {name}; choose from {', '.join(ALGORITHMS)}")
     return ALGORITHMS[name]
+
+
+def forms_for(algorithm: str) -> list[str]:
+    """Those that it can search, its own first."""
+    own = algorithm_named(algorithm).policy
+    return (
+        [own] if own in (RULES, CHOICES) else list(dict.fromkeys([own, *(name for name in FORMS if name != CHOICES)]))
+    )

@@ -11,10 +11,10 @@ from nile.fronts.front import Front, Origin
 from nile.search.archive import thin
 from nile.search.loop import Optimiser, Search
 from nile.search.pareto import non_dominated
-from nile.search.problem import Problem
+from nile.search.problem import Problem, Target
 from nile.training.algorithms import algorithm_named
 from nile.training.request import Request
-from nile.units import Floats
+from nile.units import Floats, Integers
 
 
 class Training(ABC):
@@ -36,29 +36,32 @@ class Training(ABC):
     def start(self) -> Search:
         return Search.start(self.problem, self.request.seed)
 
+    def finds(self, search: Search) -> dict[str, list[float]]:
+        """For an aimed search: the values of a few new policies that are inside its limits, by objective."""
+        return {}
+
     @abstractmethod
     def finish(self, search: Search, name: str) -> Front:
         """The front that the search has found so far."""
 
-    def _pruned(self, search: Search, parameters: Floats, pruning: Problem) -> tuple[Floats, dict[str, Any]]:
-        """The policies to keep, judged on futures or episodes that the search never saw; and the settings to record."""
+    def _chosen(self, search: Search, costs: Floats, target: Target | None = None) -> tuple[Integers, dict[str, Any]]:
+        """The rows to keep, by their costs on futures or episodes that the search never saw; and settings to record."""
         optimiser: Any = self.optimiser
-        costs = pruning.costs(parameters)
         if self.request.learns_values and not self.given_optimiser:
             current = optimiser.current(search)
             best = np.unique(optimiser.preferences.best(current, costs))
             kept = best[thin(costs[best], self.request.size)]
             rows, served_by = np.unique(kept[optimiser.preferences.best(current, costs[kept])], return_inverse=True)
             kind = "thresholds" if optimiser.preferences.thresholded else "weights"
-            return parameters[rows], optimiser.settings.model_dump() | {
+            return rows, optimiser.settings.model_dump() | {
                 kind: current.tolist(),
                 "rows": served_by.tolist(),
             }
         rows = non_dominated(costs)
-        rows = rows[thin(costs[rows], self.request.size, pruning.target)]
+        rows = rows[thin(costs[rows], self.request.size, target)]
         fields: dict[str, Any] = asdict(optimiser) if is_dataclass(optimiser) else {}  # type: ignore[arg-type]
         plain = {key: value for key, value in fields.items() if isinstance(value, int | float | str | tuple)}
-        return parameters[rows[np.argsort(costs[rows, 0], kind="stable")]], {
+        return rows[np.argsort(costs[rows, 0], kind="stable")], {
             key: np.asarray(value).tolist() for key, value in plain.items()
         }
 
@@ -66,7 +69,7 @@ class Training(ABC):
         algorithm = type(self.given_optimiser).__name__ if self.given_optimiser else self.request.algorithm
         made = {
             "algorithm": algorithm,
-            "settings": settings,
+            "settings": {"policy": self.request.form_name} | settings,
             "seed": self.request.seed,
             "command": self.request.command,
         }

@@ -15,11 +15,12 @@ from nile.parallel import ALL_CORES
 from nile.policies.form import Form
 from nile.search.loop import Optimiser, Search
 from nile.search.pareto import REFERENCE
-from nile.search.problem import Problem
+from nile.search.problem import Problem, learned_space
 from nile.training import deep_q
-from nile.training.algorithms import algorithm_named
+from nile.training.algorithms import ALGORITHMS, algorithm_named
 from nile.training.base import Training
 from nile.training.request import Request
+from nile.units import Floats
 
 _EVALUATIONS = 3000
 _EPISODES, _PRUNING_EPISODES = 4, 16
@@ -27,7 +28,11 @@ _FIRST_SEED = 1000  # reported values use lower seeds
 
 
 def environment_problem(name: str, form: Form, seeds: Sequence[int], jobs: int = ALL_CORES) -> Problem:
-    score = partial(mean_returns, form, seeds=seeds, jobs=jobs)
+    space = learned_space(form)
+
+    def score(parameters: Floats) -> Floats:
+        return mean_returns(form, space.tidy(parameters), seeds, jobs)
+
     if name not in BENCHMARKS:
         return Problem(objectives_of(name), form, score)
     # A scale one unit long, placed so that its hypervolume is the usual one, in the rewards' own units.
@@ -40,7 +45,14 @@ class EnvironmentTraining(Training):
         algorithm = algorithm_named(request.algorithm)
         if algorithm.shape is None:
             raise InputError(f"{request.algorithm} runs only on a river")
-        self.name, self.jobs, form = name, jobs, form_for(name, *algorithm.shape)
+        shapes = {
+            "network": ALGORITHMS["compass"].shape,
+            "rbf": ALGORITHMS["emodps"].shape,
+            algorithm.policy: algorithm.shape,
+        }
+        if (shape := shapes.get(request.form_name)) is None:
+            raise InputError(f"the policy form {request.form_name} is only for a river")
+        self.name, self.jobs, form = name, jobs, form_for(name, *shape)
         if (request.futures or 1) > 1 and name in BENCHMARKS and BENCHMARKS[name].is_deterministic:
             raise InputError(f"--futures would have no effect: every episode of {name} is the same")
         repeats = not looks_deterministic(name)
@@ -66,8 +78,9 @@ class EnvironmentTraining(Training):
 
     def finish(self, search: Search, name: str) -> Front:
         pruning = environment_problem(self.name, self.problem.form, self.pruning_seeds, self.jobs)
-        parameters, settings = self._pruned(search, search.archive.parameters, pruning)
+        parameters = self.problem.space.tidy(search.archive.parameters)
+        rows, settings = self._chosen(search, pruning.costs(parameters))
         origin = self._origin(search, settings, trained_on=self.trained_on)
         return evaluate_returns(
-            Front(name, self.problem.objectives, {}, self.problem.form, parameters, origin=origin), self.jobs
+            Front(name, self.problem.objectives, {}, self.problem.form, parameters[rows], origin=origin), self.jobs
         )

@@ -1,71 +1,45 @@
 """Training on a river: search on a few futures, prune on others, and report on a third set."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
+import pandas as pd
 
-from nile.basin.futures import Futures, Stream, representative, with_some_faster_growth
+from nile.basin.futures import Futures, Stream
 from nile.basin.scenario import Scenario
-from nile.basin.schema import Basin
+from nile.decisions.baseline import no_agreement, operating_limits
+from nile.decisions.deals import distinct
+from nile.decisions.picks import Limits, within
+from nile.decisions.robustness import red_lines
 from nile.errors import InputError
-from nile.fronts.evaluation import evaluate
+from nile.fronts.evaluation import evaluate, replay_policy
 from nile.fronts.front import Front
+from nile.fronts.rule_space import RuleSpace
+from nile.fronts.rules import rule_front
+from nile.objective import signs
 from nile.parallel import ALL_CORES
 from nile.policies.form import Form
-from nile.policies.wirings import demand_form
-from nile.search.loop import Optimiser, Search
+from nile.policies.wirings import network_form, power_dams
+from nile.search.archive import thin
+from nile.search.loop import Optimiser, Search, candidates
 from nile.search.pareto import REFERENCE
-from nile.search.problem import Problem, Space
+from nile.search.problem import Problem, Target, learned_space
 from nile.simulation.environment import DiscreteNileEnv
 from nile.simulation.rollout import Simulator
 from nile.simulation.summary import describe, indicators_behind, summarise
 from nile.training import deep_q
-from nile.training.aim import translated_target
-from nile.training.algorithms import AIMABLE, algorithm_named
+from nile.training.aim import aim_of, target_of, translated
+from nile.training.algorithms import AIMABLE, FORMS, RULES
 from nile.training.base import Training
-from nile.training.request import DEFAULT_EVALUATIONS, Request
-from nile.training.rule_space import RuleSpace
-from nile.units import Floats
+from nile.training.request import Request
+from nile.training.scoring import EXACT, REPEATED, SAMPLED, Caution, FuturePool, Scorer
+from nile.units import Booleans, Floats
 
 _PRUNING_FUTURES = 64
-
-
-def river_problem(
-    basin: Basin,
-    futures: Futures,
-    form: Form,
-    objectives: Sequence[str] | None = None,
-    jobs: int = ALL_CORES,
-    space: Space | None = None,
-) -> Problem:
-    names = tuple(objectives or basin.objective_names)
-    described, simulator = describe(basin, names), Simulator(basin, form, indicators_behind(names))
-
-    def score(parameters: Floats) -> Floats:
-        return summarise(simulator.run(space.tidy(parameters) if space else parameters, futures, jobs), described)
-
-    best, worst = (_fitting_scale(basin, futures) if names == basin.objective_names else ()) or (None, None)
-    return Problem(described, form, score, best, worst, own_space=space)
-
-
-def _fitting_scale(basin: Basin, futures: Futures) -> tuple[Floats, Floats] | tuple[()]:
-    """The basin's, unless simply meeting the demands falls outside it, as in a long or a dry record."""
-    if basin.scale is None or len(basin.scale.best) != len(basin.objective_names):
-        return ()
-    best, worst, form = np.array(basin.scale.best), np.array(basin.scale.worst), demand_form(basin)
-    plain = Simulator(basin, form).run(np.zeros((1, form.parameter_count)), futures, jobs=1).means()
-    return (best, worst) if ((plain - best) / (worst - best) < REFERENCE).all() else ()
-
-
-def spaced_traces(record: Futures, count: int) -> Futures:
-    """At most `count` traces, spaced evenly from dry to wet, whatever their order in the file."""
-    flows_m3s, count = record.flows_m3s, min(count, len(record))
-    dry_to_wet = sorted(range(len(record)), key=lambda row: (flows_m3s[row].sum(), flows_m3s[row].tobytes()))
-    rows = [dry_to_wet[(2 * place + 1) * len(record) // (2 * count)] for place in range(count)]
-    label = record.label if count == len(record) else f"{count} of {record.label}"
-    return Futures.recorded(flows_m3s[rows], record.first_year, label)
+_MOST_CANDIDATES = 700
+_NEAR_MISSES = 10
+_FINDS = 5
 
 
 class RiverTraining(Training):
@@ -79,63 +53,143 @@ class RiverTraining(Training):
     ) -> None:
         self.names = request.objectives_on(scenario.basin)
         self.objectives = describe(scenario.basin, self.names)
+        self.scenario, self.start_front, self.jobs, self.given_optimiser = scenario, start, jobs, optimiser
+        self.request, self._pool = request, FuturePool(scenario, request.seed, Stream.TRAINING)
+        self._check()
+        self.holds_rules = start.holds_rules if start else request.form_name == RULES
+        if request.learns_values:
+            self.settings = deep_q.settings_for(request, self._learned_form)
+            if self.settings.discount == 1:
+                raise InputError("the river never ends, so DQN's discount must be under 1")
+            # A steady monthly reward r has the value r / (1 - discount). A yearly amount is twelve rewards.
+            monthly = np.array([1 if each.is_share else 1 / 12 for each in self.objectives])
+            automatic = deep_q.preferences_for(request, self.objectives, (), (), monthly / (1 - self.settings.discount))
+            self.preferences = replace(automatic, return_per_unit=monthly * scenario.futures.months)
+        self.request = request.with_budget(self.settings.steps if request.learns_values else request.usual_evaluations)
+
+    def _check(self) -> None:
+        scenario, request, start = self.scenario, self.request, self.start_front
         if not scenario.basin.operated_dams:
             raise InputError(f"{scenario.basin.name}: has no dam to operate")
-        if start is None and request.limits:
-            raise InputError("a search can be aimed at limits only from a front to start from")
+        if start is None and request.keep_start:
+            raise InputError("there is no starting front to keep")
         if start is not None and request.algorithm not in AIMABLE:
             raise InputError(f"only {' and '.join(AIMABLE)} can start from a front")
         if request.futures and not scenario.is_generated and request.futures > len(scenario.futures):
             raise InputError(
                 f"--futures {request.futures} is more than there are: {len(scenario.futures)}, in {scenario.label}"
             )
-        self.scenario, self.start_front, self.jobs, self.given_optimiser = scenario, start, jobs, optimiser
-        self.request, self.rule_space = request, None
-        make_form = algorithm_named(request.algorithm).form
-        if start.holds_rules if start else make_form is None:
-            rules = [start.rule(row) for row in range(len(start))] if start else []
-            self.rule_space = RuleSpace(
-                replace(scenario, futures=self._futures(_PRUNING_FUTURES, Stream.PRUNING)), rules
-            )
-            self.form, self.first_policies = self.rule_space.form, self.rule_space.starts
-        elif start:
-            self.form, self.first_policies = start.simulated_form(), start.parameters
-        else:
-            assert make_form is not None
-            self.form = make_form(scenario.basin.changed(horizon_months=scenario.futures.months))
-        if request.learns_values:
-            self.settings = deep_q.settings_for(request, self.form)
-            if self.settings.discount == 1:
-                raise InputError("the river never ends, so DQN's discount must be under 1")
-            # A steady monthly reward r has the value r / (1 - discount). A yearly amount is twelve rewards.
-            monthly = np.array([1 if each.is_share else 1 / 12 for each in self.objectives])
-            self.preferences = deep_q.preferences_for(
-                request, self.objectives, (), (), monthly / (1 - self.settings.discount)
-            )
-        self.request = request.with_budget(self.settings.steps if request.learns_values else DEFAULT_EVALUATIONS)
-        self.futures = self._futures(request.future_count, Stream.TRAINING)
+
+    @cached_property
+    def futures(self) -> Futures:
+        """No agreement is fitted to the futures that people see, so a deal, which must match it there, is too."""
+        if self.request.deals:
+            return self.scenario.futures
+        return self._pool.spaced(self.request.future_count)
+
+    @cached_property
+    def _learned_form(self) -> Form:
+        if self.start_front:
+            return self.start_front.simulated_form()
+        make_form, basin = FORMS[self.request.form_name].on_river, self.scenario.basin
+        assert make_form is not None
+        return make_form(basin.changed(horizon_months=self.scenario.futures.months), self._firm_powers_mw())
+
+    def _firm_powers_mw(self) -> dict[str, float]:
+        """What each power dam yields in 95% of the months with no agreement, where its country cares for that."""
+        basin = self.scenario.basin
+        watched = [basin.indicators[name] for name in (*basin.interests, *indicators_behind(self.names))]
+        watched += [
+            basin.indicators[each.indicator] for each in basin.search_limits if each.indicator in basin.indicators
+        ]
+        dams = [dam for each in watched if each.measure == "firm_power" for dam in power_dams(basin, each.country)]
+        if not dams or self.request.learns_values or not (basin.search_limits or self.request.deals):
+            return {}
+        series = replay_policy(self._baseline, 0, self.scenario).series
+        return {dam.name: float(np.quantile(series[f"{dam.name}_power_mw"], 0.05, method="lower")) for dam in dams}
+
+    @cached_property
+    def _rule_space(self) -> RuleSpace:
+        start = self.start_front
+        rules = [start.rule(row) for row in range(len(start))] if start else []
+        if self.request.deals:
+            rules.append(self._baseline.rule())
+        return RuleSpace(replace(self.scenario, futures=self._pool.spaced(_PRUNING_FUTURES)), rules)
+
+    @cached_property
+    def _aim(self) -> Limits:
+        return aim_of(self.request, self.scenario)
+
+    @cached_property
+    def _baseline(self) -> Front:
+        return rule_front("baseline", self.request.baseline or no_agreement(self.scenario))
+
+    @cached_property
+    def _first_policies(self) -> Floats | None:
+        if self.holds_rules:
+            return self._rule_space.starts if len(self._rule_space.starts) else None
+        return self.start_front.parameters if self.start_front else None
+
+    @cached_property
+    def _scorer(self) -> Scorer:
+        form = self._rule_space.form if self.holds_rules else self._learned_form
+        space = self._rule_space.space if self.holds_rules else learned_space(form)
+        limits = operating_limits(self.scenario)
+        if self.request.deals:
+            aimed = red_lines(self._aim, describe(self.scenario.basin, self.scenario.basin.interests))
+            limits |= {
+                each: end for each, end in aimed.items() if each not in limits or each.gain(end, limits[each]) > 0
+            }
+        return Scorer(self.scenario.basin, form, space, self.names, limits, self.jobs)
+
+    @property
+    def _pruning_caution(self) -> Caution:
+        return EXACT if self.request.deals or not self.scenario.is_generated else SAMPLED
 
     @cached_property
     def problem(self) -> Problem:  # type: ignore[override]
-        return self._problem(self.futures)
+        scorer, count = self._scorer, len(self.futures)
+        has_others = len(self._pool.futures) > count and not self.request.deals
 
-    def _futures(self, count: int, stream: Stream) -> Futures:
-        if self.scenario.record is not None:
-            return spaced_traces(self.scenario.futures, count)
-        futures = representative(self.scenario.basin, count, self.request.seed, stream)
-        # Limits are meant under the assumptions as they are.
-        is_hardened = stream == Stream.TRAINING and not self.request.limits
-        return with_some_faster_growth(futures) if is_hardened else futures
+        def score(parameters: Floats) -> Floats:
+            return scorer.score(
+                parameters, self.futures, self._pruning_caution if self.request.is_aimed or not has_others else REPEATED
+            )
 
-    def _problem(self, futures: Futures) -> Problem:
-        space = self.rule_space.space if self.rule_space else None
-        problem = river_problem(self.scenario.basin, futures, self.form, self.names, self.jobs, space)
-        if self.start_front is None or not self.request.limits:
-            return problem
-        self.start_front = evaluate(self.start_front, self.scenario, self.names, self.jobs)
-        return replace(
-            problem, target=translated_target(self.request.limits, self.start_front, self.first_policies, problem)
+        def score_afresh(parameters: Floats, random: np.random.Generator) -> Floats:
+            return scorer.score(parameters, self._pool.spaced(count, random), SAMPLED)
+
+        best, worst = self._fitting_scale() or (None, None)
+        return Problem(
+            *(self.objectives, scorer.form, score, best, worst),
+            target=self._target(self.futures),
+            seeks_deals=self.request.deals,
+            own_space=scorer.space,
+            score_afresh=score_afresh if has_others and not self.request.is_aimed else None,
         )
+
+    def _fitting_scale(self) -> tuple[Floats, Floats] | None:
+        """The basin's, unless simply meeting the demands falls outside it, as in a long or a dry record."""
+        basin = self.scenario.basin
+        if basin.scale is None or self.names != basin.objective_names or len(basin.scale.best) != len(self.names):
+            return None
+        best, worst, form = np.array(basin.scale.best), np.array(basin.scale.worst), network_form(basin)
+        plain = Simulator(basin, form).run(np.zeros((1, form.parameter_count)), self.futures, jobs=1).means()
+        return (best, worst) if ((plain - best) / (worst - best) < REFERENCE).all() else None
+
+    def _values(self, front: Front, futures: Futures) -> Floats:
+        simulator = Simulator(self.scenario.basin, front.simulated_form(), indicators_behind(self.names))
+        return summarise(simulator.run(front.parameters, futures, self.jobs), self.objectives)
+
+    def _target(self, futures: Futures) -> Target | None:
+        if not self.request.is_aimed:
+            return None
+        limits, start = self._aim, self.start_front
+        if start is None or self.request.deals:
+            return target_of(limits, self.objectives, np.zeros((1, len(self.names))))
+        self.start_front = start = evaluate(start, self.scenario, self.names, self.jobs)
+        shown, own = start.costs(self.objectives), self._values(start, futures) * signs(self.objectives)
+        return translated(target_of(limits, self.objectives, shown), shown, own)
 
     def _learner(self) -> Optimiser:
         make = partial(DiscreteNileEnv, self.scenario.basin, self.scenario.record)
@@ -143,22 +197,81 @@ class RiverTraining(Training):
 
     def start(self) -> Search:
         search = super().start()
-        if self.start_front is not None:
-            parameters = self.first_policies
+        if (parameters := self._first_policies) is not None:
             search.archive = search.archive.joined(parameters, self.problem.costs(parameters), self.problem.target)
         return search
 
+    def finds(self, search: Search) -> dict[str, list[float]]:
+        if (target := self.problem.target) is None:
+            return {}
+        archive, first = search.archive, self._first_policies
+        given = set() if first is None else {row.tobytes() for row in first}
+        inside = [
+            row
+            for row in np.flatnonzero(target.violations(archive.costs) == 0)
+            if archive.parameters[row].tobytes() not in given
+        ]
+        if not inside:
+            return {}
+        rows = np.array(inside)[thin(archive.costs[inside], _FINDS)]
+        values, _ = self._scorer.measure(archive.parameters[rows], self.scenario.futures, EXACT)
+        return within(pd.DataFrame(values, columns=list(self.names)), self._aim).to_dict("list")
+
     def finish(self, search: Search, name: str) -> Front:
-        basin, pruning = self.scenario.basin, self._problem(self._futures(_PRUNING_FUTURES, Stream.PRUNING))
-        parameters, settings = self._pruned(search, pruning.space.tidy(search.archive.parameters), pruning)
+        basin, request = self.scenario.basin, self.request
+        pruning = FuturePool(self.scenario, request.seed, Stream.PRUNING)
+        futures = self.futures if request.deals else pruning.spaced(_PRUNING_FUTURES)
+        archive = search.archive
+        rows = thin(archive.costs, _MOST_CANDIDATES, self.problem.target)
+        thinned = replace(
+            search, archive=replace(archive, parameters=archive.parameters[rows], costs=archive.costs[rows])
+        )
+        parameters = self.problem.space.tidy(candidates(self.optimiser, thinned))
+        values, breaches = self._scorer.measure(parameters, futures, self._pruning_caution)
+        costs, target = values * signs(self.objectives), self._target(futures)
+        worthwhile = np.flatnonzero(self._is_worthwhile(costs, breaches, futures))
+        rows, settings = self._chosen(search, costs[worthwhile], target)
+        if request.deals:  # those that people can tell apart come first
+            apart = distinct(-costs[worthwhile] / [each.noticeable for each in self.objectives])
+            rows = np.array(list(dict.fromkeys([*apart, *rows]))[: request.size])
+        front = self._front_of(name, parameters[worthwhile[rows]], futures, target)
         document = basin.model_dump(mode="json", exclude_none=True)
         origin = self._origin(search, settings, trained_on=f"{basin.label}, {self.futures.label}", basin=document)
-        # Which indicators had limits is as private as the limits.
-        objectives = describe(basin, basin.objective_names) if self.request.limits else self.objectives
-        front = Front(name, objectives, {}, self.form, parameters)
-        if self.rule_space:
-            rules = self.rule_space.rules(
-                self.rule_space.simplified(parameters, pruning.costs, [each.noticeable for each in self.objectives])
-            )
-            front = Front.of_rules(name, list(dict.fromkeys(rules)), objectives)
+        if request.keep_start and self.start_front and (earlier := self.start_front.origin):
+            origin = earlier.changed(command="; ".join(filter(None, [earlier.command, origin.command])))
         return evaluate(replace(front, origin=origin), self.scenario, jobs=self.jobs)
+
+    def _is_worthwhile(self, costs: Floats, breaches: Floats, futures: Futures) -> Booleans:
+        """Within the operating limits, not beaten by no agreement, and a deal if asked; as far as any policy is."""
+        kept = breaches <= (0 if breaches.min() == 0 else np.sort(breaches)[:_NEAR_MISSES][-1])
+        noticeable = np.array([each.noticeable for each in self.objectives])
+        if self.scenario.basin.search_limits and not self.request.is_aimed:
+            alone = self._values(self._baseline, futures)[0] * signs(self.objectives)
+            # It must be ahead somewhere by enough to stay ahead in other futures.
+            ahead = (costs <= alone - noticeable).any(axis=1)
+            kept &= ahead if (kept & ahead).any() else True
+        if self.request.deals:
+            steps = (self._values(self._baseline, futures) * signs(self.objectives) - costs) / noticeable
+            gains = (steps[:, np.isin(self.names, self.scenario.basin.interests)] >= 1).any(axis=1)
+            kept &= gains if (kept & gains).any() else True
+        return kept
+
+    def _front_of(self, name: str, parameters: Floats, futures: Futures, target: Target | None) -> Front:
+        basin, start = self.scenario.basin, self.start_front if self.request.keep_start else None
+        # Which indicators had limits is as private as the limits.
+        objectives = describe(basin, basin.objective_names) if self.request.is_aimed else self.objectives
+        if not self.holds_rules:
+            parameters = np.vstack([start.parameters, parameters]) if start else parameters
+            return Front(name, objectives, {}, self.problem.form, parameters)
+
+        def costs(rows: Floats) -> Floats:
+            values, breaches = self._scorer.measure(rows, futures, self._pruning_caution)
+            costs = values * signs(self.objectives)
+            return costs + 1e6 * (breaches + (0 if target is None else target.violations(costs)))[:, None]
+
+        simple = self._rule_space.simplified(parameters, costs, [each.noticeable for each in self.objectives])
+        rules = [
+            *(start.rule(row) for row in range(len(start) if start else 0) if start),
+            *self._rule_space.rules(simple),
+        ]
+        return Front.of_rules(name, list(dict.fromkeys(rules)), objectives)

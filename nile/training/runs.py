@@ -36,7 +36,7 @@ _LOCK_WITHIN_S = 1.0
 """Whoever asks for a status holds the lock for a moment."""
 _LIMIT_MB = 1000
 _WINDOWS_FLAGS = ("CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP", "IDLE_PRIORITY_CLASS")
-_DECIDING = ("basin", "policies", "simulation", "environments", "search", "dqn", "training")
+_DECIDING = ("basin", "rules", "policies", "simulation", "environments", "search", "dqn", "training")
 _SOURCES = [path for name in _DECIDING for path in sorted((Path(__file__).parents[1] / name).glob("*.py"))]
 CODE_DIGEST = digest(*(path.read_text("utf-8") for path in _SOURCES))
 """Of the code that gives a checkpoint its meaning. A version number would miss the changes between releases."""
@@ -47,6 +47,8 @@ class Order(Document):
     where: StoredScenario | str
     out: Path
     start: FrontFile | None = None
+    shows_finds: bool = False
+    """Never where the limits are private."""
 
 
 class Status(Document):
@@ -55,6 +57,7 @@ class Status(Document):
     share: float = 0
     curve: tuple[tuple[int, float, float], ...] = ()
     policies: int = 0
+    finds: dict[str, list[float]] = {}  # noqa: RUF012
     message: str = ""
 
     @property
@@ -77,6 +80,7 @@ class Run:
         out: Path | None = None,
         start: Front | None = None,
         overwrite: bool = False,
+        shows_finds: bool = False,
     ) -> Self:
         request = training_for(where, request, start).request
         order = Order(
@@ -84,6 +88,7 @@ class Run:
             where=where if isinstance(where, str) else StoredScenario.of(where),
             out=(out or new_front_path(name)).absolute(),
             start=None if start is None else FrontFile.of(start),
+            shows_finds=shows_finds,
         )
         run = cls(home() / "runs" / name)
         try:
@@ -214,7 +219,10 @@ class Run:
 
         def report(stage: Literal["searching", "finishing", "cancelled"]) -> None:
             share = order.request.share_spent(search.evaluations, search.seconds)
-            status = Status(stage=stage, share=share, curve=tuple(search.curve), policies=len(search.archive))
+            finds = training.finds(search) if order.shows_finds else {}
+            status = Status(
+                stage=stage, share=share, curve=tuple(search.curve), policies=len(search.archive), finds=finds
+            )
             self._report(status)
             watch(status)
 

@@ -26,8 +26,8 @@ def training_for(
         require_torch()
     if not isinstance(where, str):
         return RiverTraining(where, request, start, jobs, optimiser)
-    if start is not None or request.limits:
-        raise InputError("limits and starting fronts are for rivers, not for environments")
+    if start is not None or request.is_aimed:
+        raise InputError("limits, deals and starting fronts are for rivers, not for environments")
     return EnvironmentTraining(where, request, jobs, optimiser)
 
 

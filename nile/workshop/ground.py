@@ -14,7 +14,8 @@ from typing import Self
 import pandas as pd
 
 from nile.basin.scenario import StoredScenario
-from nile.decisions.bargaining import gains, propose
+from nile.decisions.bargaining import propose
+from nile.decisions.deals import is_deal, steps_gained
 from nile.decisions.overlap import MOST_SHOWN, overlap, spread, well_inside
 from nile.decisions.picks import scaled_costs
 from nile.documents import digest
@@ -90,11 +91,12 @@ def _find(store: Store, before: Finding | None, simulated: Collection | None) ->
     agenda = Agenda(question.room, everything)
     objectives, positions = public.objectives.values(), question.positions
     found = overlap(table, lines_in_force(positions, objectives))
-    gained = gains(table, table.loc[[NO_AGREEMENT], agenda.names].iloc[0], agenda.stakes)
+    alone = table.loc[[NO_AGREEMENT], agenda.names].iloc[0]
+    deals = is_deal(steps_gained(table, alone, [each for each, weight in agenda.stakes.items() if weight]))
     seed = before.seed if before else secrets.randbits(128)
     private = lines_in_force({name: each for name, each in positions.items() if not each.lines_revealed}, objectives)
-    safe = well_inside(table, found.acceptable, private, gained.min(axis=1) >= 0, seed)
-    proposals = propose(gained, safe or list(public.table.index))
+    safe = well_inside(table, found.acceptable, private, deals, seed)
+    proposals = propose(table.loc[safe or list(public.table.index)], alone, agenda.stakes)
     proposed = [each.policy for each in proposals if each.policy]
     # Those that the room has seen come before new ones, so that asking again shows little more.
     first = [*proposed, *(before.shown if before else ())]

@@ -11,7 +11,7 @@ from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
 from nile.fronts.front import Front
 from nile.policies.form import Form
-from nile.policies.wirings import is_last, serves_demand
+from nile.policies.wirings import OVER_YEAR_STORAGE, is_last, serves_demand
 from nile.rules.clause import Clause, Stage
 from nile.rules.droughts import DroughtDuty, Help, PassOn, Refill
 from nile.rules.layout import first_columns, layout_of, parameters_of, rule_of
@@ -21,16 +21,14 @@ from nile.rules.rule import Rule
 from nile.rules.usual import Cut, MeetDemand, PassInflow, Power, PowerStep
 from nile.search.problem import Space
 from nile.simulation.replay import replay
-from nile.units import BCM, MCM, YEAR_SECONDS, Booleans, Floats, Integers, yearly_bcm
+from nile.units import BCM, MCM, MW_PER_M3S_M, YEAR_SECONDS, Booleans, Floats, Integers, yearly_bcm
 
 _CUTS = 3
 _DEEPEST_CUT = 0.5
 _DRY_YEAR_QUANTILE = 0.25
-_OVER_YEAR_STORAGE = 0.3
-"""A reservoir that holds this share of a year's inflow can carry water from one year to the next."""
 _FIRST_SHARE_OF_CLAUSES = 0.3
 _MOVE, _GAIN, _LOSE, _BORROW = range(4)
-_MOVE_SHARES = (0.6, 0.15, 0.05, 0.2)
+_MOVE_SHARES = (0.55, 0.25, 0.05, 0.15)
 _NEGLIGIBLE = 0.1
 """Of the least noticeable difference."""
 
@@ -70,7 +68,7 @@ class Hydrology:
 
     @property
     def carries_over(self) -> bool:
-        return self.dam.capacity_mcm * MCM >= _OVER_YEAR_STORAGE * self.mean_bcm * BCM
+        return self.dam.capacity_mcm * MCM >= OVER_YEAR_STORAGE * self.mean_bcm * BCM
 
     @property
     def lowest_level_m(self) -> float:
@@ -88,7 +86,7 @@ class Hydrology:
             return 0.0
         head_m = max(0.0, float(np.interp(0.75 * dam.capacity_mcm, dam.storage_mcm, dam.level_m)) - plant.tailwater_m)
         flow_m3s = min(max(0.0, self.mean_bcm - self.evaporation_bcm) * BCM / YEAR_SECONDS, plant.turbine_flow_m3s)
-        return min(plant.capacity_mw, 9.80665e-3 * plant.efficiency * flow_m3s * head_m)
+        return min(plant.capacity_mw, MW_PER_M3S_M * plant.efficiency * flow_m3s * head_m)
 
     @property
     def levels(self) -> Range:
@@ -223,12 +221,18 @@ class RuleSpace:
 
     @cached_property
     def space(self) -> Space:
-        return Space(self.lower, self.upper, self._draw, self.tidy, self._vary)
+        return Space(self.lower, self.upper, 0.15 * (self.upper - self.lower), self._draw, self.tidy, self._vary)
 
     def _draw(self, count: int, random: np.random.Generator) -> Floats:
         rows = random.uniform(self.lower, self.upper, (count, len(self.lower)))
         is_usual = np.array([clause.stage == Stage.USUAL for clause in self.layout])
         rows[:, self.switches] = is_usual | (random.random((count, len(self.layout))) < _FIRST_SHARE_OF_CLAUSES)
+        for clause, switch in zip(self.layout, self.switches, strict=True):
+            if isinstance(clause, FloodLevel):  # a useful one is mostly short and shallow
+                level, first, last = switch + 1, switch + 2, switch + 3
+                rows[:, level] = self.upper[level] - (self.upper - self.lower)[level] * random.random(count) ** 3
+                rows[:, first] = random.integers(1, 13, count)
+                rows[:, last] = (rows[:, first] + random.geometric(0.35, count) - 2) % 12 + 1
         return np.clip(rows, self.lower, self.upper)
 
     def _vary(self, parents: Floats, mates: Floats, random: np.random.Generator) -> Floats:
@@ -244,7 +248,7 @@ class RuleSpace:
         is_on = children[:, self.switches] > 0
         in_any = owner == one_of(np.tile(is_free[self.switches], (count, 1)))[:, None]
         in_active = owner == one_of(is_on & is_free[self.switches])[:, None]
-        fresh = np.where(is_switch, 1, random.uniform(self.lower, self.upper, children.shape))
+        fresh = np.where(is_switch, 1, self._draw(count, random))
         children = np.where((moves == _GAIN) & in_any, fresh, children)
         children = np.where((moves == _LOSE) & in_active & is_switch, 0, children)
         borrowed = (random.random(is_on.shape) < random.uniform(0.1, 0.6, (count, 1)))[:, owner]
