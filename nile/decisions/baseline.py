@@ -67,11 +67,16 @@ def operating_limits(scenario: Scenario) -> dict[Objective, float]:
     return ends
 
 
-def work_out(scenario: Scenario, seed: int = 0, jobs: int = ALL_CORES, progress: Progress = lambda share: None) -> Rule:
-    """On the scenario's own futures, so that no party does better alone on the figures that people see."""
+def work_out(
+    scenario: Scenario, seed: int = 0, jobs: int = ALL_CORES, progress: Progress = lambda share: None, effort: float = 1
+) -> Rule:
+    """On the scenario's own futures, so that no party does better alone on the figures that people see.
+
+    `effort` scales the searches' budgets.
+    """
     rule, owners = plain_rule(scenario.basin), _owners(scenario.basin)
     for done, country in enumerate(owners, 1):
-        rule = best_response(scenario, rule, country, seed, jobs)
+        rule = best_response(scenario, rule, country, seed, jobs, effort)
         progress(done / len(owners))
     return rule.changed(description=DESCRIPTION)
 
@@ -89,7 +94,9 @@ def _needed_by(basin: Basin, country: str, names: Collection[str]) -> Basin:
     return basin.without(part.name for part in basin.parts if part.name not in own | feeding and part.kind != "inflow")
 
 
-def best_response(scenario: Scenario, rule: Rule, country: str, seed: int = 0, jobs: int = ALL_CORES) -> Rule:
+def best_response(
+    scenario: Scenario, rule: Rule, country: str, seed: int = 0, jobs: int = ALL_CORES, effort: float = 1
+) -> Rule:
     """The rule with the clauses for one party's dams that serve it best. Each interest counts in noticeable steps."""
     basin = scenario.basin
     interests = describe(basin, basin.interests_of(country))
@@ -125,9 +132,8 @@ def best_response(scenario: Scenario, rule: Rule, country: str, seed: int = 0, j
     dry_to_wet = np.argsort(futures.flows_m3s.sum(axis=(1, 2)), kind="stable")
     few = futures.rows(dry_to_wet[_THINNING // 2 :: _THINNING]) if len(futures) >= 2 * _THINNING else futures
     rough_budget = min(evaluations * len(futures) // len(few) // 2, _MOST_ROUGH_EVALUATIONS)
-    best = climb(
-        space.space, space.starts, partial(cost, few), rough_budget, partial(cost, futures), evaluations // 2, seed
-    )
+    rough_budget, budget = int(effort * rough_budget), int(effort * evaluations) // 2
+    best = climb(space.space, space.starts, partial(cost, few), rough_budget, partial(cost, futures), budget, seed)
     (found,) = space.rules(space.simplified(best[None], lambda rows: loss(rows)[:, None], [1]))
     clauses = [
         *(each for each in rule.clauses if each.dam not in dams),
@@ -167,15 +173,18 @@ class Deviation:
 
 
 def deviations(
-    scenario: Scenario, rule: Rule, seed: int = 1, jobs: int = ALL_CORES, progress: Progress = lambda share: None
+    scenario: Scenario,
+    rule: Rule,
+    seed: int = 1,
+    jobs: int = ALL_CORES,
+    progress: Progress = lambda share: None,
+    effort: float = 1,
 ) -> list[Deviation]:
     """For each party, the best that a search finds."""
     basin, found = scenario.basin, []
     for country in _owners(basin):
-        interests, better = (
-            describe(basin, basin.interests_of(country)),
-            best_response(scenario, rule, country, seed, jobs),
-        )
+        interests = describe(basin, basin.interests_of(country))
+        better = best_response(scenario, rule, country, seed, jobs, effort)
         before, after = (values_of(each, scenario, interests) for each in (rule, better))
         changes = {each: (before[each], after[each]) for each in interests}
         found.append(Deviation(country, better, changes))
