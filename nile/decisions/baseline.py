@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -39,13 +40,20 @@ def no_agreement(scenario: Scenario) -> Rule:
     shipped = load_rule()
     if runs_on(rule_front("baseline", shipped), scenario):
         return shipped
-    key = digest(
-        scenario.fingerprint, scenario.basin.model_dump_json(include={"parties", "search_limits"}), str(MODEL_VERSION)
-    )
-    path = home() / "baselines" / f"{key}.toml"
+    path = kept_path(baseline_key(scenario))
     if not path.exists():
         write_atomically(path, rule_bytes(work_out(scenario)))
     return load_rule(path)
+
+
+def baseline_key(scenario: Scenario) -> str:
+    """A digest of all that `work_out` depends on."""
+    wishes = scenario.basin.model_dump_json(include={"parties", "search_limits"})
+    return digest(scenario.fingerprint, wishes, str(MODEL_VERSION))
+
+
+def kept_path(key: str) -> Path:
+    return home() / "baselines" / f"{key}.toml"
 
 
 def values_of(rule: Rule, scenario: Scenario, objectives: Sequence[Objective]) -> dict[Objective, float]:
