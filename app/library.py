@@ -15,7 +15,7 @@ from nile.basin.files import load_basin
 from nile.basin.futures import mean_flows
 from nile.basin.scenario import Scenario
 from nile.charts.style import COLOURS
-from nile.decisions.baseline import no_agreement
+from nile.decisions.in_force import in_force
 from nile.documents import digest
 from nile.errors import InputError
 from nile.fronts.collection import Collection
@@ -24,6 +24,7 @@ from nile.fronts.files import load_front, shipped_fronts, user_fronts
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, preset_rules, rule_front, user_rules
 from nile.policies.wirings import published_rbf_form
+from nile.rules.rule import Rule
 from nile.simulation.replay import Replay
 from nile.simulation.rollout import Outcomes, Simulator
 
@@ -98,6 +99,8 @@ def rules_for(scenario: Scenario) -> dict[str, Front | str]:
     """The written rules, less those for other rivers. One that cannot be read comes as what is wrong with it."""
     presets = preset_rules()
     rules = {name: read(path) for name, path in (presets | user_rules() | presets).items()}
+    if known := in_force(scenario):
+        rules[NO_AGREEMENT] = rule_front(NO_AGREEMENT, known.rule)
     return {name: rule for name, rule in rules.items() if isinstance(rule, str) or runs(rule, scenario)}
 
 
@@ -112,14 +115,17 @@ def shown_fronts(view: View) -> list[Front]:
     return [front for front in (fronts | added).values() if isinstance(front, Front)]
 
 
-@st.cache_resource(max_entries=12, hash_funcs=KEYS, show_spinner="Working out what each would do with no agreement")
-def _no_agreement(assumed: Scenario) -> Front:
-    return rule_front(NO_AGREEMENT, no_agreement(assumed))
+def baseline_rule(view: View) -> Rule | None:
+    """The no agreement in force, if there is one. The parties settle it without foreseeing a stress."""
+    known = in_force(setting.assumed(view))
+    return known.rule if known else None
 
 
-def baseline(view: View, scenario: Scenario) -> Collection:
-    """No agreement on this scenario. The parties settle it under the assumptions, and do not foresee a stress."""
-    return _collected([_simulated(_no_agreement(setting.assumed(view)), scenario)], scenario)
+def baseline(view: View, scenario: Scenario) -> Collection | None:
+    """It, simulated on this scenario."""
+    if (rule := baseline_rule(view)) is None:
+        return None
+    return _collected([_simulated(rule_front(NO_AGREEMENT, rule), scenario)], scenario)
 
 
 def stored_fronts() -> tuple[dict[str, Front], list[str]]:

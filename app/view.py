@@ -1,12 +1,14 @@
 """What one browser is looking at. It is kept in the URL, so a reload or a link shows the same."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import streamlit as st
 
 from nile.basin.schema import MAX_OBJECTIVES
 from nile.basin.stresses import NO_STRESS
+from nile.documents import Document
 from nile.errors import InputError
 from nile.rules.format_1 import named_terms
 from nile.rules.rule import Rule
@@ -16,6 +18,19 @@ from . import kept
 MAX_PINNED = 4
 MAX_AXES = MAX_OBJECTIVES
 _LIMIT, _RISK = "limit.", "risk."
+
+
+class DraftOrigin(Document):
+    """The rule that a draft started from."""
+
+    name: str
+    rule: Rule
+
+
+class AimedSearch(Document):
+    name: str
+    limits: dict[str, tuple[float | None, float | None]]
+    deals: bool
 
 
 @dataclass
@@ -34,9 +49,12 @@ class View:
     """Written rules added to the plot."""
     workshop: str | None = None
     draft: Rule | None = None
+    origin: DraftOrigin | None = None
+    search: AimedSearch | None = None
+    """The latest that this browser started."""
     usual_axes: list[str] = field(default_factory=list)
     """The objectives of the basin that is shown."""
-    _draft_names: dict[Rule, str] = field(default_factory=dict)
+    _kept: dict[str, tuple[Document, str]] = field(default_factory=dict)
 
     @property
     def axes(self) -> list[str]:
@@ -46,10 +64,13 @@ class View:
     def marked(self) -> list[str]:
         return list(dict.fromkeys([*([self.picked] if self.picked else []), *self.pinned]))
 
-    def _name_of(self, draft: Rule) -> str:
-        if draft not in self._draft_names:  # every brush publishes the view, and must not write a file
-            self._draft_names = {draft: kept.keep("drafts", draft)}
-        return self._draft_names[draft]
+    def _names_of(self, folder: str, document: Document | None) -> list[str]:
+        if document is None:
+            return []
+        # Every brush publishes the view, and must not write a file.
+        if folder not in self._kept or self._kept[folder][0] != document:
+            self._kept[folder] = document, kept.keep(folder, document)
+        return [self._kept[folder][1]]
 
     def publish(self) -> None:
         wanted = {
@@ -60,7 +81,9 @@ class View:
             "assumptions": [self.assumptions] if self.assumptions else [],
             "rule": self.rules,
             "workshop": [self.workshop] if self.workshop else [],
-            "draft": [] if self.draft is None else [self._name_of(self.draft)],
+            "draft": self._names_of("drafts", self.draft),
+            "origin": self._names_of("origins", None if self.draft is None else self.origin),
+            "search": self._names_of("searches", self.search),
             "key": [key] if (key := st.session_state.get("key")) else [],
             "stress": [] if self.stress == NO_STRESS else [self.stress],
         }
@@ -119,4 +142,8 @@ def current_view() -> View:
             view.draft = _draft(url.get("draft", ""))
         except InputError as error:
             note_fallback(f"{error}. Showing no draft instead.")
+        with suppress(InputError):  # the page is whole without these
+            view.origin = kept.load("origins", url.get("origin", ""), DraftOrigin)
+        with suppress(InputError):
+            view.search = kept.load("searches", url.get("search", ""), AimedSearch)
     return st.session_state.view

@@ -1,6 +1,6 @@
 """The dashboard's response times in Chromium, and its memory.
 
-python benchmarks/dashboard.py [start] [assumption] [brush] [replay] [memory]
+python benchmarks/dashboard.py [start] [assumption] [brush] [replay] [finds] [memory]
 """
 
 import os
@@ -138,6 +138,31 @@ def replay(chromium: Browser) -> None:
             time.sleep(0.2)
 
 
+def finds(chromium: Browser) -> None:
+    """Each search starts from the shipped fronts alone. A front more in the folder gives it another seed."""
+    for button in ("Find more here", "Find deals"):
+        with dashboard() as server:
+            times_ms, hidden = [], []
+            for _ in range(3):
+                with open_page(chromium, f"{server.url}/?{'&'.join(f'hide={name}' for name in hidden)}") as page:
+                    page.wait_for_selector(CHART)
+                    if button == "Find more here":
+                        for axis in ("egypt_deficit_bcm", "ethiopia_energy_twh"):
+                            drag_brush(page, axis, 0.02, 0.4)
+                            page.wait_for_url(re.compile(f"limit.{axis}"))
+                    page.wait_for_selector("[data-test-script-state=notRunning]")
+                    began = time.perf_counter()
+                    page.get_by_role("button", name=button).click()
+                    page.wait_for_function("document.querySelector('.st-key-finds table')")
+                    times_ms.append(1e3 * (time.perf_counter() - began))
+                (run,) = (run for run in Run.all() if run.name not in hidden)
+                run.cancel()
+                while run.folder.exists() and run.status().is_active:
+                    time.sleep(0.2)
+                hidden.append(run.name)
+            report(f"A click on {button!r} to its first finds", times_ms)
+
+
 def memory(chromium: Browser) -> None:
     with dashboard() as server, open_page(chromium, server.url) as page:
         page.wait_for_selector(CHART)
@@ -155,7 +180,7 @@ def memory(chromium: Browser) -> None:
         print(f"The server's memory after every 200 interactions, in MB: {sizes_mb}")
 
 
-PARTS = {"start": start, "assumption": assumption, "brush": brush, "replay": replay, "memory": memory}
+PARTS = {"start": start, "assumption": assumption, "brush": brush, "replay": replay, "finds": finds, "memory": memory}
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     for part in sys.argv[1:] or PARTS:

@@ -1,18 +1,37 @@
-"""What a policy means as a deal: the price of moving from it, and what happens if one country leaves it."""
+"""Whether a policy is a deal, the price of moving from it, and what happens if one country leaves it."""
 
 from collections.abc import Sequence
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
+from nile.basin.schema import Basin
 from nile.decisions.bargaining import price
+from nile.decisions.deals import NearMiss, near_miss, power_prices, steps_gained
 from nile.decisions.defection import defection
+from nile.decisions.verdict import verdict_on
 from nile.fronts.collection import Collection
 from nile.fronts.front import Front
 from nile.objective import Objective, by_objective
+from nile.simulation.summary import describe
 
 from .. import library
 from ..widgets import plain, text_table
+
+
+def verdict(values: pd.Series, alone: pd.Series, interests: Sequence[Objective], basin: Basin) -> None:
+    """With the price of any hydropower that it costs."""
+    found = verdict_on(values, alone, interests)
+    sentences = [found.sentence, *(each.sentence for each in power_prices(values, alone, basin))]
+    with st.container(key="verdict"):
+        st.markdown(f"**{found.heading}** {plain(' '.join(sentences))}")
+
+
+def nearest_of(table: pd.DataFrame, alone: Collection) -> NearMiss:
+    basin = alone.scenario.basin
+    interests = describe(basin, basin.interests)
+    return near_miss(steps_gained(table, alone.table.iloc[0], interests), interests)
 
 
 def prices(policies: Collection, objectives: Sequence[Objective], policy: str) -> None:

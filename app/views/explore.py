@@ -8,17 +8,19 @@ from streamlit.delta_generator import DeltaGenerator
 
 from nile.basin.demands import growth_in_words
 from nile.basin.schema import Basin
-from nile.decisions.bargaining import against_baseline
+from nile.decisions.bargaining import against_baseline, propose, stakes_on
+from nile.decisions.deals import deals_in
 from nile.decisions.picks import Limits, best_for, compromise_by_rank, compromise_by_value, within
+from nile.decisions.rule_review import at_stake
 from nile.fronts.collection import Collection
 from nile.fronts.rules import NO_AGREEMENT
 from nile.objective import Objective
-from nile.training.request import AIMED_EVALUATIONS, Request
+from nile.simulation.summary import describe
 
 from .. import library, setting
 from ..view import MAX_AXES, View
-from ..widgets import bound, csv_button, errors_after_rerun, plain, reporting_errors, text_table, value_columns
-from . import deal, quality, replay, robustness, training
+from ..widgets import bound, csv_button, plain, reporting_errors, text_table, value_columns
+from . import aimed, deal, no_agreement, quality, replay, robustness
 from .frame import axes_of, draw_lines, open_frame
 
 _REPLAY, _DEAL, _TABLE, _ROBUSTNESS, _QUALITY = _TABS = (
@@ -37,8 +39,11 @@ def page() -> None:
     with open_frame() as (view, policies):
         _introduce(introduction, setting.current(view).basin, policies is not None)
         if policies is None:
+            aimed.deals_button(view, None)
+            aimed.panel(view, None)
             return
         _plot(view, policies)
+        aimed.panel(view, policies)
         _details(view, policies)
 
 
@@ -64,13 +69,6 @@ def _pick(view: View, policy: str) -> None:
     st.rerun(["plot", "details"])
 
 
-def _aim(view: View, policies: Collection) -> None:
-    with errors_after_rerun():
-        aims = {"objectives": view.axes, "limits": view.limits, "evaluations": AIMED_EVALUATIONS}
-        training.launch_aimed(policies, Request.checked(aims, "The search"))
-    st.rerun()
-
-
 @st.fragment(key="plot")
 def _plot(view: View, policies: Collection) -> None:
     axes, table = axes_of(view, policies), policies.table
@@ -81,13 +79,7 @@ def _plot(view: View, policies: Collection) -> None:
         st.caption(plain(f"Means over {policies.scenario.futures.label}"), width="stretch")
         _choose_axes(view, policies)
         _typed_limits(view, axes)
-        st.button(
-            "Find more here",
-            help="Searches in the background, from the fronts shown, for policies within your limits.",
-            disabled=not view.limits,
-            on_click=_aim,
-            args=(view, policies),
-        )
+        aimed.limits_button(view, policies)
         st.button("Clear limits", disabled=not view.limits, on_click=_brush, args=(view, {}))
     finders = {
         f"Best for {plain(country)}": partial(best_for, country=country)
@@ -101,6 +93,7 @@ def _plot(view: View, policies: Collection) -> None:
         ):
             pick = lambda find=find: _pick(view, find(kept, axes))  # noqa: E731
             st.button(label, help=explanation, disabled=kept.empty, on_click=pick)
+        aimed.deals_button(view, policies)
     view.publish()
 
 
@@ -149,7 +142,7 @@ def _details(view: View, policies: Collection) -> None:
     title, tab = next((title, tab) for title, tab in zip(_TABS, tabs, strict=True) if tab.open)
     with tab, reporting_errors():
         if title == _REPLAY:
-            replay.panel(view, policies)
+            replay.panel(view, policies, partial(_replay_heading, view, policies))
         elif title == _DEAL:
             _deal(view, policies)
         elif title == _TABLE:
@@ -160,12 +153,43 @@ def _details(view: View, policies: Collection) -> None:
             quality.panel(view, policies, axes_of(view, policies))
 
 
+def _verdict(view: View, policies: Collection) -> None:
+    """On the picked policy, and on all that are shown if none of them is a deal."""
+    basin, alone = policies.scenario.basin, library.baseline(view, policies.scenario)
+    if alone is None or not basin.interests:
+        return
+    without = alone.table.iloc[0]
+    deal.verdict(policies.table.loc[view.marked[0]], without, describe(basin, basin.interests), basin)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if len(deals := deals_in(policies.table, without, basin)):
+            st.caption(f"Deals among the {len(policies.table):,} policies shown: {len(deals):,}.", width="content")
+            label, hint = "Show a deal", "The one with the largest product of the parties' gains, as Nash proposed."
+            policy = propose(deals, without, stakes_on(basin, {}))[0].policy
+        else:
+            nearest = deal.nearest_of(policies.table, alone)
+            st.caption(plain(nearest.sentence), width="stretch")
+            label, hint, policy = "Show the nearest", None, nearest.policy
+        st.button(label, help=hint, disabled=policy == view.picked, on_click=_pick, args=(view, policy))
+
+
+def _replay_heading(view: View, policies: Collection) -> None:
+    with st.container(gap="xsmall"):
+        _verdict(view, policies)
+        if policies.scenario.basin.interests:
+            no_agreement.standing(setting.assumed(view), with_check=False)
+
+
 def _deal(view: View, policies: Collection) -> None:
     axes, picked = axes_of(view, policies), view.marked[0]
     st.subheader("Against no agreement", anchor=False)
+    no_agreement.required(setting.assumed(view))
     without = library.baseline(view, policies.scenario)
+    assert without is not None
+    with st.container(gap="xsmall"):
+        _verdict(view, policies)
     table = pd.concat([policies.table.loc[[name for name in view.marked if name != NO_AGREEMENT]], without.table])
-    text_table(against_baseline(table, view.marked, axes), "gains")
+    text_table(against_baseline(table, view.marked, at_stake(policies.scenario.basin, axes)), "gains")
+    no_agreement.standing(setting.assumed(view))
     deal.prices(policies, axes, picked)
     deal.if_one_leaves(policies, without.fronts[NO_AGREEMENT], axes, picked)
 

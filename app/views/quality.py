@@ -45,8 +45,9 @@ def panel(view: View, policies: Collection, axes: list[Objective]) -> None:
     } | {f"covers {name}": number(format="percent") for name in costs}
     st.dataframe(table, hide_index=True, column_config=columns, placeholder="–", key="quality")
     st.caption(
-        "A front is the set of policies that one search found. Each has its own policy form and budget, so this does "
-        "not rank the searches. These measures follow your limits, on a scale that is set by the whole fronts "
+        "A front is the set of policies that one search found. The shipped fronts of Compass, MONES and EMODPS share "
+        "their inputs and outputs, but their budgets differ, so this does not rank the searches. "
+        "These measures follow your limits, on a scale that is set by the whole fronts "
         "and holds still.  \n"
         f"**Hypervolume**: how much of the space of outcomes it beats; at most {REFERENCE ** len(axes):.2f}.  \n"
         "**ε**: the front's largest gap to the best policies of all fronts; 0 is best.  \n"

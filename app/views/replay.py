@@ -1,5 +1,6 @@
 """The picked and the pinned policies, month by month."""
 
+from collections.abc import Callable
 from concurrent.futures import wait
 
 import pandas as pd
@@ -35,7 +36,7 @@ def _toggle_pin(view: View, policy: str) -> None:
     st.rerun(["plot", "details"])
 
 
-def panel(view: View, policies: Collection) -> None:
+def panel(view: View, policies: Collection, below_heading: Callable[[], None]) -> None:
     if not wait([library.simulator_start()], timeout=0.3).done:
         _waiting()
         return
@@ -48,6 +49,7 @@ def panel(view: View, policies: Collection) -> None:
             st.button("Pin", help=hint, disabled=full, on_click=_toggle_pin, args=(view, names[0]))
         for name in view.pinned:
             st.button(plain(f"Unpin {name}"), on_click=_toggle_pin, args=(view, name))
+    below_heading()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         subjects = [*_SUBJECTS, "Clauses"] if policies.front_of(names[0]).holds_rules else _SUBJECTS
         subject = st.segmented_control("Show", subjects, default="Levels", required=True, key="subject", wrap=True)

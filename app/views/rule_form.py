@@ -227,7 +227,4 @@ def show_clauses(rule: Rule, basin: Basin) -> None:
         if (table := table_of(clause)) is not None:
             text_table(table.rename_axis(columns=table.index.name), f"rule-table-{secrets.token_hex(4)}")
             st.caption(TABLE_NOTE)
-    sentences = rule.combination(basin)
-    if others := [dam.label for dam in basin.operated_dams if all(each.dam != dam.name for each in rule.clauses)]:
-        sentences.append(f"A dam without a clause ({', '.join(others)}) follows the basin's default rule for it.")
-    st.markdown(f"**How they combine.** {plain(' '.join(sentences))}")
+    st.markdown(f"**How they combine.** {plain(' '.join(rule.combination(basin)))}")

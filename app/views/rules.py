@@ -21,12 +21,14 @@ from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, parse_rule, preset_rules, rule_bytes, rule_front, user_rules
 from nile.objective import Objective
 from nile.rules.rule import Rule
+from nile.simulation.summary import describe
 
-from .. import library
+from .. import library, setting
 from ..downloads import download_button
-from ..view import View
+from ..view import DraftOrigin, View
 from ..widgets import bound, chart, plain, reporting_errors, text_table
-from .frame import axes_of, frame
+from . import no_agreement
+from .frame import open_frame
 from .rule_form import DRAFT, RULE_KEYS, replay_of, rule_form, show_clauses
 
 _NOTHING, _LEFT = "an empty rule", "the draft that you left"
@@ -45,8 +47,12 @@ _STYLE = """<style>
 
 def page() -> None:
     st.title("Write a rule that people could sign")
-    with frame() as (view, policies):
-        _editor(view, policies, library.baseline(view, policies.scenario).fronts[NO_AGREEMENT].rule())
+    with open_frame() as (view, policies):
+        if setting.assumed(view).basin.operated_dams:
+            with st.container(key="notice-no-agreement"):
+                baseline = no_agreement.required(setting.assumed(view))
+            no_agreement.standing(setting.assumed(view))
+            _editor(view, policies.scenario if policies else setting.current(view), policies, baseline)
 
 
 def side_by_side() -> tuple[DeltaGenerator, DeltaGenerator]:
@@ -56,55 +62,55 @@ def side_by_side() -> tuple[DeltaGenerator, DeltaGenerator]:
 
 
 @st.fragment
-def _editor(view: View, policies: Collection, baseline: Rule) -> None:
+def _editor(view: View, scenario: Scenario, policies: Collection | None, baseline: Rule) -> None:
     def change(edit: Edit) -> None:
         view.draft = edit(baseline if view.draft is None else view.draft)
 
     if view.draft is None:
-        st.session_state.rule_origin = NO_AGREEMENT, baseline
+        view.origin = DraftOrigin(name=NO_AGREEMENT, rule=baseline)
     rule = baseline if view.draft is None else view.draft
-    name, original = st.session_state.setdefault("rule_origin", ("the draft as it was opened", rule))
+    view.origin = origin = view.origin or DraftOrigin(name="the draft as it was opened", rule=rule)
+    name, original = origin.name, origin.rule
     editing, beside = side_by_side()
     with beside:  # first, because it is what people wait for
-        effects(rule, baseline, policies, axes_of(view, policies))
+        effects(rule, baseline, scenario, policies, list(describe(scenario.basin, view.axes)))
     with editing:
-        _starting_point(view, policies, baseline)
+        _starting_point(view, scenario, policies, baseline)
         changes = differences(original, rule).in_words()
         lines = [f"About {name}: {original.description}"] if original.description else []
         lines.append(f"Against {name}: {changes}." if changes else f"The clauses are those of {name}.")
         st.caption("  \n".join(map(plain, lines)))
-        rule_form(rule, policies.scenario, "rule", change, original)
-        _keep(view, rule)
+        rule_form(rule, scenario, "rule", change, original)
+        _keep(view, rule, origin)
     view.publish()
 
 
 def _start_from(view: View, name: str, rule: Rule) -> None:
-    view.draft, st.session_state.rule_origin = rule, (name, rule)
+    view.draft, view.origin = rule, DraftOrigin(name=name, rule=rule)
 
 
 def _start_again(view: View, name: str, rule: Rule) -> None:
     """A draft with changes can be taken up again."""
-    state = st.session_state
-    if view.draft is not None and view.draft != state.rule_origin[1]:
-        state.rule_left = view.draft, state.rule_origin
+    if view.draft is not None and view.origin and view.draft != view.origin.rule:
+        st.session_state.rule_left = view.draft, view.origin
     _start_from(view, name, rule)
 
 
-def _starting_point(view: View, policies: Collection, baseline: Rule) -> None:
+def _starting_point(view: View, scenario: Scenario, policies: Collection | None, baseline: Rule) -> None:
     def chosen(name: str) -> None:
         if name == _LEFT:
             draft, origin = st.session_state.pop("rule_left")
-            _start_again(view, *origin)
+            _start_again(view, origin.name, origin.rule)
             view.draft = draft
         else:
             _start_again(view, name, rules[name]())
 
-    fronts = {name: policies.front_of(name) for name in view.marked}
+    fronts = {name: policies.front_of(name) for name in view.marked} if policies else {}
     rules: dict[str, Callable[[], Rule]] = {
         name: partial(front.rule, name) for name, front in fronts.items() if front.holds_rules
     }
     for name, path in (user_rules() | preset_rules()).items():
-        if isinstance(front := library.read(path), Front) and library.runs(front, policies.scenario):
+        if isinstance(front := library.read(path), Front) and library.runs(front, scenario):
             rules[name] = front.rule
     rules = {_NOTHING: Rule, **rules, NO_AGREEMENT: lambda: baseline}
     names = [*([_LEFT] if "rule_left" in st.session_state else []), *rules]
@@ -118,7 +124,7 @@ def _starting_point(view: View, policies: Collection, baseline: Rule) -> None:
                 st.rerun()
 
 
-def _keep(view: View, rule: Rule) -> None:
+def _keep(view: View, rule: Rule, origin: DraftOrigin) -> None:
     """The whole page runs again after a save, for the plot's fronts."""
 
     def saved(name: str) -> None:
@@ -137,16 +143,15 @@ def _keep(view: View, rule: Rule) -> None:
             if not state.rule_to_replace:
                 save_new_rule(name, rule)
                 saved(name)
-        origin, original = state.rule_origin
         if taken := state.get("rule_to_replace"):
             st.warning(plain(f"You have a rule named {taken} already. Replace it, or choose another name."))
-        elif rule != original and origin in own_rules():
-            taken = origin
+        elif rule != origin.rule and origin.name in own_rules():
+            taken = origin.name
         if taken and st.button(plain(f"Replace {taken} with this rule")):
             replace_rule(taken, rule)
             saved(taken)
-        if state.get("rule_saved") == (origin, rule):
-            st.success(plain(f"Saved as {origin}, and picked on the plot in Explore."))
+        if state.get("rule_saved") == (origin.name, rule):
+            st.success(plain(f"Saved as {origin.name}, and picked on the plot in Explore."))
     download_button("Download as a file", partial(rule_bytes, rule), "rule.toml")
 
 
@@ -155,9 +160,11 @@ def _values(rule: Rule, scenario: Scenario, names: list[str]) -> pd.Series:
     return evaluate(rule_front(DRAFT, rule), scenario, names, jobs=1).table(names).iloc[0]
 
 
-def effects(rule: Rule, baseline: Rule, policies: Collection, objectives: list[Objective]) -> None:
+def effects(
+    rule: Rule, baseline: Rule, scenario: Scenario, policies: Collection | None, objectives: list[Objective]
+) -> None:
     """Every party's interests and these objectives against no agreement, the levels, the clauses' years, the text."""
-    scenario, shown = policies.scenario, at_stake(policies.scenario.basin, objectives)
+    shown = at_stake(scenario.basin, objectives)
     st.html(_STYLE)
     outcome, years, words = st.tabs(["Effects", "Clauses by year", "Full text"], key="rule-tabs", on_change="rerun")
     if words.open:
@@ -173,7 +180,7 @@ def effects(rule: Rule, baseline: Rule, policies: Collection, objectives: list[O
         future = st.session_state.get("rule_future", 0) % len(scenario.futures)
         with st.container(gap="xsmall"):
             if outcome.open:
-                _outcome({DRAFT: rule, NO_AGREEMENT: baseline}, table, policies, shown, future)
+                _outcome({DRAFT: rule, NO_AGREEMENT: baseline}, table, scenario, policies, shown, future)
             else:
                 future = _future_choice(scenario, future)
                 if rule.clauses:
@@ -197,10 +204,14 @@ def _table(rule: Rule, baseline: Rule, scenario: Scenario, shown: list[Objective
 
 
 def _outcome(
-    pair: dict[str, Rule], table: pd.DataFrame, policies: Collection, shown: list[Objective], future: int
+    pair: dict[str, Rule],
+    table: pd.DataFrame,
+    scenario: Scenario,
+    policies: Collection | None,
+    shown: list[Objective],
+    future: int,
 ) -> None:
     """The table goes to the browser before the levels are simulated."""
-    scenario = policies.scenario
     text_table(against_baseline(table, [DRAFT], shown), "rule-effects")
     replays = {name: replay_of(each, scenario) for name, each in pair.items()}
     if dams := scenario.basin.largest_dams:
@@ -209,7 +220,7 @@ def _outcome(
     notes = [
         f"The table is over {scenario.futures.label}.{band if len(scenario.futures) > 1 else ''}",
         *notes_on(rule_front(DRAFT, pair[DRAFT]), scenario),
-        _price_of_words(table.loc[DRAFT], policies, shown),
+        _price_of_words(table.loc[DRAFT], policies, shown) if policies else "",
     ]
     st.caption(plain(" ".join(notes)))
     _future_choice(scenario, future)

@@ -12,7 +12,7 @@ from nile.fronts.files import front_bytes, new_front_path, parse_front, save_fro
 from nile.fronts.front import Front
 from nile.fronts.returns import evaluate_returns
 
-from .. import library
+from .. import library, setting
 from ..downloads import download_button
 from ..view import View
 from ..widgets import bound, plain, reporting_errors
@@ -37,7 +37,7 @@ def fronts_panel(view: View, scenario: Scenario) -> list[Front]:
         if others := [name for name in fronts if name not in fitting]:
             hint = plain(f"They need dams that this basin does not have: {', '.join(others)}.")
             choices.caption(f"Not for this river: {len(others)}", help=hint)
-        rules = list(library.rules_for(scenario))
+        rules = list(library.rules_for(setting.assumed(view)))
         added = [name for name in view.rules if name in rules]
         adding = bound("rules", added, partial(setattr, view, "rules"))
         choices.multiselect("Written rules", rules, added, placeholder="Add to the plot", **adding)

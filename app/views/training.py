@@ -12,17 +12,14 @@ from nile.basin.scenario import Scenario
 from nile.charts.series import convergence_chart
 from nile.charts.style import COLOURS
 from nile.errors import InputError
-from nile.fronts.collection import Collection
 from nile.fronts.files import free_name
 from nile.objective import Objective
 from nile.simulation.summary import describe
-from nile.training.aim import starting_front
-from nile.training.algorithms import ALGORITHMS, DEFAULT_ALGORITHM
+from nile.training.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, FORMS, forms_for
 from nile.training.deep_q import require_torch
 from nile.training.request import Request
 from nile.training.runs import Run, Status
 
-from .. import library
 from ..widgets import acting, chart, plain, reporting_errors
 
 
@@ -37,8 +34,14 @@ def training_panel(where: Scenario | str, objectives: list[str] | None = None) -
 @st.fragment
 def _form(where: Scenario | str, objectives: list[str]) -> None:
     titles = {name: each.title for name, each in ALGORITHMS.items() if each.shape or not isinstance(where, str)}
-    hint = "Each has its own form of policy as well as its own search, so their fronts do not rank the searches."
+    hint = "How it searches. By default Compass, MONES and EMODPS give their policies the same inputs and outputs."
     algorithm = st.selectbox("Algorithm", list(titles), format_func=titles.__getitem__, help=hint)
+    policy = None
+    if not isinstance(where, str):
+        forms, hint = forms_for(algorithm), "What turns the river's state into releases. The first is the usual one."
+        policy = st.selectbox(
+            "Policy form", forms, format_func=lambda name: FORMS[name].title, help=hint, disabled=len(forms) == 1
+        )
     is_dqn = ALGORITHMS[algorithm].optimiser is None
     if is_dqn:
         with reporting_errors():
@@ -50,6 +53,7 @@ def _form(where: Scenario | str, objectives: list[str]) -> None:
         )
         settings: dict[str, Any] = {
             "algorithm": algorithm,
+            "policy": policy,
             "evaluations": budget,
             "seed": right.number_input("Seed", 0, 2**31),
         }
@@ -115,12 +119,6 @@ def offer_first_front(scenario: Scenario, objectives: list[str]) -> None:
         st.markdown(plain(f"There are no policies for the dams of {scenario.basin.label} yet."))
         hint = "With the recommended algorithm and its usual budget. The sidebar has others."
         st.button("Train a first front", type="primary", help=hint, on_click=acting(launch))
-
-
-def launch_aimed(policies: Collection, request: Request) -> None:
-    start = starting_front(list(policies.fronts.values()), policies.scenario, request)
-    seed = len(library.stored_fronts()[0])  # a second click does not repeat the first search
-    Run.create(free_name("aimed"), policies.scenario, request.changed(seed=seed), start=start).launch()
 
 
 def runs_panel() -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from nile.basin.scenario import Scenario, StoredScenario
 from nile.decisions.bargaining import stakes_on
-from nile.decisions.baseline import no_agreement
+from nile.decisions.in_force import in_force, worked_out
 from nile.documents import digest
 from nile.errors import InputError
 from nile.fronts.evaluation import runs_on, simulator_for
@@ -32,11 +32,11 @@ def create_workshop(title: str, scenario: Scenario, fronts: Sequence[Front]) -> 
     for front in chosen.values():
         simulator_for(front, scenario)
     stored, name = stored_scenario(scenario)
-    baseline = no_agreement(scenario)
+    alone = in_force(scenario) or worked_out(scenario)
+    baseline = alone.rule
     content = {"title": title, "countries": countries, "scenario": name, "fronts": list(chosen), "baseline": baseline}
-    room = Room.checked(
-        content | {"draft": baseline.changed(description=""), "draft_start": NO_AGREEMENT}, "The workshop"
-    )
+    drafting = {"draft": baseline.changed(description=""), "draft_start": NO_AGREEMENT}
+    room = Room.checked(content | drafting | {"baseline_for": alone.worked_out_for}, "The workshop")
     return Store.create(
         [row_of(room), row_of(stored, name), *(row_of(FrontFile.of(each), each.name) for each in chosen.values())]
     )
@@ -78,7 +78,9 @@ def _check_references(documents: Documents) -> None:
         *(policy for each in room.rounds for policy in each.finalists),
     }
     if finding := documents.find(Finding):
-        named.update(finding.shown, filter(None, (each.policy for each in finding.proposed.proposals.values())))
+        named.update(
+            finding.shown, filter(None, (each.policy or each.nearest for each in finding.proposed.proposals.values()))
+        )
     if missing := named - policies:
         raise InputError(f"{documents.source}: the policy {missing.pop()} is missing")
     if any(ballot.round > len(room.rounds) for ballot in documents.all(Ballot).values()):

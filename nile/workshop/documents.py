@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, mo
 
 from nile.basin.consistency import MAX_PARTIES
 from nile.basin.fields import Name
+from nile.decisions.in_force import Check
 from nile.documents import Document
 from nile.errors import InputError
 from nile.fronts.schema import FrontFile
@@ -73,6 +74,10 @@ class Room(Document):
     scenario: str
     fronts: tuple[str, ...] = ()
     baseline: Rule
+    baseline_for: str | None = None
+    """The `baseline_key` of the scenario that it was worked out for before any edits, if that is known."""
+    baseline_check: Check | None = None
+    """The latest, which may be of other clauses or assumptions."""
     draft: Rule
     draft_start: str | None = None
     """The policy that the draft began as, if that is known."""

@@ -96,13 +96,14 @@ def _find(store: Store, before: Finding | None, simulated: Collection | None) ->
     seed = before.seed if before else secrets.randbits(128)
     private = lines_in_force({name: each for name, each in positions.items() if not each.lines_revealed}, objectives)
     safe = well_inside(table, found.acceptable, private, deals, seed)
-    proposals = propose(table.loc[safe or list(public.table.index)], alone, agenda.stakes)
-    proposed = [each.policy for each in proposals if each.policy]
+    candidates = table.loc[safe or list(public.table.index)]
+    proposed = [name for each in propose(candidates, alone, agenda.stakes) if (name := each.policy or each.nearest)]
     # Those that the room has seen come before new ones, so that asking again shows little more.
     first = [*proposed, *(before.shown if before else ())]
     shown = spread(_points(table, agenda).loc[safe], first, MOST_SHOWN)
 
     room, new_fronts, names = _brought_over(question.room, searches, shown)
+    proposals = propose(candidates.rename(names), alone, agenda.stakes)  # again, for notes with the room's names
     figures = Figures.of(table.loc[list(dict.fromkeys([NO_AGREEMENT, *proposed]))].rename(names), agenda.objectives)
     count = Count(
         acceptable=len(found.acceptable),
@@ -120,8 +121,7 @@ def _find(store: Store, before: Finding | None, simulated: Collection | None) ->
             count=count,
             weights={objective.name: weight for objective, weight in agenda.stakes.items()},
             proposals={
-                each.method: Choice(policy=each.policy and names.get(each.policy, each.policy), note=each.note)
-                for each in proposals
+                each.method: Choice(policy=each.policy, note=each.note, nearest=each.nearest) for each in proposals
             },
         ),
         conflicts=tuple(found.conflicts),

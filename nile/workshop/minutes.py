@@ -63,6 +63,8 @@ class Choice(Document):
 
     policy: str | None
     note: str = ""
+    nearest: str | None = None
+    """If there is no deal, the policy that comes nearest to one."""
 
 
 class Minute(Document):

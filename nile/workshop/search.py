@@ -6,29 +6,49 @@ from collections.abc import Sequence
 
 from nile.basin.scenario import Scenario
 from nile.basin.schema import MAX_OBJECTIVES
-from nile.decisions.overlap import as_limits
+from nile.decisions.baseline import values_of
+from nile.decisions.deals import deal_limits
+from nile.decisions.overlap import RedLines, as_limits
+from nile.decisions.picks import within
+from nile.decisions.robustness import red_lines
 from nile.errors import InputError
+from nile.fronts.collection import Collection
 from nile.fronts.files import free_name, load_front
 from nile.fronts.front import Front
+from nile.objective import Objective
 from nile.simulation.summary import describe
 from nile.training.aim import starting_front
-from nile.training.request import AIMED_EVALUATIONS, Request
+from nile.training.request import Request
 from nile.training.runs import Run
-from nile.workshop.documents import Position, Room, lines_in_force
+from nile.workshop.documents import Finding, Position, Room, lines_in_force
 from nile.workshop.seat import Seat
 
 _COLLECTING = threading.Lock()
 
 
-def aim_search(seat: Seat, fronts: Sequence[Front], scenario: Scenario, evaluations: int = AIMED_EVALUATIONS) -> Run:
-    """Ready to launch. `collect_searches` takes in what it finds."""
+def aim_search(seat: Seat, fronts: Sequence[Front], scenario: Scenario, evaluations: int | None = None) -> Run:
+    """Ready to launch. `collect_searches` takes in what it finds.
+
+    Once some policy meets all lines it aims at deals too. Before that, asking for both could cost the overlap, since a
+    line may ask more than any deal gives. The room knows whether there is an overlap, so the choice tells it nothing.
+    """
     with seat.acting("facilitator") as (documents, _):
         lines = lines_in_force(documents.all(Position), describe(scenario.basin))
-        seed = len(fronts) + documents.get(Room).searches
+        room, finding = documents.get(Room), documents.find(Finding)
+    table = Collection.of(fronts, scenario).table
+    deals = bool(finding and finding.count.acceptable) or not within(table, as_limits(lines)).empty
+    if deals:
+        lines = _with_stakes(lines, room, scenario)
     limits, usual = as_limits(lines), scenario.basin.objective_names
     count = min(max(len(limits), len(usual) + 2), MAX_OBJECTIVES)  # the request adds whatever else has a limit
-    objectives = tuple(dict.fromkeys([*limits, *usual]))[:count]
-    request = Request(objectives=objectives, limits=dict(limits), evaluations=evaluations, seed=seed)
+    request = Request(
+        objectives=tuple(dict.fromkeys([*limits, *usual]))[:count],
+        limits=dict(limits),
+        deals=deals,
+        baseline=room.baseline if deals else None,
+        evaluations=evaluations,
+        seed=len(fronts) + room.searches,
+    )
     folder = seat.store.path.with_name("searches")
     try:
         folder.mkdir(0o700, exist_ok=True)  # what it finds would outline the lines to other accounts
@@ -36,6 +56,18 @@ def aim_search(seat: Seat, fronts: Sequence[Front], scenario: Scenario, evaluati
         raise InputError(f"{folder}: cannot be created: {error.strerror}") from error
     out = folder / f"{seat.store.name}.{secrets.token_hex(4)}.json"
     return Run.create(free_name("workshop"), scenario, request, out, starting_front(fronts, scenario, request))
+
+
+def _with_stakes(lines: RedLines, room: Room, scenario: Scenario) -> dict[Objective, float]:
+    """A search for deals guards the basin's interests, but a delegation may bargain on something else."""
+    stakes = describe(scenario.basin, [name for name, weight in room.weights.items() if weight])
+    tighter = dict(lines)
+    if stakes:
+        alone = {each.name: value for each, value in values_of(room.baseline, scenario, stakes).items()}
+        for each, end in red_lines(deal_limits(alone, stakes), stakes).items():
+            if each not in lines or each.gain(end, lines[each]) > 0:
+                tighter[each] = end
+    return tighter
 
 
 def collect_searches(seat: Seat) -> bool:

@@ -9,9 +9,10 @@ from typing import Any, Literal, Self
 
 from nile.basin.scenario import Scenario, StoredScenario
 from nile.decisions.bargaining import stakes_on
+from nile.decisions.in_force import checked, worked_out
 from nile.errors import InputError
 from nile.fronts.collection import Collection
-from nile.fronts.front import Front
+from nile.fronts.front import Front, Progress
 from nile.fronts.rules import NO_AGREEMENT, rule_front
 from nile.fronts.schema import FrontFile
 from nile.rules.rule import Rule
@@ -241,6 +242,25 @@ class Seat:
         """Applied to the latest rule, which after two quick edits is newer than the one on the screen."""
         with self.acting("facilitator", writing=True) as (documents, _):
             arrange_room(documents, {which: edit(getattr(documents.get(Room), which))})
+
+    def work_out_baseline(self, progress: Progress = lambda share: None) -> None:
+        """For the room's assumptions, in place of its no agreement. A draft that is still a copy of that follows."""
+        with self.acting("facilitator") as (documents, _):
+            name = documents.get(Room).scenario
+        alone = worked_out(self.scenario(name), progress)
+        with self.acting("facilitator", writing=True) as (documents, _):
+            room, changes = documents.get(Room), {"baseline": alone.rule, "baseline_for": alone.worked_out_for}
+            if room.draft_start == NO_AGREEMENT and room.draft.clauses == room.baseline.clauses:
+                changes["draft"] = alone.rule.changed(description=room.draft.description)
+            arrange_room(documents, changes)
+
+    def check_baseline(self, progress: Progress = lambda share: None) -> None:
+        """Tell the room whether a party could do noticeably better alone than under its no agreement."""
+        with self.acting("facilitator") as (documents, _):
+            room = documents.get(Room)
+        check = checked(self.scenario(room.scenario), room.baseline, progress)
+        with self.acting("facilitator", writing=True) as (documents, _):
+            arrange_room(documents, {"baseline_check": check})
 
     def adopt(self, scenario: Scenario) -> None:
         """A red line on an indicator that the new basin lacks rests until it returns: a refusal would betray it."""

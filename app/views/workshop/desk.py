@@ -8,6 +8,7 @@ import streamlit as st
 
 from nile.errors import InputError
 from nile.fronts.evaluation import runs_on
+from nile.workshop.agenda import countries_of
 from nile.workshop.archive import create_workshop, import_workshop
 from nile.workshop.documents import STEPS, Link
 from nile.workshop.seat import Seat
@@ -17,7 +18,7 @@ from ... import access, library, setting
 from ...downloads import download_button
 from ...view import current_view
 from ...widgets import acting, plain, reporting_errors
-from .. import certificate
+from .. import certificate, no_agreement
 from ..training import runs_panel
 from .scene import Scene
 
@@ -46,7 +47,9 @@ def open_workshop() -> Seat | None:
         st.caption(plain(f"It starts with your current assumptions on {basin.label}: {', '.join(basin.countries)}."))
         st.caption(plain(f"It takes the fronts for that river that are ticked on the Explore page: {names}."))
         if st.form_submit_button("Start", type="primary"):
-            with st.spinner("Working out what happens with no agreement"):
+            countries_of(basin)  # a refusal should not wait for no agreement
+            no_agreement.required(scenario)
+            with st.spinner("Starting"):
                 _enter(create_workshop(title, scenario, fronts))
             st.rerun()
     for store in Store.all():

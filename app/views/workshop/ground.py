@@ -46,7 +46,7 @@ def _overlap(scene: Scene) -> None:
     if scene.leads and scene.sight.with_red_lines:
         search = acting(lambda: aim_search(scene.seat, list(policies.fronts.values()), scene.scenario).launch())
         busy = any(run.status().is_active for run in Run.all())
-        hint = "It runs in the background, and what it finds joins the count."
+        hint = "What it finds joins the count. Once a policy is acceptable to all, it aims at deals within the lines."
         st.button("Search towards the red lines", help=hint, on_click=search, disabled=busy)
     if scene.room.searches:
         st.caption(f"Searches towards the red lines that have ended: {scene.room.searches}.")

@@ -21,6 +21,7 @@ from .. import deal, rules
 from ..frame import draw_lines
 from ..rule_form import rule_form, show_clauses
 from .ground import which_are_shown
+from .opening import baseline_standing
 from .scene import Scene
 
 
@@ -35,6 +36,7 @@ def shortlist(scene: Scene) -> None:
 
 
 def _proposed(scene: Scene) -> list[str]:
+    """Returns the proposed policies, or else the one nearest to a deal."""
     ground = scene.ground
     proposed = ground.proposed.proposals
     if ground.shown:
@@ -49,6 +51,7 @@ def _proposed(scene: Scene) -> list[str]:
         if len(ground.shown) < ground.count.acceptable:
             note += " A search towards the red lines may bring in others, and so may a delegation that reveals its own."
         st.warning(plain(note))
+        return list(dict.fromkeys(each.nearest for each in proposed.values() if each.nearest))
     for column, (method, choice) in zip(st.columns(len(proposed), border=True), proposed.items(), strict=True):
         title, explanation = METHODS[method]
         column.markdown(f"**{title}**  \n{plain(choice.policy or 'No proposal')}")
@@ -64,6 +67,7 @@ def proposals(scene: Scene) -> None:
     agenda, ground = scene.agenda, scene.ground
     with st.container():  # one element, so that the shortlist's box keeps its place and what is being typed
         names = _proposed(scene)
+        baseline_standing(scene, with_buttons=False)
     on_show = scene.room.on_show or next(iter(names), NO_AGREEMENT)
     compared = list(dict.fromkeys([on_show, *scene.room.shortlist, *names]))
     shortlist(scene)
@@ -76,6 +80,8 @@ def proposals(scene: Scene) -> None:
 def _closer_look(scene: Scene, policy: str, names: Sequence[str]) -> None:
     policies, objectives = scene.agenda.policies, scene.agenda.objectives
     st.subheader(plain(f"A closer look at {policy}"), anchor=False)
+    interests = [each for each, weight in scene.agenda.stakes.items() if weight]
+    deal.verdict(policies.table.loc[policy], policies.table.loc[NO_AGREEMENT], interests, scene.scenario.basin)
     pick = (lambda name: acting(lambda: scene.seat.arrange(on_show=name))()) if scene.leads else None
     draw_lines(
         [policy, NO_AGREEMENT], scene.lines.loc[list(names)], objectives, "candidates", on_pick=pick, height_px=280
@@ -115,18 +121,15 @@ def stress_tests(scene: Scene) -> None:
 
 def written_rule(scene: Scene) -> None:
     policies, room = scene.agenda.policies, scene.room
-    if scene.leads:
-        text, effects = rules.side_by_side()
-    else:
-        text, effects = st.container(), st.container()
-    with text:
+    editing, beside = rules.side_by_side() if scene.leads else (st.container(), st.container())
+    with beside:  # first, because it is what people wait for
+        rules.effects(room.draft, room.baseline, scene.scenario, policies, scene.agenda.objectives)
+    with editing:
         if scene.leads:
             _edit_draft(scene)
         else:
             show_clauses(room.draft, scene.scenario.basin)
         shortlist(scene)
-    with effects:
-        rules.effects(room.draft, room.baseline, policies, scene.agenda.objectives)
 
 
 def _edit_draft(scene: Scene) -> None:
