@@ -19,6 +19,16 @@ from playwright.sync_api import Page
 LAPTOP = {"width": 1280, "height": 720}
 PHONE = {"width": 390, "height": 844}
 PLOT = ".parallel-plot[data-axes]"
+_QUICKLY = """
+import runpy, sys
+from nile.decisions import baseline
+search = baseline.best_response
+baseline.best_response = lambda *arguments: search(*arguments[:5], effort=0.005)
+del sys.argv[:3]
+runpy.run_module(sys.argv[0], run_name="__main__")
+"""
+QUICK_BASELINES = (sys.executable, "-c", _QUICKLY)
+"""A launcher whose server works out no agreement with a two-hundredth of the effort."""
 
 
 class Server:

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from nile.basin.files import basin_bytes, load_basin
 from nile.basin.scenario import Scenario, load_scenario
+from nile.decisions.baseline import no_agreement
 from nile.decisions.stress import stressed
 from nile.fronts.evaluation import evaluate
 from nile.fronts.files import load_front, shipped_fronts
@@ -27,9 +28,10 @@ def open_basin(page, basin, path):
     page.get_by_role("tabpanel", name="Basin file").locator("input[type=file]").set_input_files(path)
 
 
-def test_the_practice_river_is_chosen_trained_replayed_and_stressed(chromium, server):
+def test_the_practice_river_is_chosen_trained_replayed_and_stressed(chromium, server, quick_baselines):
     scenario = load_scenario("practice-river")
     objectives = list(scenario.basin.objective_names)
+    no_agreement(scenario)  # kept on disk, it spares the training a search
     with open_page(chromium, f"{server.url}/assumptions?{ONLY_RULES}&stress=drought-1978") as page:
         choose(page, "Basin", "practice-river")
         expect(page.get_by_text("simulated on practice-river. A fictional river")).to_be_visible()

@@ -16,6 +16,7 @@ from workshops import (
     AWKWARD,
     COUNTRIES,
     PASSPHRASE,
+    WASTEFUL,
     delegation,
     link_of,
     on_few_futures,
@@ -30,7 +31,7 @@ from nile.basin.scenario import load_scenario
 from nile.files import shipped
 from nile.fronts.evaluation import evaluate
 from nile.fronts.files import load_front
-from nile.rules.rule import KINDS, Rule
+from nile.rules.rule import KINDS
 from nile.training.runs import Run
 from nile.workshop.archive import create_workshop
 from nile.workshop.documents import GROUND_STEP, LINES_STEP, STEPS
@@ -47,13 +48,6 @@ LINES = {
 TITLE = "=1+1 <b>مفاوضات</b> **የዓባይ** ![x](http://127.0.0.1:9/x.png) :red[a]"
 NOTES = "<img src=x onerror=alert(1)> **ماء** ውሃ"
 DISSENT = '=HYPERLINK("x") </script><i>لا</i> _አይ_'
-WASTEFUL = Rule(
-    clauses=[
-        {"kind": "power", "dam": "GERD", "mw": 6000},
-        *({"kind": "demand", "dam": dam, "percent": 50} for dam in ("Roseires", "Sennar", "HAD")),
-    ]
-)
-"""As no agreement, it leaves every country much to gain."""
 
 
 @pytest.fixture
@@ -399,7 +393,7 @@ def test_no_screen_receives_more_of_a_search_than_the_dozen_that_are_shown(share
 
 
 @pytest.mark.parametrize("name", ["practice-river", "awkward"])
-def test_every_step_is_drawn_for_the_parties_of_another_river(chromium, server, name):
+def test_every_step_is_drawn_for_the_parties_of_another_river(chromium, server, quick_baselines, name):
     basin = river_of(AWKWARD) if name == "awkward" else load_basin(name)
     facilitator = Seat(create_workshop("Talks", on_few_futures(basin), []))
     country = basin.countries[0 if name == "practice-river" else -2]

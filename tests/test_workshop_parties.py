@@ -30,6 +30,8 @@ from nile.workshop.seat import NotAllowed, Seat
 
 TABLE = {"inflow_bcm": [4, 8], "level_m": [860, 890], "release_bcm": [[3.1, 4.2], [5.3, 6.4]]}
 
+pytestmark = pytest.mark.usefixtures("quick_baselines")
+
 
 def agenda_of(seat):
     return Agenda(seat.look().room, policies_of(seat))

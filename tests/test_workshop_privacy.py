@@ -2,12 +2,13 @@
 
 import json
 import os
+import shutil
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
-from workshops import PASSPHRASE, delegation, on_few_futures, policies_of, seats_in, some_of
+from workshops import PASSPHRASE, WASTEFUL, delegation, on_few_futures, policies_of, seats_in, some_of, with_clause
 
 from nile.decisions.overlap import as_limits, well_inside
 from nile.decisions.picks import costs_of, within
@@ -15,10 +16,11 @@ from nile.errors import InputError
 from nile.fronts.collection import Collection
 from nile.fronts.evaluation import evaluate
 from nile.fronts.files import user_fronts
+from nile.fronts.front import Front
 from nile.objective import Objective, signs
 from nile.workshop.agenda import fronts_of
 from nile.workshop.archive import create_workshop, import_workshop
-from nile.workshop.documents import GROUND_STEP, PROPOSALS_STEP
+from nile.workshop.documents import GROUND_STEP, PROPOSALS_STEP, Room
 from nile.workshop.search import aim_search, collect_searches
 from nile.workshop.seat import NotAllowed, Seat
 from nile.workshop.store import opened
@@ -120,6 +122,41 @@ def test_a_search_stays_out_of_sight_until_a_few_of_its_policies_are_shown(seats
     assert len(added) <= 12 < count.policies - len(before.table)
 
 
+def test_a_search_aims_at_deals_only_once_the_lines_overlap(seats):
+    facilitator, policies = seats["facilitator"], policies_of(seats["Egypt"])
+
+    def order():
+        run = aim_search(facilitator, list(policies.fronts.values()), policies.scenario)
+        order = run.order()
+        shutil.rmtree(run.folder)
+        return order
+
+    assert not order().request.deals
+    facilitator.arrange(baseline=WASTEFUL)
+    seats["Egypt"].move_red_lines({"egypt_worst_year_bcm": 99})
+    seats["Sudan"].set_stakes({"khartoum_low_fraction": 1})
+    aimed = order()
+    assert (aimed.request.deals, aimed.request.baseline, aimed.shows_finds) == (True, WASTEFUL, False)
+    assert set(aimed.request.limits) == {"egypt_worst_year_bcm", "khartoum_low_fraction"}
+
+
+def test_the_nearest_to_a_deal_is_one_that_is_shown_and_has_the_rooms_name(basin):
+    scenario = on_few_futures(basin)
+    facilitator = Seat(create_workshop("Talks", scenario, []))
+    with facilitator.acting(writing=True) as (documents, _):  # so that all but no agreement comes from the search
+        documents.put(documents.get(Room).changed(fronts=(), step=PROPOSALS_STEP))
+    alone = facilitator.look().room.baseline
+    draining = [with_clause(alone, kind="monthly-release", dam="GERD", m3s=m3s) for m3s in range(2200, 3200, 50)]
+    facilitator.add_search(Front.of_rules("found", draining))
+    delegation(facilitator, "Egypt").move_red_lines({"egypt_worst_year_bcm": 99})
+    ground = facilitator.ground()
+    choice = ground.proposed.proposals["nash"]
+    assert choice.policy is None
+    assert choice.nearest.startswith("search1-")
+    assert choice.nearest in set(ground.shown) & set(ground.proposed.figures.values)
+    assert f"The nearest is {choice.nearest}, under which Ethiopia loses" in choice.note
+
+
 def test_the_margin_is_secret_and_a_line_that_cannot_be_cleared_does_not_expose_the_others():
     wide, tight = Objective(name="wide", title="Wide"), Objective(name="tight", title="Tight", lower_is_better=False)
     table = pd.DataFrame(np.random.default_rng(0).random((4000, 2)), columns=["wide", "tight"]).rename(str)
@@ -149,6 +186,7 @@ def prepared(basin, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NILE_HOME", str(tmp_path_factory.mktemp("prepared")))
         facilitator = Seat(create_workshop("Talks", scenario, fronts))
+        facilitator.arrange(baseline=WASTEFUL)  # so that there are deals to propose
         keys = {country: delegation(facilitator, country).key for country in INDICATORS}
     return facilitator.store.path.read_bytes(), keys, policies_of(facilitator)
 
@@ -183,7 +221,8 @@ def lines_cleared_after_a_search(prepared, draw, chance):
         fronts_of(room, lambda name: policies.fronts.get(name) or facilitator.front(name)), scenario
     ).table
     proposed = [each.policy for each in ground.proposed.proposals.values() if each.policy]
-    seen = sorted({*ground.shown, *proposed, *table.index.difference(policies.table.index)})
+    nearest = [each.nearest for each in ground.proposed.proposals.values() if each.nearest]
+    seen = sorted({*ground.shown, *proposed, *nearest, *table.index.difference(policies.table.index)})
     assert 0 < len(seen) <= 12
     everything = pd.concat([table, Collection.of([found], scenario).table])
 
@@ -206,3 +245,4 @@ def test_the_worst_acceptable_value_seen_does_not_give_a_line_away(prepared, dra
     assert cleared.tolist() == possible.tolist()
     assert all_cleared >= least
     assert cleared.sum() >= 10
+    assert has_proposal.sum() >= 10

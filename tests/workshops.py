@@ -10,6 +10,7 @@ from nile.basin.scenario import Scenario, load_scenario
 from nile.basin.schema import Basin
 from nile.fronts.collection import Collection
 from nile.fronts.files import load_front
+from nile.rules.rule import Rule
 from nile.workshop.agenda import fronts_of
 from nile.workshop.archive import create_workshop
 from nile.workshop.seat import Seat
@@ -20,6 +21,13 @@ AWKWARD = (
     *("facilitator", "projector", "Countries approving", "South", "South bank", "بلاد النهر"),
     *("1+1 **b** :red[c] ![x](x.png)", "A <img src> {0} $x$ |"),
 )
+WASTEFUL = Rule(
+    clauses=[
+        {"kind": "power", "dam": "GERD", "mw": 6000},
+        *({"kind": "demand", "dam": dam, "percent": 50} for dam in ("Roseires", "Sennar", "HAD")),
+    ]
+)
+"""As no agreement, it leaves every country much to gain."""
 
 
 def delegation(facilitator, country):
