@@ -35,7 +35,9 @@ def judged(name: str, scenario: Scenario) -> tuple[dict[str, float], pd.DataFram
     steps = steps_gained(table, alone, interests)
     deals = steps[is_deal(steps)]
     counts = {"policies": len(table), "keep the limits": keeps.mean(), "beaten": behind.mean(), "deals": len(deals)}
-    return counts | {"noticeably apart": len(distinct(deals.to_numpy()))}, deals * [each.noticeable for each in interests]
+    return counts | {"noticeably apart": len(distinct(deals.to_numpy()))}, deals * [
+        each.noticeable for each in interests
+    ]
 
 
 def fronts() -> None:
@@ -52,7 +54,11 @@ def fronts() -> None:
 def alone() -> None:
     for seed in range(1, 6):
         found = deviations(SHOWN, no_agreement(SHOWN), seed)
-        print(f"Seed {seed}, gain in noticeable differences:", {each.country: round(each.gain, 2) for each in found}, flush=True)
+        print(
+            f"Seed {seed}, gain in noticeable differences:",
+            {each.country: round(each.gain, 2) for each in found},
+            flush=True,
+        )
 
 
 def wall_time() -> None:

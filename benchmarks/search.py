@@ -90,12 +90,18 @@ def published() -> None:
     theirs = load_front(reference("sari-2022/baseline_results.csv"))
     fronts = [train(sari, Request(evaluations=50_000, seed=seed)) for seed in SEEDS]
     print("Hypervolume:", summary([volume(front, sari) for front in fronts]))
-    print("Dominated:", summary([coverage(front.costs(front.objectives), theirs.costs(front.objectives)) for front in fronts]))
+    print(
+        "Dominated:",
+        summary([coverage(front.costs(front.objectives), theirs.costs(front.objectives)) for front in fronts]),
+    )
 
 
 def traces() -> None:
     """The shipped fronts were trained for 20 years, and the traces last 50."""
-    fronts, scenarios = [load_front(name) for name in ("compass", "rules", "mones", "emodps")], {"generated": load_scenario()}
+    fronts, scenarios = (
+        [load_front(name) for name in ("compass", "rules", "mones", "emodps")],
+        {"generated": load_scenario()},
+    )
     for name in ("baseline", "persistent"):
         whole = load_scenario(inflows=reference(f"wheeler-2018/{name}.csv.gz"))
         cut = Scenario.of(whole.basin, Futures.recorded(whole.futures.flows_m3s[:, :240], 2018, name))
@@ -115,7 +121,14 @@ def wall_time() -> None:
     print(f"The default training: median {statistics.median(times):.1f} s, worst {max(times):.1f} s")
 
 
-PARTS = {"default": default, "pymoo": against_pymoo, "forms": forms, "published": published, "traces": traces, "time": wall_time}
+PARTS = {
+    "default": default,
+    "pymoo": against_pymoo,
+    "forms": forms,
+    "published": published,
+    "traces": traces,
+    "time": wall_time,
+}
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:
         PARTS[part]()
