@@ -99,7 +99,8 @@ def _needed_by(basin: Basin, country: str, names: Collection[str]) -> Basin:
     own = {part.name for part in basin.parts if getattr(part, "country", None) == country}
     own |= {part.name for name in names for part in basin.indicators[name].parts}
     feeding = {part.name for part in basin.parts if any(each.name in own for each in basin.network.below(part))}
-    return basin.without(part.name for part in basin.parts if part.name not in own | feeding and part.kind != "inflow")
+    needed = own | feeding | {district.takes_demand_of for district in basin.districts}
+    return basin.without(part.name for part in basin.parts if part.name not in needed and part.kind != "inflow")
 
 
 def best_response(
