@@ -36,7 +36,18 @@ _LOCK_WITHIN_S = 1.0
 """Whoever asks for a status holds the lock for a moment."""
 _LIMIT_MB = 1000
 _WINDOWS_FLAGS = ("CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP", "IDLE_PRIORITY_CLASS")
-_DECIDING = ("basin", "rules", "policies", "simulation", "environments", "search", "dqn", "training")
+_DECIDING = (
+    "basin",
+    "rules",
+    "policies",
+    "simulation",
+    "environments",
+    "search",
+    "dqn",
+    "fronts",
+    "decisions",
+    "training",
+)
 _SOURCES = [path for name in _DECIDING for path in sorted((Path(__file__).parents[1] / name).glob("*.py"))]
 CODE_DIGEST = digest(*(path.read_text("utf-8") for path in _SOURCES))
 """Of the code that gives a checkpoint its meaning. A version number would miss the changes between releases."""
