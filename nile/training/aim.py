@@ -22,6 +22,8 @@ from nile.units import Floats
 _MOST_STARTS = 200
 _LEAST_SPAN = 20
 """In noticeable differences."""
+_FAMILIES = {RULES: "rule", "rbf": "rbf", "network": "network"}
+"""The policy forms that stand for any front of their family. A published form takes no start."""
 
 
 def target_of(limits: Limits, objectives: Sequence[Objective], costs: Floats) -> Target:
@@ -35,7 +37,7 @@ def target_of(limits: Limits, objectives: Sequence[Objective], costs: Floats) ->
 def can_vary(front: Front, request: Request) -> bool:
     family = front.simulated_form().family
     if request.policy or request.algorithm == "rules":
-        return family == {RULES: "rule", "rbf": "rbf", "published-rbf": "rbf"}.get(request.form_name, "network")
+        return family == _FAMILIES.get(request.form_name)
     return family != "q"  # too many weights to vary blindly
 
 
@@ -47,7 +49,8 @@ def check_chosen_starts(fronts: Sequence[Front], request: Request) -> None:
     """Refuses a front that the user named, and that `starting_front` would pass over whatever it holds."""
     for front in fronts:
         if not can_vary(front, request):
-            raise InputError(f"--start {front.name}: {request.algorithm} cannot start from policies of that form")
+            searcher = f"--policy {request.policy}" if request.policy else request.algorithm
+            raise InputError(f"--start {front.name}: {searcher} cannot start from policies of that form")
         if (request.keep_start or not request.is_aimed) and not _are_alike(front, fronts[0]):
             raise InputError(f"--start {front.name}: has another form than {fronts[0].name}, and a search varies one")
 

@@ -9,7 +9,7 @@ import pandas as pd
 from nile.basin.futures import Futures, Stream
 from nile.basin.scenario import Scenario
 from nile.decisions.baseline import no_agreement, operating_limits
-from nile.decisions.deals import distinct
+from nile.decisions.deals import deals_in, distinct
 from nile.decisions.picks import Limits, within
 from nile.decisions.robustness import red_lines
 from nile.errors import InputError
@@ -125,6 +125,10 @@ class RiverTraining(Training):
         return rule_front("baseline", self.request.baseline or no_agreement(self.scenario))
 
     @cached_property
+    def _interests_alone(self) -> pd.Series:
+        return evaluate(self._baseline, self.scenario, self.scenario.basin.interests).table().iloc[0]
+
+    @cached_property
     def _first_policies(self) -> Floats | None:
         if self.holds_rules:
             return self._rule_space.starts if len(self._rule_space.starts) else None
@@ -215,7 +219,10 @@ class RiverTraining(Training):
             return {}
         rows = np.array(inside)[thin(archive.costs[inside], _FINDS)]
         values, _ = self._scorer.measure(archive.parameters[rows], self.scenario.futures, EXACT)
-        return within(pd.DataFrame(values, columns=list(self.names)), self._aim).to_dict("list")
+        found = within(pd.DataFrame(values, columns=list(self.names)), self._aim)
+        if self.request.deals:  # its limits also admit what gains nobody anything
+            found = deals_in(found, self._interests_alone, self.scenario.basin)
+        return found.to_dict("list")
 
     def finish(self, search: Search, name: str) -> Front:
         basin, request = self.scenario.basin, self.request
@@ -231,6 +238,9 @@ class RiverTraining(Training):
         costs, target = values * signs(self.objectives), self._target(futures)
         worthwhile = np.flatnonzero(self._is_worthwhile(costs, breaches, futures))
         rows, settings = self._chosen(search, costs[worthwhile], target)
+        if self.start_front:  # whose form it has, whatever the algorithm's own
+            family = self.problem.form.family
+            settings["policy"] = RULES if family == "rule" else family
         if request.deals:  # those that people can tell apart come first
             apart = distinct(-costs[worthwhile] / [each.noticeable for each in self.objectives])
             rows = np.array(list(dict.fromkeys([*apart, *rows]))[: request.size])
