@@ -8,6 +8,7 @@ from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 
 from nile.basin.files import load_basin
+from nile.decisions import baseline
 from nile.files import shipped
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -25,6 +26,13 @@ def unavailable(reason):
 def nile_home(tmp_path, monkeypatch):
     monkeypatch.setenv("NILE_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def quick_baselines(monkeypatch):
+    """No agreement is worked out with a two-hundredth of the effort, in this process."""
+    search = baseline.best_response
+    monkeypatch.setattr(baseline, "best_response", lambda *arguments: search(*arguments[:5], effort=0.005))
 
 
 @pytest.fixture(scope="session")

@@ -5,15 +5,20 @@ from pathlib import Path
 
 import numpy as np
 
+from nile.basin.files import basin_bytes
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
 from nile.fronts.files import load_front
 from nile.policies.families import bounds
 from nile.policies.wirings import published_rbf_form
+from nile.rules.rule import Rule
+from nile.rules.usual import MeetDemand, PassInflow
 from nile.simulation.replay import replay
 from nile.units import MONTH_SECONDS
 
 OLD_DEFAULT = Path(__file__).parent / "fixtures" / "eastern-nile-0.2.0.toml"
+STRAW_MAN = Rule(clauses=(PassInflow(dam="Tank"), MeetDemand(dam="Pond", percent=50)))
+"""On `two_party_basin`, each party could do far better alone."""
 
 
 def tank(**changes):
@@ -44,6 +49,27 @@ def farm(demand_m3s, **changes):
 def small_basin(*river, **changes):
     document = {"name": "small", "first_year": 2000, "horizon_months": 12, "initial_inflow_m3s": 0, "river": river}
     return Basin.checked(document | changes, "small")
+
+
+def two_party_basin(demand_m3s=120):
+    """The spring is dry from July, when the farm needs water. Upland's plant could yield its 60 MW all the time."""
+    plant = {"capacity_mw": 60, "turbine_flow_m3s": 500, "efficiency": 1, "tailwater_m": 0}
+    return small_basin(
+        spring(0) | {"mean_m3s": [200] * 6 + [0] * 6},
+        tank(country="Upland", plant=plant, initial_storage_mcm=8000),
+        tank(name="Pond", country="Lowland", storage_mcm=[0, 30_000], area_km2=[300, 300]),
+        farm(np.repeat([0, demand_m3s], 6), country="Lowland"),
+        horizon_months=60,
+        parties=[
+            {"name": "Upland", "interests": {"upland_firm_power_mw": 1}},
+            {"name": "Lowland", "interests": {"lowland_deficit_bcm": 0.01}},
+        ],
+    )
+
+
+def written(basin, folder):
+    (path := folder / f"{basin.name}.toml").write_bytes(basin_bytes(basin))
+    return path
 
 
 def constant_policy(basin, requests_m3s):

@@ -9,6 +9,7 @@ import torch
 from commands import nile
 from gymnasium.utils.env_checker import check_env
 
+from nile.basin.scenario import Scenario
 from nile.dqn.networks import exported, initial_layers, q_values
 from nile.dqn.settings import paper_settings
 from nile.environments.catalogue import raw_hypervolume, true_front
@@ -119,6 +120,17 @@ def test_dqn_on_the_river_reports_its_thresholds_and_replays(tmp_path):
     assert "(maximised)" in result.err
     assert len(nile("replay", out, 0).table()) == 240
     assert len(json.loads(nile("compare", out, "dqn", "--json").out)) == 2
+
+
+def test_automatic_thresholds_on_a_river_are_in_the_objectives_units(basin):
+    training = training_for(Scenario.of(basin, count=2), Request(algorithm="dqn-tlo"))
+    env = training.optimiser.make_environment()
+    # Over twenty years: BCM short, months low, BCM short, and TWh.
+    returns = np.array([[-20.0, -24, -10, 300], [-60, -72, -2, 310]])
+    np.testing.assert_allclose([env.objectives_of(each) for each in returns], [[1, 0.1, 0.5, 15], [3, 0.3, 0.1, 15.5]])
+    # Each lies halfway to the next worse value, or else is half as bad again.
+    thresholds = np.unique(training.preferences.current(returns), axis=0)
+    np.testing.assert_allclose(thresholds, [[2, 0.2, 0.75], [4.5, 0.45, 0.3]])
 
 
 @pytest.mark.parametrize("algorithm", ["compass", "mones", "emodps"])

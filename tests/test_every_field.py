@@ -1,6 +1,8 @@
 """Each field of a basin file changes a result or something shown, or is refused."""
 
+import os
 import typing
+from unittest.mock import patch
 
 import pytest
 from pydantic import BaseModel
@@ -14,7 +16,9 @@ from nile.basin.stresses import stresses_of, under_stress
 from nile.basin.uncertainty import uncertainties
 from nile.charts.schematic import river_schematic
 from nile.charts.series import level_chart
+from nile.decisions.deals import power_prices
 from nile.errors import InputError
+from nile.fronts.rule_space import plain_rule
 from nile.policies.wirings import published_rbf_form
 from nile.simulation.replay import replay
 from nile.simulation.rollout import Simulator
@@ -23,7 +27,6 @@ from nile.training.request import Request
 from nile.training.train import train
 
 ONE_VALUE = ("kind", "format_version")
-UNSEEN = ("Basin.search_limits", "Basin.tariff_usd_per_mwh", "SearchLimit.")
 
 
 def models(annotation):
@@ -138,12 +141,17 @@ def results(basin, form, parameters):
     months = replay(form, parameters[0], scenario)
     yield list(months.series), months.table().to_numpy().tobytes(), months.water_balance().to_csv()
     yield [level_chart({"": months}, 0, dam).layout for dam in basin.dams], river_schematic(months, 0, 0).to_json()
-    yield train(scenario, Request(evaluations=64, size=2), jobs=1).curve[-1][2]
+    alone = dict.fromkeys(basin.indicators, 1.0)
+    yield power_prices(dict.fromkeys(basin.indicators, 0.0), alone, basin)
+    with patch("nile.decisions.baseline.work_out", lambda scenario: plain_rule(scenario.basin)):  # it is slow
+        front = train(scenario, Request(evaluations=64, size=2), jobs=1)
+    yield front.curve[-1][2], front.identity
 
 
 @pytest.fixture(scope="module")
-def usual(extended, policies):
-    return list(results(extended, *policies))
+def usual(extended, policies, tmp_path_factory):
+    with patch.dict(os.environ, NILE_HOME=str(tmp_path_factory.mktemp("home"))):
+        return list(results(extended, *policies))
 
 
 def edits(basin, model, field):
@@ -162,13 +170,11 @@ def edits(basin, model, field):
                 yield edited
 
 
-def case(model, field):
-    name = f"{model.__name__}.{field}"
-    unseen = pytest.mark.xfail(name.startswith(UNSEEN), reason="none of these results uses it", strict=True)
-    return pytest.param(model, field, id=name, marks=unseen)
-
-
-FIELDS = [case(model, field) for model in dict.fromkeys(models(Basin)) for field in model.model_fields]
+FIELDS = [
+    pytest.param(model, field, id=f"{model.__name__}.{field}")
+    for model in dict.fromkeys(models(Basin))
+    for field in model.model_fields
+]
 
 
 @pytest.mark.parametrize(("model", "field"), FIELDS)

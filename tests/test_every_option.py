@@ -1,6 +1,5 @@
 """Each option of each command changes the result, or is refused by name."""
 
-import json
 import os
 import shutil
 from pathlib import Path
@@ -9,10 +8,12 @@ from unittest.mock import patch
 import pytest
 import typer
 from commands import nile
+from rivers import written
 
 from nile.basin.files import load_basin
 from nile.basin.inflows import template_csv
 from nile.cli import app
+from nile.fronts.files import load_front
 from nile.workshop.certificates import made_certificate
 
 CHANGES, REFUSED = "changes", "refused"
@@ -48,6 +49,8 @@ CASES = {
         **LIMITS,
         **WORKERS,
         **dict.fromkeys(["--algorithm mones", "--seed 1", "--futures 2", "--size 1", "--start emodps"], CHANGES),
+        **dict.fromkeys(["--policy rbf", "--policy rules"], CHANGES),
+        **dict.fromkeys(["--policy forest", "--keep-start"], REFUSED),
         "--env nile/DeepSeaTreasure3-v0": CHANGES,
         "--objective egypt_worst_year_bcm --objective ethiopia_energy_twh": CHANGES,
         **dict.fromkeys(["--seconds 1", "--preference 1,1,1,1", "--dqn dueling=true", "--paper"], REFUSED),
@@ -55,13 +58,16 @@ CASES = {
     },
     "train --evaluations 130": {"--out made.json": CHANGES, "--overwrite": REFUSED},
     "train --evaluations 130 --out taken.json": {"--overwrite": CHANGES},
-    "train --out made.json --basin sari-2022 --size 5": {"--evaluations 130": CHANGES},
+    "train --out made.json --env nile/DeepSeaTreasure3-v0": {"--evaluations 30": CHANGES},
+    f"{TRAIN} --start compass --futures 1 --size 2": {"--keep-start": CHANGES, "--policy published-rbf": REFUSED},
+    f"{TRAIN} --inflows record.csv --size 3": {"--deals": CHANGES},
     f"{TRAIN} --inflows record.csv": {"--unit mcm": CHANGES},
     f"{TRAIN} --basin sari-2022": {"--futures 2": REFUSED},
     ON_ENVIRONMENT: {
         **NO_RIVER,
         **dict.fromkeys([*LIMITS, "--start mones", "--objective treasure"], REFUSED),
-        "--seed 1": CHANGES,
+        **dict.fromkeys(["--deals", "--keep-start", "--policy rules"], REFUSED),
+        **dict.fromkeys(["--seed 1", "--policy rbf"], CHANGES),
     },
     DQN: dict.fromkeys(["--preference 1,1", "--dqn dueling=true", "--paper"], CHANGES),
     "train": {"--resume ghost": REFUSED},
@@ -94,11 +100,20 @@ CASES = {
     },
     "bargain compass": {
         **RIVER,
-        **LIMITS,
+        **dict.fromkeys(["--at-most egypt_deficit_bcm=0", "--at-least ethiopia_energy_twh=15.3"], CHANGES),
         **dict.fromkeys(["--stake ethiopia_firm_power_mw=1", "--baseline release-31bcm", "--json"], CHANGES),
         "--jobs 0": REFUSED,
     },
-    "clauses no-agreement": {"--basin sari-2022": CHANGES},
+    "baseline --inflows record.csv": {
+        **dict.fromkeys(["--unit mcm", "--without Gezira", "--assume evaporation_percent=150", "--seed 1"], CHANGES),
+        **dict.fromkeys(["--check pass-through", "--out made.toml"], CHANGES),
+        **dict.fromkeys(["--jobs 0", "--overwrite", "--out made.csv", "--out taken.toml"], REFUSED),
+    },
+    "baseline --basin sari-2022": {"--inflows record.csv": CHANGES, "--unit mcm": REFUSED},
+    "baseline --assume horizon_years=2": {"--basin sari-2022": CHANGES},
+    "baseline --basin sari-2022 --out taken.toml": {"--overwrite": CHANGES},
+    "baseline --check pass-through": {"--out made.toml": REFUSED},
+    "clauses no-agreement": {"--basin renamed.toml": CHANGES, "--basin practice-river": REFUSED},
     "reproduce": {"--out made.csv": REFUSED, "--jobs 0": REFUSED},
 }
 
@@ -108,6 +123,8 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("record.csv").write_text(template_csv(load_basin().changed(horizon_months=120)))
     Path("taken.json").write_text("{}")
+    Path("taken.toml").touch()
+    written(load_basin().changed(name="renamed").with_part("HAD", title="The High Dam"), tmp_path)
     shutil.copy(made_certificate("127.0.0.1"), "own.pem")
 
 
@@ -117,14 +134,14 @@ def outcome(command):
         result = nile(*command.split(), ok=None)
     made = {}
     for path in Path().glob("made.*"):
-        made[path.name] = json.loads(path.read_text())["parameters"] if path.suffix == ".json" else path.read_text()
+        made[path.name] = load_front(path).identity if path.suffix == ".json" else path.read_text()
         path.unlink()
     if result.code:
         return REFUSED, result.err.splitlines()[-1]
     return result.out, made, streamlit.call_args, result.err if streamlit.called else None
 
 
-@pytest.mark.usefixtures("folder")
+@pytest.mark.usefixtures("folder", "quick_baselines")
 @pytest.mark.parametrize(("command", "options"), CASES.items(), ids=CASES)
 def test_an_option_changes_the_result_or_is_refused_by_name(command, options):
     usual = outcome(command) if CHANGES in options.values() else None

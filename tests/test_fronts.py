@@ -1,33 +1,68 @@
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from pymoo.indicators.igd_plus import IGDPlus
+from rivers import random_policies
 
+from nile.basin.files import load_basin
 from nile.basin.scenario import load_scenario
+from nile.decisions.baseline import operating_limits
+from nile.decisions.deals import distinct, is_deal, steps_gained
 from nile.decisions.picks import best_for, compromise_by_rank, compromise_by_value, within
 from nile.errors import InputError
 from nile.fronts.evaluation import evaluate, is_current
 from nile.fronts.files import front_bytes, load_front, new_front_path, parse_front, shipped_fronts
+from nile.fronts.front import Front
 from nile.fronts.quality import Quality, Yardstick, coverage
 from nile.objective import Objective
+from nile.policies.wirings import published_rbf_form
 from nile.search.pareto import non_dominated, scaled
+from nile.simulation.summary import describe
 
 
 @pytest.fixture(scope="module")
 def front():
-    whole = load_front("emodps")
-    return evaluate(replace(whole, parameters=whole.parameters[:3]), load_scenario())
+    form, scenario = published_rbf_form(load_basin("sari-2022")), load_scenario()
+    objectives = describe(scenario.basin, scenario.basin.objective_names)
+    return evaluate(
+        Front("emodps", objectives, {}, form, random_policies(form, 3).clip(0), origin=load_front("emodps").origin),
+        scenario,
+    )
+
+
+@pytest.fixture(scope="module")
+def alone():
+    return evaluate(load_front("no-agreement"), load_scenario()).table().iloc[0]
 
 
 @pytest.mark.parametrize("name", ["compass", "mones", "emodps", "rules"])
 def test_a_shipped_search_had_the_stated_budget(name):
     front = load_front(name)
+    futures = re.fullmatch(r"eastern-nile, (\d+) generated futures", front.origin.trained_on)[1]
     assert 50 <= len(front) <= 300
-    assert front.origin.curve[-1][0] == load_front("mones").origin.curve[-1][0] >= 50_000
-    assert front.origin.trained_on == "eastern-nile, 8 generated futures"
+    assert front.curve[-1][0] * int(futures) >= 400_000
+
+
+@pytest.mark.parametrize("name", shipped_fronts())
+def test_shipped_policies_keep_the_operating_limits_and_few_are_beaten_by_no_agreement(name, alone):
+    front, limits = load_front(name), operating_limits(load_scenario())
+    table = front.table()
+    assert len(limits) == 2
+    assert np.all([each.gain(table[each.name], end) >= 0 for each, end in limits.items()], axis=0).mean() >= 0.95
+    gains = np.array([each.gain(table[each.name], alone[each.name]) for each in front.objectives])
+    assert len(gains) == 4
+    assert (gains <= 0).all(axis=0).mean() < 0.05
+    assert len(np.unique(front.parameters, axis=0)) == len(front)
+
+
+@pytest.mark.parametrize("name", ["compass", "rules"])
+def test_a_recommended_front_holds_thirty_deals_that_people_can_tell_apart(name, alone, basin):
+    steps = steps_gained(load_front(name).table(), alone, describe(basin, basin.interests))
+    assert len(distinct(steps[is_deal(steps)].to_numpy())) >= 30
 
 
 @pytest.mark.parametrize("name", shipped_fronts())

@@ -189,6 +189,12 @@ def test_a_basin_without_demand_growth_trains(basin):
         ("--start compass --start dqn", "--start dqn"),
         ("--start compass --start emodps", "--start emodps"),
         ("--algorithm rules --start rules --start mones", "--start mones"),
+        ("--policy thesis-network --start compass", "--start compass"),
+        ("--policy rbf --start compass", "--start compass"),
+        ("--algorithm rules --policy rbf", "policy form rbf"),
+        ("--algorithm mones --deals", "--deals"),
+        ("--deals --futures 3", "futures"),
+        ("--keep-start", "--keep-start"),
         ("--algorithm dqn-tlo --dqn steps=10", "steps"),
         ("--algorithm dqn-tlo --dqn even_replay=false", "even_replay"),
         ("--algorithm dqn-tlo --dqn batch=8 --dqn batch=9", "batch twice"),
@@ -212,7 +218,7 @@ def test_the_order_of_the_traces_does_not_change_the_front(basin):
     scenarios = [Scenario.of(basin, Futures.recorded(each, 2025, "33 traces")) for each in (wet_to_dry, flows_m3s)]
     one, two = (train(scenario, Request(evaluations=200)) for scenario in scenarios)
     assert one.identity == two.identity
-    seen = RiverTraining(scenarios[0], Request()).futures.flows_m3s
+    seen = RiverTraining(scenarios[0], Request(futures=8)).futures.flows_m3s
     np.testing.assert_array_equal(seen, wet_to_dry[[30, 26, 22, 18, 14, 10, 6, 2]])
 
 
