@@ -9,8 +9,9 @@ from nile.basin.assumptions import assume, assumptions
 from nile.basin.doubts import doubts
 from nile.basin.files import basin_bytes, basin_file_name, parse_basin
 from nile.basin.futures import Futures, monthly_means_m3s, repeated_means_m3s
-from nile.basin.inflow_columns import UNIT_LABELS
+from nile.basin.inflow_mapping import FlowFile
 from nile.basin.inflows import parse_inflows, template_csv
+from nile.basin.reading import UNIT_LABELS, Reading
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
 from nile.basin.stresses import NO_STRESS, stresses_of
@@ -127,7 +128,7 @@ def _record(scenario: Scenario, adopt: Adopt) -> None:
     kinds = ["csv", "tsv", "gz", "zip", "bz2", "xz", "xlsx"]
     file = st.file_uploader("CSV, compressed CSV or Excel", kinds, key=_uploader("inflow"), max_upload_size=100)
     if file is not None:
-        record = parse_inflows(file.getvalue(), file.name, basin, unit)
+        record = parse_inflows([FlowFile(file.getvalue(), file.name)], basin, Reading(unit=unit))
         if st.button(plain(f"Use {record.label}"), type="primary"):
             _take(adopt, Scenario.of(basin, record))
         _preview(record, basin)

@@ -1,8 +1,10 @@
-"""The month of each row of a table, counted from January of the year 0."""
+"""The date of each row of a table. Months are counted from January of the year 0, and a day of 0 stands for none."""
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, timedelta
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -20,22 +22,58 @@ _ORDERS = {"DMY": "day/month/year", "MDY": "month/day/year", "YMD": "year/month/
 _EXCEL_DAY_0 = date(1899, 12, 30)
 _EARLIEST_SHORT_YEAR = 1950
 _UNREADABLE = -1
+_DAY = r"0?[1-9]|[12]\d|3[01]"
+_TWO_YEARS = re.compile(r"(\d{4})\s*[/–-]\s*(\d{4}|\d\d?)")
+_EVE_IN_UTC = re.compile(r"\d{4}-\d\d-\d\d[T ](1[3-9]|2[0-3]):(00|15|30)(:00(\.0+)?)?\s*(Z|UTC|GMT|\+00(:?00)?)")
+_MOSTLY = 0.95
 
 
 def month_label(month: int) -> str:
     return f"{MONTH_NAMES[month % 12]} {month // 12}"
 
 
-def months_of_columns(table: Table, year_heading: str, month_heading: str) -> Integers:
-    years = _read_column(table, year_heading, _year, "is not a year")
-    return 12 * years + _read_column(table, month_heading, _month, "is not a month from 1 to 12, or its English name")
+def month_named(text: str) -> int | None:
+    """From 0, for an English name or a number."""
+    return _MONTH_OF.get(_plain(text).removesuffix("."))
 
 
-def months_of_dates(table: Table, heading: str) -> tuple[Integers, list[str]]:
-    """The months, and notes on how they were read."""
+def read_months(table: Table, heading: str) -> Integers:
+    return _read_column(table, heading, _month, "is not a month from 1 to 12, or its English name")
+
+
+def read_days(table: Table, heading: str) -> Integers:
+    return _read_column(
+        table, heading, lambda text: int(text) if re.fullmatch(_DAY, text) else _UNREADABLE, "is not a day"
+    )
+
+
+def read_years(table: Table, heading: str) -> tuple[Integers, bool]:
+    """And whether they are written as two years, such as 2001/02. A year that is written once holds until the next."""
+    cells = list(table.cells(heading))
+    for row in range(1, len(cells)):
+        cells[row] = cells[row] if cells[row].strip() else cells[row - 1]
+    years = _read_column(table.with_cells(heading, cells), heading, _year, "is not a year")
+    return years, bool(_TWO_YEARS.fullmatch(_plain(cells[0].strip())))
+
+
+def water_year_start(years: Integers, seasons: Integers) -> int | None:
+    """The month, from 0, with which each year's rows begin, if the rows run on from month to month in order."""
+    keep = np.append(True, (np.diff(years) != 0) | (np.diff(seasons) != 0))
+    for order in (1, -1):
+        own_years, own_seasons = years[keep][::order], seasons[keep][::order]
+        steps = (own_seasons - own_seasons[0]) % 12
+        starts = own_seasons[1:][np.diff(own_years) == 1]
+        start = int(np.bincount(starts).argmax()) if len(starts) else int(own_seasons[0]) if steps[-1] == 11 else 0
+        counted = 12 * own_years + (own_seasons - start) % 12
+        if len(counted) > 1 and (np.diff(counted) == 1).mean() > _MOSTLY:
+            return start
+    return None
+
+
+def read_dates(table: Table, heading: str) -> tuple[Integers, Integers, list[str]]:
+    """The months, the days, and notes on how they were read."""
     codes, texts = distinct_cells(table, heading)
-    parts = [_date_parts(text) for text in texts]
-    readings = np.array([_readings(date_parts) for date_parts in parts]).T
+    parts, readings, days = _parsed(tuple(texts))
     unreadable = readings == _UNREADABLE
 
     def first_row(wrong: np.ndarray) -> int:
@@ -48,10 +86,12 @@ def months_of_dates(table: Table, heading: str) -> tuple[Integers, list[str]]:
         cause = f"is not {list(_ORDERS.values())[usual]} like the other rows; write dates as 2027-01"
         raise table.error(first_row(unreadable[usual]), heading, cause)
 
-    # Each month has one row, so an order that crowds the rows into fewer months cannot be the file's.
-    possible = readings[~unreadable.any(axis=1)]
-    spread = np.array([len(np.unique(reading)) for reading in possible])
-    months, *rivals = possible[spread == spread.max()]
+    # An order that crowds the rows into fewer months cannot be the file's.
+    orders = np.flatnonzero(~unreadable.any(axis=1))
+    spread = np.array([len(np.unique(readings[order])) for order in orders])
+    months, *rivals = readings[orders[spread == spread.max()]]
+    day = days[orders[spread.argmax()]][codes]
+    notes = ["Times in UTC were taken to be local midnights."] if _is_eve(texts[0]) else []
     for rival in rivals:
         if (rival != months).any():
             row = first_row(rival != months)
@@ -60,14 +100,22 @@ def months_of_dates(table: Table, heading: str) -> tuple[Integers, list[str]]:
 
     is_short = np.array([not _has_full_year(date_parts) for date_parts in parts])
     if not is_short.any():
-        return months[codes], []
+        return months[codes], day, notes
     years = set((months // 12 % 100).tolist())
     start = min((year for year in years if (year - 1) % 100 not in years), default=0)
     first_year = _EARLIEST_SHORT_YEAR + (start - _EARLIEST_SHORT_YEAR) % 100
     if not is_short.all():
         first_year = int(months[~is_short].min()) // 12 - 50
     months = np.where(is_short, 12 * first_year + (months - 12 * first_year) % 1200, months)
-    return months[codes], [f"Years have two digits, and the first was read as {months.min() // 12}."]
+    return months[codes], day, [*notes, f"Years have two digits, and the first was read as {months.min() // 12}."]
+
+
+@lru_cache(maxsize=1)  # the sheets of a workbook often share their dates
+def _parsed(texts: tuple[str, ...]) -> tuple[list[list[str]], Integers, Integers]:
+    """Each text's parts; and its month and its day, by order and text."""
+    parts = [_date_parts(text) for text in texts]
+    months, days = np.array([_readings(each) for each in parts], np.int64).transpose(2, 1, 0)
+    return parts, months, days
 
 
 def distinct_cells(table: Table, heading: str) -> tuple[Integers, list[str]]:
@@ -93,6 +141,8 @@ def _plain(text: str) -> str:
 
 
 def _year(text: str) -> int:
+    if (both := _TWO_YEARS.fullmatch(text)) and str(int(both[1]) + 1).endswith(both[2]):
+        return int(both[1])
     return int(re.sub(r"\D", "", text)) if re.fullmatch(r"\d{1,5}|[12][,\s]\d{3}", text) else _UNREADABLE
 
 
@@ -100,9 +150,17 @@ def _month(text: str) -> int:
     return _MONTH_OF.get(text.removesuffix("."), _UNREADABLE)
 
 
+def _is_eve(text: str) -> bool:
+    """East of Greenwich, midnight falls on the day before in UTC."""
+    return bool(_EVE_IN_UTC.fullmatch(text))
+
+
 def _date_parts(text: str) -> list[str]:
     if len(text) > 60:
         return []
+    if _is_eve(text):
+        with suppress(ValueError, OverflowError):
+            return (date.fromisoformat(text[:10]) + timedelta(days=1)).isoformat().split("-")
     text = _TIME.sub(" ", _plain(text)).strip()
     if re.fullmatch(r"\d{5}([.,]\d{3,}|[.,]\d)?", text):
         return (_EXCEL_DAY_0 + timedelta(days=int(text[:5]))).isoformat().split("-")
@@ -115,22 +173,23 @@ def _has_full_year(parts: list[str]) -> bool:
     return any(part.isdecimal() and len(part) == 4 for part in parts)
 
 
-def _readings(parts: list[str]) -> list[int]:
-    """The month under each order."""
-    months = [_in_order(parts, order) for order in _ORDERS]
-    # A date such as 2027-01-31 or 31 Jan 2027 says its own order, whatever the other rows do.
-    if _has_full_year(parts) and (len(parts) == 2 or _has_full_year(parts[:1]) or any(map(str.isalpha, parts))):
-        return [max(months)] * len(months)
-    return months
+def _readings(parts: list[str]) -> list[tuple[int, int]]:
+    """The month and the day under each order."""
+    if _has_full_year(parts[:1]):  # 2027-01-31 says its own order, whatever the other rows do
+        return [_in_order(parts, "YMD")] * len(_ORDERS)
+    dates = [_in_order(parts, order) for order in _ORDERS]
+    if _has_full_year(parts) and (len(parts) == 2 or any(map(str.isalpha, parts))):  # so does 31 Jan 2027
+        return [max(dates)] * len(dates)
+    return dates
 
 
-def _in_order(parts: list[str], order: str) -> int:
+def _in_order(parts: list[str], order: str) -> tuple[int, int]:
     fields = order.replace("D", "") if len(parts) == 2 else order
     if len(parts) != len(fields):
-        return _UNREADABLE
+        return _UNREADABLE, 0
     part = dict(zip(fields, parts, strict=True))
-    has_year = re.fullmatch(r"\d\d|\d{4}", part["Y"])
-    has_day = re.fullmatch(r"0?[1-9]|[12]\d|3[01]", part.get("D", "1"))
-    return (
-        12 * int(part["Y"]) + _MONTH_OF[part["M"]] if has_year and has_day and part["M"] in _MONTH_OF else _UNREADABLE
-    )
+    if part["M"] not in _MONTH_OF or not (part["Y"].isdecimal() and len(part["Y"]) in (2, 4)):
+        return _UNREADABLE, 0
+    if "D" in part and not re.fullmatch(_DAY, part["D"]):
+        return _UNREADABLE, 0
+    return 12 * int(part["Y"]) + _MONTH_OF[part["M"]], int(part.get("D", 0))

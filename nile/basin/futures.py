@@ -43,6 +43,8 @@ class Futures:
     notes: tuple[str, ...] = ()
     given: tuple[str | None, ...] = ()
     """For a record: each column's inflow, or None where the file had none."""
+    traces: tuple[str, ...] = ()
+    """For a record: what its file calls each future, if anything."""
     demand_growth: Floats | None = None
     """One rate for each future, in place of all of the basin's."""
     extra_growth: Floats | None = None
@@ -58,9 +60,12 @@ class Futures:
         label: str,
         notes: tuple[str, ...] = (),
         given: tuple[str | None, ...] = (),
+        traces: tuple[str, ...] = (),
     ) -> Self:
         flows_m3s = np.ascontiguousarray(flows_m3s, dtype=float)
-        return cls(flows_m3s, first_year, label, digest(str(flows_m3s.shape), flows_m3s.tobytes()), notes, given=given)
+        return cls(
+            flows_m3s, first_year, label, digest(str(flows_m3s.shape), flows_m3s.tobytes()), notes, given, traces
+        )
 
     def __len__(self) -> int:
         return len(self.flows_m3s)
@@ -78,6 +83,7 @@ class Futures:
             flows_m3s=self.flows_m3s[chosen],
             label=f"{len(chosen):,} of {self.label}",
             fingerprint=digest(self.fingerprint, chosen.tobytes()),
+            traces=tuple(self.traces[row] for row in chosen) if self.traces else (),
             demand_growth=None if self.demand_growth is None else self.demand_growth[chosen],
             extra_growth=None if self.extra_growth is None else self.extra_growth[chosen],
             loss_fractions={reach: losses[chosen] for reach, losses in self.loss_fractions.items()},
@@ -112,7 +118,7 @@ def on_basin(record: Futures, basin: Basin) -> Futures:
             if name is not None:
                 flows_m3s[..., columns.index(name)] = record.flows_m3s[..., column]
     _stress(flows_m3s, monthly_means_m3s(flows_m3s), basin)
-    return Futures.recorded(flows_m3s, record.first_year, record.label, record.notes)
+    return Futures.recorded(flows_m3s, record.first_year, record.label, record.notes, traces=record.traces)
 
 
 def _stress(flows_m3s: Floats, means_m3s: Floats, basin: Basin) -> None:

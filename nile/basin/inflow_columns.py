@@ -1,85 +1,138 @@
-"""Which catchment and which unit each column of an inflow file stands for."""
+"""Which inflow and which unit a heading stands for."""
 
 import re
-from collections.abc import Iterable
-from typing import Literal
+from difflib import SequenceMatcher
 
+from nile.basin.dates import month_named
+from nile.basin.reading import Unit
 from nile.basin.schema import Basin
 from nile.errors import InputError
-from nile.tables.table import Table, normalise, quoted
+from nile.tables.table import normalise, quoted
 
-Unit = Literal["m3s", "mcm", "bcm"]
-
-UNIT_LABELS: dict[Unit, str] = {"m3s": "m³/s", "mcm": "MCM a month", "bcm": "BCM a month"}
+_CUBIC_METRES = r"(m3|cum|cubicmet(er|re)s?)"
+_MILLIONS = rf"(mcm|mm3|hm3|(millions?(of)?|mio|106|1e6){_CUBIC_METRES})"
 _A_MONTH = r"((per|a)?(month|mo)1?)?"
 _UNIT_SPELLINGS: dict[Unit, str] = {
-    "m3s": r"(m3|cubicmet(er|re)s)(per)?(s|sec|second)1?|cms|cumecs?",
-    "mcm": r"(mcm|mm3|hm3|(million|106|1e6)(m3|cubicmet(er|re)s))" + _A_MONTH,
-    "bcm": r"(bcm|km3|(billion|109|1e9)(m3|cubicmet(er|re)s))" + _A_MONTH,
+    "mcm-day": rf"{_MILLIONS}(per|a)?(day|d)1?",
+    "mcm": _MILLIONS + _A_MONTH,
+    "bcm": rf"(bcm|bm3|km3|milliards?|(billions?(of)?|milliards?(of)?|109|1e9){_CUBIC_METRES})" + _A_MONTH,
+    "m3s": rf"{_CUBIC_METRES}(per)?(s|sec|second)1?|cms|cumecs?",
 }
-KEY_COLUMNS = ("trace", "year", "month", "date")
+_FILLER = (
+    "(?:flows?|inflows?|streamflows?|discharges?|volumes?|runoff|q|mean|average|total|monthly|daily|tendaily|observed"
+    "|recorded|natural|naturali[sz]ed|river|station|gauge|gage|at|of|the|in|units?|data)"
+)
+_KEYS = {
+    "trace": "trace",
+    "station": "station|stationname|river|gauge|site",
+    "year": "years?|yr|yyyy|calendaryear",
+    "water year": "(water|hydro|hydrologic|hydrological)years?|wy",
+    "month": "months?|mon|mm",
+    "day": "day|dd",
+    "dekad": "de[ck]ade?",
+    "date": "dates?|datetime|timestamp|timestep|period|yyyymm(dd)?|date(time)?utc",
+    "time": "time|hhmm",
+}
+_NO_FLOW = re.compile(
+    r"flag|quality|remark|comment|note|code|source|status|total$|annual|yearly|^sum$|^mean$|^average$"
+)
+_FOREIGN_UNIT = re.compile(
+    r"(?i)\b(cfs|cusecs?|ft[3³]/s|l/s|acre.?f(ee)?t|[MG]L/d(ay)?|m[3³]/d(ay)?|[mb]cm ?(/|per |a )(year|yr|a))\b"
+)
+_MISSPELT = 0.8
 
 
-def _unit_named(text: str) -> Unit | None:
-    return next((unit for unit, spelling in _UNIT_SPELLINGS.items() if re.fullmatch(spelling, text)), None)
+def key_column(heading: str) -> str | None:
+    """What a column says of its row, such as "year"."""
+    text = normalise(heading)
+    return next((key for key, spellings in _KEYS.items() if re.fullmatch(spellings, text)), None)
 
 
-def identify_columns(table: Table, basin: Basin) -> tuple[dict[str, str], dict[int, str], dict[str, Unit | None]]:
-    """Headings by key column, headings by the index of their catchment, and the unit that each of those names."""
-    names = [normalise(inflow.name) for inflow in basin.inflows]
-    known = ", ".join(inflow.name for inflow in basin.inflows)
-    keys: dict[str, str] = {}
-    catchments: dict[int, str] = {}
-    units: dict[str, Unit | None] = {}
-    for position, heading in enumerate(table.headings):
-        key = normalise(heading)
-        if key in KEY_COLUMNS:
-            keys[key] = heading
-            continue
-        if position == 0 and key in ("", "unnamed0"):  # The index that pandas and R write.
-            keys["index"] = heading
-            continue
-        endings = {index: key.removeprefix(name) for index, name in enumerate(names) if key.startswith(name)}
-        fitting = [index for index, ending in endings.items() if not ending or _unit_named(ending)]
-        if not fitting:
-            column = f"column {quoted(heading)}" if heading else "column without a name"
-            raise InputError(
-                f"{table.source}: unknown {'unit or name in ' if endings else ''}{column}. The known columns are "
-                f"{', '.join(KEY_COLUMNS)}, {known}; a catchment may be followed by m³/s, MCM or BCM"
-            )
-        index = min(fitting, key=lambda index: (len(endings[index]), basin.inflows[index].name != heading))
-        if index in catchments:
-            both = f"{quoted(catchments[index])} and {quoted(heading)}"
-            raise InputError(f"{table.source}: columns {both} are both {basin.inflows[index].name}")
-        catchments[index], units[heading] = heading, _unit_named(endings[index])
-    if not catchments:
-        raise InputError(f"{table.source}: no column is a catchment; the known ones are {known}")
-    return keys, catchments, units
+def is_no_flow(heading: str) -> bool:
+    return bool(_NO_FLOW.search(normalise(heading)))
 
 
-def has_units_row(table: Table, keys: dict[str, str], headings: Iterable[str]) -> bool:
-    """A first row with neither a date nor a flow in it."""
-    if not len(table):
-        return False
-    has_date = any(re.search(r"\d", table.cells(heading)[0]) for key, heading in keys.items() if key != "index")
-    return not has_date and not any(re.fullmatch(r"[\d\s.,eE+-]*\d\s*", table.cells(name)[0][:40]) for name in headings)
+def unit_of(text: str) -> Unit | None:
+    """The unit that a text is, apart from words such as "flow in"."""
+    plain = normalise(text)
+    return next(
+        (unit for unit, each in _UNIT_SPELLINGS.items() if re.fullmatch(f"{_FILLER}*({each}){_FILLER}*", plain)), None
+    )
 
 
-def with_units_row(table: Table, units: dict[str, Unit | None]) -> dict[str, Unit | None]:
-    merged = dict(units)
-    for heading, in_heading in units.items():
-        if text := normalise(table.cells(heading)[0]):
-            if (in_row := _unit_named(text)) is None:
-                raise table.error(0, heading, "is an unknown unit; use m³/s, MCM or BCM")
-            if in_heading not in (None, in_row):
-                raise table.error(0, heading, "is not the unit that the heading names")
-            merged[heading] = in_row
-    return merged
+def unit_within(text: str) -> Unit | None:
+    """The unit in a heading or a title: the longest run of its words that is one. "MCM a year" is none."""
+    words = re.findall(r"[^\W_]+", text[:300])
+    for length in range(min(len(words), 6), 0, -1):
+        for first in range(len(words) - length + 1):
+            following = normalise("".join(words[first + length : first + length + 2]))
+            unit = unit_of("".join(words[first : first + length]))
+            if unit and not re.match(r"(per|a)?(year|yr|annum|week|day|hour)|(a|y|d|h)$", following):
+                return unit
+    return None
 
 
-def choose_units(table: Table, stated: dict[str, Unit | None], asked: Unit | None) -> dict[str, Unit]:
-    for heading, unit in stated.items():
-        if unit and asked and unit != asked:
-            conflict = f"is in {UNIT_LABELS[unit]}, but {UNIT_LABELS[asked]} was chosen"
-            raise InputError(f"{table.source}: column {quoted(heading)} {conflict}")
-    return {heading: unit or asked or "m3s" for heading, unit in stated.items()}
+def foreign_unit(*texts: str) -> str | None:
+    """One that is not converted, and must not be taken for m³/s."""
+    found = (_FOREIGN_UNIT.search(text) for text in texts)
+    return next((each[0] for each in found if each), None)
+
+
+def is_generic(heading: str) -> bool:
+    """Whether it names no river, as with "Discharge (m³/s)"."""
+    units = "|".join(_UNIT_SPELLINGS.values())
+    return bool(re.fullmatch(rf"({_FILLER}|value|original|calculated){{0,5}}({units})?", normalise(heading)))
+
+
+class Names:
+    """All that a basin's inflows are called."""
+
+    def __init__(self, basin: Basin) -> None:
+        self.known = ", ".join(inflow.name for inflow in basin.inflows)
+        self._exact = {inflow.name: inflow.name for inflow in basin.inflows}
+        self._spellings = {
+            inflow.name: {normalise(name) for name in (inflow.name, inflow.label, *inflow.other_names)} - {""}
+            for inflow in basin.inflows
+        }
+
+    def is_heading(self, text: str) -> bool:
+        """For finding the header row."""
+        return len(text) < 100 and bool(
+            key_column(text) or (text.isalpha() and month_named(text) is not None) or self._mentioned(text)
+        )
+
+    def _mentioned(self, text: str) -> list[str]:
+        return [name for name, spellings in self._spellings.items() if any(each in text for each in spellings)]
+
+    def inflow_in(self, heading: str) -> str | None:
+        """The inflow that it names, with nothing else but a unit and words such as "flow"."""
+        text = normalise(heading)[:200]
+        if heading in self._exact:
+            return heading
+        units = "|".join(_UNIT_SPELLINGS.values())
+        found = []
+        for name in self._mentioned(text):
+            own = "|".join(map(re.escape, self._spellings[name]))
+            if text in self._spellings[name]:
+                return name
+            if re.fullmatch(rf"{_FILLER}{{0,5}}({own})({_FILLER}|{own}){{0,5}}({units})?{_FILLER}{{0,2}}", text):
+                found.append(name)
+        return found[0] if len(found) == 1 else None
+
+    def lookalike(self, heading: str) -> str | None:
+        """The inflow that a heading seems to be meant for, although it cannot be read as that."""
+        text = normalise(heading)
+        bare = normalise(re.sub(rf"(?i)[(\[].*|\b{_FILLER}\b", "", heading))
+        for name, spellings in self._spellings.items():
+            if any(
+                (len(each) > 3 and each in text) or SequenceMatcher(None, each, bare).ratio() >= _MISSPELT
+                for each in spellings
+            ):
+                return name
+        return None
+
+    def chosen(self, name: str) -> str:
+        """The inflow that a user names."""
+        if (inflow := self.inflow_in(name)) is None:
+            raise InputError(f"there is no inflow {quoted(name)}; the basin has {self.known}")
+        return inflow

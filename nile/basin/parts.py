@@ -35,6 +35,9 @@ class _OwnedPart(_Part):
 
 class Inflow(_Part):
     kind: Literal["inflow"] = "inflow"
+    other_names: tuple[Title, ...] = Field(
+        default=(), max_length=50, description="In inflow files, such as its stations"
+    )
     mean_m3s: Monthly[Amount]
     annual_cv: float = Field(default=0, ge=0, le=1, description="Coefficient of variation of the yearly volume")
     correlation: float = Field(default=0, ge=-1, le=1, description="Of the yearly volume with the basin's climate")

@@ -11,10 +11,11 @@ from pydantic import model_validator
 from nile.basin.fields import Amount
 from nile.basin.files import DEFAULT_BASIN, load_basin
 from nile.basin.futures import EVALUATION_FUTURES, Futures, generate, on_basin
-from nile.basin.inflow_columns import Unit
-from nile.basin.inflows import load_inflows
+from nile.basin.inflows import InflowFiles, load_inflows
+from nile.basin.reading import Reading, Unit
 from nile.basin.schema import Basin
 from nile.documents import Document, digest
+from nile.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,7 @@ class StoredRecord(Document):
     label: str
     notes: tuple[str, ...] = ()
     given: tuple[str | None, ...] = ()
+    traces: tuple[str, ...] = ()
 
     @model_validator(mode="after")
     def is_a_block(self) -> Self:
@@ -56,6 +58,8 @@ class StoredRecord(Document):
         widths = {len(month) for future in self.flows_m3s for month in future}
         if len(months) != 1 or min(months) < 12 or len(widths) != 1 or len(self.given) not in (0, *widths):
             raise ValueError("flows_m3s must have the same 12 or more months and the same inflows in every future")
+        if len(self.traces) not in (0, len(self.flows_m3s)):
+            raise ValueError("traces must have one label for each future")
         return self
 
 
@@ -75,6 +79,7 @@ class StoredScenario(Document):
             label=record.label,
             notes=record.notes,
             given=record.given,
+            traces=record.traces,
         )
         return cls(basin=scenario.basin, record=stored)
 
@@ -82,18 +87,22 @@ class StoredScenario(Document):
         if (stored := self.record) is None:
             return Scenario.of(self.basin)
         record = Futures.recorded(
-            np.array(stored.flows_m3s), stored.first_year, stored.label, stored.notes, stored.given
+            np.array(stored.flows_m3s), stored.first_year, stored.label, stored.notes, stored.given, stored.traces
         )
         return Scenario.of(self.basin, record)
 
 
 def load_scenario(
     basin: str | Path | Basin = DEFAULT_BASIN,
-    inflows: str | Path | None = None,
+    inflows: InflowFiles | None = None,
     unit: Unit | None = None,
     count: int = EVALUATION_FUTURES,
     without: Iterable[str] = (),
+    reading: Reading | None = None,
 ) -> Scenario:
     """A basin on an inflow file, or else on `count` futures that no training sees. `without` names parts."""
     basin = load_basin(basin).without(without)
-    return Scenario.of(basin, None if inflows is None else load_inflows(inflows, basin, unit), count)
+    if inflows is None and (unit or reading):
+        raise InputError("a unit or a reading describes inflow files; give some")
+    reading = (reading or Reading()).changed(**{"unit": unit} if unit else {})
+    return Scenario.of(basin, None if inflows is None else load_inflows(inflows, basin, reading), count)

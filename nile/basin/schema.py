@@ -23,7 +23,7 @@ UPSTREAM = "Upstream"
 """The district that stands for further withdrawals above the first dam."""
 
 _WORDS_OF_INDICATORS = {"indicators": {"__all__": {"title"}}}
-_WORDS_OF_PARTS = dict.fromkeys(("title", "place", "course", "headwater", "markers_m"), True)
+_WORDS_OF_PARTS = dict.fromkeys(("title", "place", "course", "headwater", "markers_m", "other_names"), True)
 _NO_EFFECT_ON_VALUES: Any = dict.fromkeys(
     ("name", "description", "objectives", "search_limits", "tariff_usd_per_mwh", "scale", "stresses"), True
 ) | {

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from nile.cli import common
-from nile.cli.common import AsJson, AtLeast, AtMost, BasinName, FrontName, Inflows, InflowUnit, Jobs
+from nile.cli import common, river_options
+from nile.cli.common import AsJson, AtLeast, AtMost, FrontName, Jobs
+from nile.cli.river_options import BasinName, Columns, Inflows, InflowUnit, Read, Without, Years
 from nile.errors import InputError
 from nile.files import write_atomically
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 
 def bargain(
+    context: typer.Context,
     fronts: Annotated[list[str], typer.Argument(metavar="FRONT...", help="The policies to choose from.")],
     stake: Annotated[
         list[str] | None,
@@ -30,7 +32,10 @@ def bargain(
     basin: BasinName = "eastern-nile",
     inflows: Inflows = None,
     unit: InflowUnit = None,
-    without: common.Without = None,
+    column: Columns = None,
+    years: Years = None,
+    read: Read = None,
+    without: Without = None,
     jobs: Jobs = -1,
     as_json: AsJson = False,
 ) -> None:
@@ -48,7 +53,7 @@ def bargain(
     loaded, limits = [load_front(front) for front in fronts], common.parse_limits(at_least, at_most)
     if len({front.name for front in loaded}) < len(loaded):
         raise InputError("two of the fronts have the same name; rename one file")
-    scenario = common.open_scenario(basin, inflows, unit, without, loaded)
+    scenario = river_options.open_scenario(context, loaded)
     stakes = stakes_on(scenario.basin, common.numbers_by_name(stake, "--stake"))
     names = list(dict.fromkeys([*(objective.name for objective in stakes), *limits]))
     measured = list(dict.fromkeys([*names, *chain(*priced_indicators(scenario.basin))]))
@@ -91,7 +96,10 @@ def baseline(
     basin: BasinName = "eastern-nile",
     inflows: Inflows = None,
     unit: InflowUnit = None,
-    without: common.Without = None,
+    column: Columns = None,
+    years: Years = None,
+    read: Read = None,
+    without: Without = None,
     assume: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Change an assumption.")] = None,
     check: Annotated[
         str | None, typer.Option(metavar="RULE", help="Instead, ask if a party could do better alone than under this.")
@@ -117,8 +125,8 @@ def baseline(
         raise InputError(f"{out}: a rule is written as a TOML file, such as no-agreement.toml")
     elif out.exists() and not overwrite:
         raise InputError(f"{out}: exists already; choose another file, or add --overwrite")
-    common.protect(out, [basin, inflows])
-    given = common.open_scenario(basin, inflows, unit, without)
+    common.protect(out, [*river_options.input_files(context)])
+    given = river_options.open_scenario(context)
     assumed = assume_under(given.record, given.basin, common.numbers_by_name(assume, "--assume"))
     scenario = Scenario.of(assumed, given.record)
     with common.progress_bar("Searching") as progress:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,11 +16,8 @@ from nile.files import check_writable, write_atomically
 if TYPE_CHECKING:
     import pandas as pd
 
-    from nile.basin.scenario import Scenario
-    from nile.fronts.front import Front
 
 _SNIFFED_BYTES = 65_536
-FlowUnit = Literal["m3s", "mcm", "bcm"]
 
 
 def _check_jobs(jobs: int) -> int:
@@ -32,10 +29,6 @@ def _check_jobs(jobs: int) -> int:
 FrontName = Annotated[
     str, typer.Argument(metavar="FRONT", help="A front's or rule's name or file, or an EMA Workbench CSV.")
 ]
-BasinName = Annotated[str, typer.Option("--basin", metavar="B", help="A shipped basin's name, or a TOML file.")]
-Without = Annotated[list[str] | None, typer.Option("--without", metavar="PART", help="Leave a part out; repeat it.")]
-Inflows = Annotated[Path | None, typer.Option("--inflows", help="An inflow file, in place of the basin's futures.")]
-InflowUnit = Annotated[FlowUnit | None, typer.Option("--unit", help="The inflow file's unit, if its header has none.")]
 Jobs = Annotated[int, typer.Option("--jobs", help="Parallel jobs; -1 uses every core.", callback=_check_jobs)]
 Scheduler = Annotated[str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Simulate on this Dask cluster.")]
 AtMost = Annotated[list[str] | None, typer.Option("--at-most", metavar="NAME=VALUE", help="An upper limit; repeat it.")]
@@ -63,42 +56,6 @@ def refuse(context: typer.Context, names: Iterable[str], reason: str) -> None:
     """An option either takes effect or is refused."""
     if typed := given(context, *names):
         raise InputError(f"{' and '.join(typed)} would have no effect: {reason}")
-
-
-def load_noted(
-    basin: str, inflows: Path | None, unit: FlowUnit | None, without: list[str] | None, count: int
-) -> "Scenario":
-    """The scenario, after printing any doubts about its files."""
-    from nile.basin.doubts import doubts
-    from nile.basin.files import shipped_basins
-    from nile.basin.scenario import load_scenario
-
-    if unit and not inflows:
-        raise InputError("--unit describes an inflow file; give one with --inflows")
-    scenario = load_scenario(basin, inflows, unit, count, without or ())
-    source = [] if basin in shipped_basins() else [f"The basin is from {basin}."]
-    for text in (*source, *doubts(scenario.basin), *scenario.futures.notes):
-        note(text)
-    return scenario
-
-
-def open_scenario(
-    basin: str, inflows: Path | None, unit: FlowUnit | None, without: list[str] | None, fronts: Iterable["Front"] = ()
-) -> "Scenario":
-    from nile.basin.futures import EVALUATION_FUTURES
-
-    scenario = load_noted(basin, inflows, unit, without, EVALUATION_FUTURES)
-    note(f"On {scenario.label}.")
-    note_fit(fronts, scenario)
-    return scenario
-
-
-def note_fit(fronts: Iterable["Front"], scenario: "Scenario") -> None:
-    from nile.fronts.evaluation import notes_on
-
-    for front in fronts:
-        for text in notes_on(front, scenario):
-            note(text)
 
 
 def parse_limits(at_least: list[str] | None, at_most: list[str] | None) -> dict[str, tuple[float | None, float | None]]:

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from nile.cli import common
-from nile.cli.common import AtLeast, AtMost, BasinName, FrontName, Inflows, InflowUnit, Jobs, Scheduler, TableOut
+from nile.cli import common, river_options
+from nile.cli.common import AtLeast, AtMost, FrontName, Jobs, Scheduler, TableOut
+from nile.cli.river_options import BasinName, Columns, Inflows, InflowUnit, Read, Without, Years
 from nile.errors import InputError
 
 
@@ -31,7 +32,10 @@ def stress(
     basin: BasinName = "eastern-nile",
     inflows: Inflows = None,
     unit: InflowUnit = None,
-    without: common.Without = None,
+    column: Columns = None,
+    years: Years = None,
+    read: Read = None,
+    without: Without = None,
     jobs: Jobs = -1,
     scheduler: Scheduler = None,
     out: TableOut = None,
@@ -48,7 +52,7 @@ def stress(
     from nile.fronts.files import load_front
     from nile.parallel import cluster
 
-    common.check_table_out(out, [front, basin, inflows])
+    common.check_table_out(out, [front, *river_options.input_files(context)])
     if sample:
         common.refuse(context, ["futures", "per_future"], "--sample draws its own futures, and gives a row for each")
     else:
@@ -58,7 +62,7 @@ def stress(
     ranges = dict(_range(*each) for each in common.texts_by_name(between, "--between").items())
 
     # One future is enough to check the options. Many take gigabytes, so each stress makes its own in turn.
-    given = common.load_noted(basin, inflows, unit, without, count=1)
+    given = river_options.load_noted(context, count=1)
     assumed = assume_under(given.record, given.basin, common.numbers_by_name(assume, "--assume"))
     scenario = Scenario.of(assumed, given.record, count=1)
     indicators = [*assumed.objective_names, *(indicator or [])]
@@ -73,7 +77,7 @@ def stress(
 
     label = f"{count:,} {'sampled' if sample else 'generated'} futures"
     common.note(f"On {assumed.label}, {label if scenario.is_generated else scenario.futures.label}.")
-    common.note_fit([loaded], scenario)
+    river_options.note_fit([loaded], scenario)
     for name in names:
         chosen = stress_named(assumed, name)
         if described(chosen, scenario.futures.months) != chosen.description:

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from nile.cli import common
-from nile.cli.common import AtLeast, AtMost, BasinName, Inflows, InflowUnit, Jobs, Scheduler
+from nile.cli import common, river_options
+from nile.cli.common import AtLeast, AtMost, Jobs, Scheduler
+from nile.cli.river_options import BasinName, Columns, Inflows, InflowUnit, Read, Without, Years
 from nile.errors import InputError
 
 if TYPE_CHECKING:
@@ -36,7 +37,10 @@ def train(
     ] = None,
     inflows: Inflows = None,
     unit: InflowUnit = None,
-    without: common.Without = None,
+    column: Columns = None,
+    years: Years = None,
+    read: Read = None,
+    without: Without = None,
     evaluations: Annotated[
         int | None,
         typer.Option(help="The budget: 400,000 episodes' worth on a river, 3,000 on an environment. For DQN, steps."),
@@ -80,7 +84,7 @@ def train(
     _refuse_idle_options(context)
     worker_count(jobs)
     _check_format(out)
-    common.protect(out, [basin, inflows])
+    common.protect(out, [*river_options.input_files(context)])
     with cluster(scheduler):
         if resume is not None:
             (run := Run.named(resume)).reopen(out, overwrite)
@@ -101,7 +105,7 @@ def train(
         name = free_name(out.stem if out else algorithm)
         if env is not None:
             return _execute(Run.create(name, env, request, out, overwrite=overwrite), jobs)
-        scenario = common.open_scenario(basin, inflows, unit, without)
+        scenario = river_options.open_scenario(context)
         fronts = [load_front(name) for name in start or (shipped_fronts() if request.is_aimed else [])]
         if start:
             check_chosen_starts(fronts, request)
@@ -125,7 +129,7 @@ def _refuse_idle_options(context: typer.Context) -> None:
     if options["out"] is None:
         common.refuse(context, ["overwrite"], "without --out, a front gets a new name")
     if options["env"] is not None:
-        for_rivers = ("basin", "inflows", "unit", "without", "objective", "start", "at_most", "at_least", "deals")
+        for_rivers = (*river_options.NAMES, "objective", "start", "at_most", "at_least", "deals")
         common.refuse(context, for_rivers, "that is for rivers, not for --env")
     if algorithm_named(options["algorithm"]).optimiser is None:
         common.refuse(context, ["objective"], "DQN learns only the basin's own objectives")

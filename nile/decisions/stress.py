@@ -122,6 +122,8 @@ class Study:
         table = pd.DataFrame(outcomes.values.reshape(-1, len(outcomes.indicators)), columns=list(outcomes.indicators))
         table.insert(0, "policy", np.repeat(self.policies, count))
         table.insert(1, "future", np.tile(np.arange(1, count + 1), len(self.policies)))
+        if scenario.futures.traces:
+            table.insert(2, "trace", np.tile(scenario.futures.traces, len(self.policies)))
         if self.limits:
             lines = red_lines(self.limits, describe(scenario.basin, list(self.limits)))
             table["limits_hold"] = limits_hold(outcomes, lines).ravel()

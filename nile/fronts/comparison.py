@@ -1,15 +1,22 @@
 """Fronts side by side: which objectives they share, and their quality on those."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from nile.basin.schema import Basin
 from nile.errors import InputError
+from nile.files import read_bytes
+from nile.fronts.files import LIMIT_MB, TABLES, load_front
 from nile.fronts.front import Front
 from nile.fronts.quality import Yardstick
+from nile.fronts.recorded import SETS, known_objectives, recorded_front, table_of_values
+from nile.fronts.workbench import is_from_workbench
 from nile.objective import Objective
+from nile.tables.table import normalise
 
 _POSSIBLE = {
     ("_fraction",): (0, 1, "a share lies from 0 to 1"),
@@ -38,6 +45,51 @@ def check_recorded(front: Front) -> None:
             if name.removesuffix("_tail").endswith(endings) and impossible.any():
                 row = int(impossible.argmax())
                 raise InputError(f"{front.name}: policy {row} has {values[row]:g} for {name}, but {reason}")
+
+
+def load_recorded(names: Sequence[str], basin: Basin, columns: Mapping[str, str]) -> list[Front]:
+    """Fronts with the values that their files hold. `columns` maps the headings of other tools' files."""
+    tables, own = {}, {}
+    for name in names:
+        if name.lower().endswith((*SETS, *TABLES)):
+            table = table_of_values(read_bytes(Path(name), LIMIT_MB), name)
+            if not is_from_workbench(table):
+                tables[name] = table
+                continue
+        own[name] = load_front(name)
+    headings = {normalise(heading) for table in tables.values() for heading in table.headings}
+    for heading in columns:
+        if normalise(heading) not in headings:
+            raise InputError(f"no file has a column {heading} to map")
+    known = known_objectives(basin, list(own.values()))
+    fronts = [own[name] if name in own else recorded_front(tables[name], known, columns) for name in names]
+    check_same_problem(list(own.values()))
+    for front in fronts:
+        check_recorded(front)
+    return fronts
+
+
+def recorded_objectives(fronts: Sequence[Front], names: Sequence[str] = ()) -> tuple[Objective, ...]:
+    """The named ones, or else the fewest that any front has. All fronts must hold them, and agree on what is better."""
+    for front in fronts:
+        if not front.values:
+            raise InputError(f"{front.name}: holds no values")
+    known = {each.name: each for front in reversed(fronts) for each in front.objectives}
+    for name in names:
+        if name not in known:
+            raise InputError(f"no objective {name}; there are {', '.join(known)}")
+    objectives = tuple(known[name] for name in names) or min((front.objectives for front in fronts), key=len)
+    for front in fronts:
+        directions = {each.name: each.lower_is_better for each in front.objectives}
+        for each in objectives:
+            if each.name not in front.values:
+                own = ", ".join(directions)
+                raise InputError(f"{front.name}: has no values for {each.name}, only for {own}. Map its columns")
+            if directions.get(each.name, each.lower_is_better) != each.lower_is_better:
+                raise InputError(
+                    f"{front.name}: disagrees with the others on whether {each.name} is minimised. Map its columns"
+                )
+    return objectives
 
 
 def quality_table(fronts: Sequence[Front], objectives: Sequence[Objective]) -> pd.DataFrame:

@@ -7,12 +7,14 @@ from nile.documents import check_version, parse_json
 from nile.errors import InputError
 from nile.files import check_size, home, read_bytes, shipped, write_atomically
 from nile.fronts.front import Front
+from nile.fronts.recorded import SETS
 from nile.fronts.rules import parse_rule, preset_rules, rule_bytes, rule_front, user_rules
 from nile.fronts.schema import FORMAT_VERSION, FrontFile
 from nile.fronts.workbench import parse_table
 from nile.rules.rule import Rule
 
 LIMIT_MB = 200
+TABLES = (".csv", ".csv.gz", ".tsv", ".xlsx", ".xls", ".ods")
 
 
 def front_bytes(front: Front) -> bytes:
@@ -27,8 +29,10 @@ def parse_front(content: bytes, source: str) -> Front:
     """The front takes its name from the file's."""
     check_size(len(content), source, LIMIT_MB)
     name = Path(Path(source).name.removesuffix(".gz")).stem
-    if source.lower().endswith((".csv", ".csv.gz", ".tsv", ".xlsx")):
+    if source.lower().endswith(TABLES):
         return parse_table(content, source, name)
+    if source.lower().endswith(SETS):
+        raise InputError(f"{source}: holds values but no policies. It can only be compared: nile compare --as-recorded")
     if source.lower().endswith(".toml"):
         return rule_front(name, parse_rule(content, source))
     document = parse_json(content, source)

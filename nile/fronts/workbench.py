@@ -11,7 +11,7 @@ from nile.fronts.schema import MAX_POLICIES
 from nile.policies.wirings import published_rbf_form
 from nile.simulation.summary import describe
 from nile.tables.reading import read_table
-from nile.tables.table import normalise
+from nile.tables.table import Table, normalise
 
 _OBJECTIVES = ("egypt_deficit_bcm", "had_low_fraction", "sudan_deficit_bcm", "ethiopia_energy_twh")
 _PUBLISHED_COLUMNS = ("egypt_irr", "egypt_low_had", "sudan_irr", "ethiopia_hydro")
@@ -20,6 +20,10 @@ _OBJECTIVE_OF = {
     for columns in (_OBJECTIVES, _PUBLISHED_COLUMNS)
     for column, name in zip(columns, _OBJECTIVES, strict=True)
 }
+
+
+def is_from_workbench(table: Table) -> bool:
+    return any(normalise(heading) in ("v0", *map(normalise, _PUBLISHED_COLUMNS)) for heading in table.headings)
 
 
 def parse_table(content: bytes, source: str, name: str) -> Front:

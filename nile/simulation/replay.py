@@ -41,6 +41,7 @@ class Replay:
         months = np.tile(np.arange(futures.months), len(chosen))
         calendar = {
             "future": np.repeat(chosen + 1, futures.months),
+            **({"trace": np.repeat(np.array(futures.traces)[chosen], futures.months)} if futures.traces else {}),
             "year": futures.first_year + months // 12,
             "month": months % 12 + 1,
         }

@@ -1,4 +1,4 @@
-"""From a CSV, compressed CSV or xlsx file to a table."""
+"""From a text file, a compressed one or a workbook to tables."""
 
 import bz2
 import csv
@@ -6,14 +6,16 @@ import gzip
 import io
 import lzma
 import re
-import warnings
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import PurePath
 
+import charset_normalizer
+
 from nile.errors import InputError
-from nile.files import MEGABYTE, check_size, decode
+from nile.files import MEGABYTE, check_size
 from nile.tables.table import StoredNumber, Table, normalise, quoted
 
 LIMIT_MB = 100
@@ -21,29 +23,57 @@ UNPACKED_LIMIT_MB = 200
 MAX_ROWS = 1_250_000
 MAX_CELLS = 15_000_000
 HEADER_WITHIN_ROWS = 100
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 IsHeading = Callable[[str], bool]
+Rows = Iterator[list[str]]
 _OPENERS: dict[str, Callable[[io.BytesIO], io.BufferedIOBase]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "cp1252", "cp1256"]
+_ALIGNED, _SPACED = r"\s{2,}", r"\s+"
+
+
+def read_tables(
+    content: bytes, source: str, is_heading: IsHeading, sheets: Sequence[str] = ()
+) -> tuple[list[Table], list[str]]:
+    """The file's tables, and the names of the sheets that hold something else.
+
+    The header is the row near the top with the most cells that `is_heading` accepts, once normalised. Of a workbook,
+    the named sheets are read, or else the visible ones.
+    """
+    check_size(len(content), source, LIMIT_MB)
+    suffix = PurePath(source).suffix.lower()
+    try:
+        if suffix in WORKBOOKS:
+            return _read_workbook(content, source, is_heading, sheets)
+        content = _unpack(content, source, suffix)
+    except (InputError, KeyboardInterrupt, MemoryError):
+        raise
+    except BaseException as error:  # On damaged files these libraries raise nearly anything, Rust's panics too.
+        raise InputError(f"{source}: the file is damaged, or is not a {suffix} file") from error
+    if sheets:
+        raise InputError(f"{source}: has no sheets to choose from")
+    try:
+        return [_read_text(text_of(content, source), source, is_heading)], []
+    except csv.Error as error:
+        raise InputError(f"{source}: not a CSV table, or a quotation mark is never closed ({error})") from error
 
 
 def read_table(content: bytes, source: str, is_heading: IsHeading) -> Table:
-    """The header is the row near the top with the most cells that `is_heading` accepts, once normalised."""
-    check_size(len(content), source, LIMIT_MB)
-    suffix = PurePath(source).suffix.lower()
-    if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
-        raise InputError(f"{source}: {suffix} files cannot be read; save it as .xlsx or CSV")
-    try:
-        if suffix in (".xlsx", ".xlsm"):
-            return _read_workbook(content, source, is_heading)
-        content = _unpack(content, source, suffix)
-    except InputError:
-        raise
-    except Exception as error:  # On damaged files these libraries raise nearly every kind of exception.
-        raise InputError(f"{source}: the file is damaged, or is not a {suffix} file") from error
-    try:
-        return _read_csv(decode(content, source), source, is_heading)
-    except csv.Error as error:
-        raise InputError(f"{source}: not a CSV table, or a quotation mark is never closed ({error})") from error
+    (first, *others), _ = read_tables(content, source, is_heading)
+    if others:
+        raise InputError(
+            f"{source}: sheets {quoted(first.sheet)} and {quoted(others[0].sheet)} both hold a table; keep one"
+        )
+    return first
+
+
+def text_of(content: bytes, source: str) -> str:
+    match = charset_normalizer.from_bytes(
+        content, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise InputError(f"{source}: is not text; save it as CSV or .xlsx")
+    return str(match)
 
 
 def _unpack(content: bytes, source: str, suffix: str) -> bytes:
@@ -69,36 +99,93 @@ def _open_zip(content: bytes, source: str) -> zipfile.ZipFile:
     return archive
 
 
-def _read_csv(text: str, source: str, is_heading: IsHeading) -> Table:
-    def rows(part: str, delimiter: str) -> Iterator[list[str]]:
-        return csv.reader(io.StringIO(part, newline=""), delimiter=delimiter, skipinitialspace=True)
+def _read_text(text: str, source: str, is_heading: IsHeading) -> Table:
+    def rows(part: str, divider: str) -> Rows:
+        if divider in (_ALIGNED, _SPACED):
+            return (re.split(divider, line.strip()) for line in part.splitlines())
+        return csv.reader(io.StringIO(part, newline=""), delimiter=divider, skipinitialspace=True)
 
     _check_counts(max(text.count("\n"), text.count("\r")), 0, source)
     # No cell of a part this short passes the csv module's limit, even with the wrong delimiter.
     top = text[: csv.field_size_limit()]
-    headers = {delimiter: _find_header(rows(top, delimiter), is_heading) for delimiter in ",;\t|"}
-    delimiter = max(headers, key=lambda delimiter: headers[delimiter][0])
-    _check_counts(0, text.count(delimiter), source)
-    return _collect(rows(text, delimiter), headers[delimiter][1], source, point_is_usual=delimiter == ",")
+    headers = {divider: _find_header(rows(top, divider), is_heading) for divider in ",;\t|"}
+    divider = max(headers, key=lambda divider: headers[divider][0])
+    count, header_row = headers[divider]
+    if count < 2 and not (header_row and len(next(islice(rows(top, divider), header_row - 1, None))) > 1):
+        headers |= {each: _find_header(rows(top, each), is_heading) for each in (_ALIGNED, _SPACED)}
+        divider = max(headers, key=lambda divider: headers[divider][0])
+        header_row = headers[divider][1]
+    if divider in (_ALIGNED, _SPACED):
+        return _collect(_spaced_rows(text, header_row, source), header_row, source, point_is_usual=True)
+    _check_counts(0, text.count(divider), source)
+    return _collect(rows(text, divider), header_row, source, point_is_usual=divider == ",")
 
 
-def _read_workbook(content: bytes, source: str, is_heading: IsHeading) -> Table:
-    import openpyxl  # Slow to import, and seldom needed.
+def _spaced_rows(text: str, header_row: int, source: str) -> Rows:
+    """Spaces do not show where a cell is empty, so every row must have as many cells as the header."""
+    lines = [line.strip() for line in text.splitlines()]
+    body = [line for line in lines[header_row:] if re.search(r"\d", line) and not line.startswith("#")]
+    widths = {len(re.split(divider, line)) for line in body[:2] for divider in (_ALIGNED, _SPACED)}
+    choices = [re.split(divider, lines[header_row - 1].lstrip("# ")) for divider in (_ALIGNED, _SPACED)]
+    headings = next((each for each in choices if len(each) in widths and len(each) > 1), choices[0])
+    yield from ([line] for line in lines[: header_row - 1])
+    yield headings
+    for number, line in enumerate(lines[header_row:], header_row + 1):
+        fitting = [cells for cells in (re.split(_ALIGNED, line), line.split()) if len(cells) == len(headings)]
+        if line.startswith("#") or not re.search(r"\w", line):
+            yield []
+        elif fitting:
+            yield fitting[0]
+        else:
+            cause = f"has {len(line.split())} cells for {len(headings)} headings"
+            raise InputError(f"{source}: row {number} {cause}. Mark an empty cell with NA, or save the file as CSV")
 
-    def rows(title: str) -> Iterator[list[str]]:
-        book[title].reset_dimensions()  # Some programs record a wrong size.
-        for row in book[title].iter_rows(values_only=True):
-            yield ["" if cell is None else (StoredNumber if type(cell) is float else str)(cell) for cell in row]
 
-    _open_zip(content, source)
-    with warnings.catch_warnings(action="ignore"):  # About styles and extensions that we do not read.
-        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
-        visible = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        headers = {title: _find_header(rows(title), is_heading) for title in visible}
-        best, *others = sorted(headers, key=lambda title: -headers[title][0])
-        if others and headers[others[0]][0] == headers[best][0] > 0:
-            raise InputError(f"{source}: sheets {quoted(best)} and {quoted(others[0])} both hold a table; keep one")
-        return _collect(rows(best), headers[best][1], source, point_is_usual=True)
+def _read_workbook(
+    content: bytes, source: str, is_heading: IsHeading, chosen: Sequence[str]
+) -> tuple[list[Table], list[str]]:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    if content.startswith(b"PK"):
+        _check_extent(_open_zip(content, source), source)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    for name in chosen:
+        if name not in book.sheet_names:
+            raise InputError(f"{source}: no sheet {quoted(name)}; it has {', '.join(map(quoted, book.sheet_names))}")
+    visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+    tables, others = [], {}
+    for name in chosen or visible:
+        cells = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        _check_counts(len(cells), sum(map(len, cells)), source)
+        rows, place = ([_cell_text(cell) for cell in row] for row in cells), f"{source}, sheet {quoted(name)}"
+        top = list(islice(rows, HEADER_WITHIN_ROWS))
+        count, header_row = _find_header(top, is_heading)
+        if count and sum(map(bool, top[header_row - 1])) > 1:
+            table = _collect(iter([*top, *rows]), header_row, place, point_is_usual=True)
+            tables.append(replace(table, sheet=name))
+        elif any(map(any, top)):
+            others[name] = _beginning(top)
+    if not tables:
+        found = "; ".join(f"sheet {quoted(name)} starts with {start}" for name, start in others.items())
+        raise InputError(f"{source}: found no header row with a known column name; {found or 'it is empty'}")
+    return tables, list(others)
+
+
+def _cell_text(cell: object) -> str:
+    if type(cell) is float:
+        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e15 else StoredNumber(cell)
+    return str(cell)
+
+
+def _check_extent(archive: zipfile.ZipFile, source: str) -> None:
+    """The reader sets aside room for every cell up to the farthest."""
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+            cells = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*>', archive.read(name))
+            widest = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters), default=b"")
+            columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(widest)))
+            rows = int(cells[-1][1]) if cells else 0
+            _check_counts(rows, rows * columns, source)
 
 
 def _find_header(rows: Iterable[list[str]], is_heading: IsHeading) -> tuple[int, int]:
@@ -115,12 +202,18 @@ def _check_counts(rows: int, cells: int, source: str) -> None:
         raise InputError(f"{source}: the table is larger than the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
 
 
-def _collect(rows: Iterator[list[str]], header_row: int, source: str, point_is_usual: bool) -> Table:
+def _beginning(rows: Iterable[list[str]]) -> str:
+    return next((quoted(",".join(row)) for row in rows if "".join(row).strip()), "")
+
+
+def _collect(rows: Rows, header_row: int, source: str, point_is_usual: bool) -> Table:
     if not header_row:
-        first = next((row for row in islice(rows, HEADER_WITHIN_ROWS) if "".join(row).strip()), None)
-        found = f"it starts with {quoted(','.join(first))}" if first else "it is empty"
+        first = _beginning(islice(rows, HEADER_WITHIN_ROWS))
+        found = f"it starts with {first}" if first else "it is empty"
         raise InputError(f"{source}: found no header row with a known column name; {found}")
-    headings = [cell.strip() for cell in next(islice(rows, header_row - 1, None))]
+    titles = tuple(text for row in islice(rows, header_row - 1) if (text := " ".join(row).strip("# ")))
+    headings = [cell.strip() for cell in next(rows)]
+    headings[0] = headings[0].lstrip("# ")
     while not headings[-1]:
         headings.pop()
     seen = set()
@@ -134,6 +227,8 @@ def _collect(rows: Iterator[list[str]], header_row: int, source: str, point_is_u
     for number, row in enumerate(rows, header_row + 1):
         cells_read += len(row)
         _check_counts(number, max(cells_read, len(cells)), source)
+        if row and row[0].startswith("#"):
+            continue
         if len(row) > width and (extra := next(filter(str.strip, row[width:]), None)):
             raise InputError(f"{source}: row {number}: {quoted(extra)} lies beyond the {width} columns of the header")
         if "".join(row).strip():
@@ -141,4 +236,6 @@ def _collect(rows: Iterator[list[str]], header_row: int, source: str, point_is_u
             row_numbers.append(number)
     columns = [cells[index::width] for index in range(width)]
     kept = [index for index in range(width) if headings[index] or any(map(str.strip, columns[index]))]
-    return Table(source, tuple(headings[i] for i in kept), [columns[i] for i in kept], row_numbers, point_is_usual)
+    return Table(
+        source, tuple(headings[i] for i in kept), [columns[i] for i in kept], row_numbers, point_is_usual, titles
+    )

@@ -17,6 +17,25 @@ _NUMBER_WITH = {
     mark: re.compile(rf"[+-]?(\d*|[1-9]\d{{0,2}}([{other}'’\s]\d{{3}})+)([{mark}]\d*)?([eE][+-]?\d+)?")
     for mark, other in (".,", ",.")
 }
+_GAP_MARKS = {
+    "",
+    "-",
+    "--",
+    "---",
+    "–",
+    "—",
+    ".",
+    "..",
+    "na",
+    "n/a",
+    "n.a.",
+    "#n/a",
+    "nan",
+    "null",
+    "none",
+    "nd",
+    "missing",
+}
 _ASCII_SIGNS = str.maketrans("−．\N{ARABIC DECIMAL SEPARATOR}", "-..")
 
 
@@ -26,6 +45,16 @@ class StoredNumber(str):
 
 def normalise(heading: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", heading).casefold()))
+
+
+def is_gap(cell: str) -> bool:
+    """Such as "", "NA" or -9999."""
+    text = cell.strip().casefold()
+    return text in _GAP_MARKS or (text.startswith("-99") and bool(re.fullmatch(r"-9+([.,](0*|9+0*))?", text)))
+
+
+def is_number(cell: str) -> bool:
+    return bool(_readings(cell))
 
 
 def quoted(cell: str) -> str:
@@ -42,6 +71,9 @@ class Table:
     """As a spreadsheet shows them, with the title, header and empty rows counted."""
     point_is_usual: bool
     """Where semicolons or tabs divide the cells, a point may well mark thousands."""
+    titles: tuple[str, ...] = ()
+    """The rows above the header."""
+    sheet: str = ""
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -49,14 +81,25 @@ class Table:
     def cells(self, heading: str) -> list[str]:
         return self.columns[self.headings.index(heading)]
 
-    def without_first_row(self) -> Self:
-        return replace(self, columns=[column[1:] for column in self.columns], row_numbers=self.row_numbers[1:])
+    def only(self, rows: Sequence[int]) -> Self:
+        columns = [[column[row] for row in rows] for column in self.columns]
+        return replace(self, columns=columns, row_numbers=[self.row_numbers[row] for row in rows])
+
+    def with_cells(self, heading: str, cells: list[str]) -> Self:
+        columns = [cells if own == heading else column for own, column in zip(self.headings, self.columns, strict=True)]
+        return replace(self, columns=columns)
+
+    @property
+    def hint_for_empty(self) -> str:
+        return ", or holds a formula with no stored value: open the workbook and save it" if self.sheet else ""
 
     def error(self, row: int, heading: str, cause: str) -> InputError:
         """The cause continues a sentence that starts with the cell's value."""
         cell = self.cells(heading)[row].strip()
         place = f"{self.source}: row {self.row_numbers[row]}, column {' '.join(heading.split()) or 'without a name'}"
-        return InputError(f"{place}: {quoted(cell)} {cause}" if cell else f"{place}: the cell is empty")
+        return InputError(
+            f"{place}: {quoted(cell)} {cause}" if cell else f"{place}: the cell is empty{self.hint_for_empty}"
+        )
 
     def numbers(self, headings: Sequence[str]) -> Floats:
         """Finite numbers by row and column."""
@@ -65,6 +108,16 @@ class Table:
         if values is None:
             values = self._local_numbers(headings, columns)
         return np.ascontiguousarray(values.reshape(len(headings), len(self)).T)
+
+    def numbers_or_gaps(self, headings: Sequence[str]) -> Floats:
+        """As `numbers`, with NaN where a cell is empty or says that nothing was measured."""
+        table, gaps = self, np.zeros((len(self), len(headings)), bool)
+        for column, heading in enumerate(headings):
+            cells = self.cells(heading)
+            if marks := {cell for cell in set(cells) if is_gap(cell)}:
+                gaps[:, column] = [cell in marks for cell in cells]
+                table = table.with_cells(heading, ["0" if cell in marks else cell for cell in cells])
+        return np.where(gaps, np.nan, table.numbers(headings))
 
     def _plain_numbers(self, columns: list[list[str]]) -> Floats | None:
         """The fast path, for numbers as programs write them."""

@@ -1,0 +1,156 @@
+"""Signs that a record has been misread. Each stops the run, unless the user says that the figures are true."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from nile.basin.dates import month_label
+from nile.basin.flow_series import Series, rows_in_words
+from nile.basin.monthly import MonthlyFlows
+from nile.basin.parts import Inflow
+from nile.basin.reading import UNIT_LABELS, Doubt, Unit
+from nile.basin.schema import Basin
+from nile.errors import InputError
+from nile.tables.table import quoted
+from nile.units import MONTH_NAMES, Booleans, Floats, yearly_bcm
+
+_NINES = [float("9" * digits + ending) for digits in range(3, 9) for ending in ("", ".9", ".99", ".999")]
+_TIMES_OFF, _NOTED_RATIOS = 2.2, (0.67, 1.5)
+_MINOR_SHARE = 0.05
+_NEGLIGIBLE_BCM = 0.005
+_LARGEST_OVER_PEAK = 10
+_ALWAYS_POSSIBLE_M3S = 50_000
+_UNIT_RATIOS: dict[Unit, float] = {"m3s": 1, "mcm": 0.3805, "mcm-day": 11.574, "bcm": 380.5}
+_TRUST = "If the figures are true, say trust"
+
+
+def check_signs(series: Series, values: Floats) -> None:
+    if (values < 0).any():
+        first = float(values[values < 0][0])
+        rows = rows_in_words(series.calendar.rows[values < 0])
+        raise Doubt(
+            f"{series.table.source}: {rows}, column {quoted(series.heading)}: {first:g} is negative. "
+            f"If it stands for a missing value, say missing={first:g}",
+            {"missing": (first,)},
+        )
+
+
+def check_codes(series: Series, values: Floats) -> None:
+    """A run of nines is a code if it stands out from the other years' values for that month."""
+    is_nines, seasons = np.isin(values, _NINES), series.calendar.months % 12
+    for code in np.unique(values[is_nines]):
+        slack = 1 if code >= 9999 else 1.5
+        for season in np.unique(seasons[values == code]):
+            others = values[(seasons == season) & ~is_nines & ~np.isnan(values)]
+            stands_out = not others.min() / 1.5 <= code <= others.max() * slack if len(others) else code >= 9999
+            if stands_out:
+                raise Doubt(
+                    f"{series.table.source}: {rows_in_words(series.calendar.rows[values == code])}, column "
+                    f"{quoted(series.heading)}: {code:.10g} looks like a code for a missing value. "
+                    f"If it is, say missing={code:.10g}. {_TRUST}",
+                    {"missing": (float(code),)},
+                )
+
+
+def dry_years(flows_m3s: Floats) -> Booleans:
+    """The months in any run of twelve or more that are all zero."""
+    dry = np.zeros(flows_m3s.shape, bool)
+    if flows_m3s.shape[1] >= 12:
+        starts = sliding_window_view(flows_m3s == 0, 12, axis=1).all(axis=2)
+        for offset in range(12):
+            dry[:, offset : offset + starts.shape[1]] |= starts
+    return dry
+
+
+def check_size(flows: MonthlyFlows, basin: Basin) -> None:
+    """No one can vouch for this."""
+    peak_m3s = np.sum([inflow.mean_m3s for inflow in basin.inflows], axis=0).max()
+    largest_m3s = max(_LARGEST_OVER_PEAK * peak_m3s, _ALWAYS_POSSIBLE_M3S)
+    if (flows.flows_m3s > largest_m3s).any():
+        raise InputError(
+            f"{flows.place}, {rows_in_words(flows.rows[flows.flows_m3s > largest_m3s])}: read as "
+            f"{UNIT_LABELS[flows.unit]}, it is above the limit of {largest_m3s:,.0f} m³/s; check the unit"
+        )
+
+
+def check_figures(records: Sequence[MonthlyFlows], basin: Basin) -> None:
+    """Against the basin's means. A minor stream beside larger ones is too irregular to judge by."""
+    inflows = {inflow.name: inflow for inflow in basin.inflows}
+    total_bcm = float(yearly_bcm([inflow.mean_m3s for inflow in basin.inflows]).sum())
+    largest = max(records, key=lambda flows: sum(inflows[flows.inflow].mean_m3s))
+    for flows in records:
+        inflow = inflows[flows.inflow]
+        usual_bcm, own_bcm = float(yearly_bcm(inflow.mean_m3s)), float(yearly_bcm(_season_m3s(flows)))
+        if not usual_bcm:
+            continue
+        is_major = flows is largest or usual_bcm >= _MINOR_SHARE * total_bcm
+        if is_major or own_bcm:
+            _check_zeros(flows)
+        if is_major or own_bcm - usual_bcm >= _MINOR_SHARE * total_bcm:
+            _check_volume(flows, inflow, own_bcm, usual_bcm)
+        if is_major:
+            _check_season(flows, inflow)
+
+
+def _season_m3s(flows: MonthlyFlows) -> Floats:
+    """The flows start in January."""
+    return np.array([flows.flows_m3s[:, month::12].mean() for month in range(12)])
+
+
+def _check_zeros(flows: MonthlyFlows) -> None:
+    if (dry := dry_years(flows.flows_m3s)).any():
+        trace, month = np.argwhere(dry)[0]
+        raise Doubt(
+            f"{flows.place}, {rows_in_words(flows.rows[dry])}: the flow is 0 for a year or more from "
+            f"{month_label(flows.first_months[trace] + month)}. If that stands for no measurement, say missing=0. {_TRUST}",
+            {"missing": (0.0,)},
+        )
+
+
+def _volume_in_words(flows: MonthlyFlows, inflow: Inflow, own_bcm: float, usual_bcm: float) -> str:
+    read = f"Read as {UNIT_LABELS[flows.unit]}"
+    return f"{read}, {inflow.label} brings {own_bcm:,.2f} BCM a year, against the basin's {usual_bcm:,.2f}"
+
+
+def _check_volume(flows: MonthlyFlows, inflow: Inflow, own_bcm: float, usual_bcm: float) -> None:
+    if usual_bcm / _TIMES_OFF <= own_bcm <= usual_bcm * _TIMES_OFF:
+        return
+    ratios = {unit: own_bcm / usual_bcm * factor / _UNIT_RATIOS[flows.unit] for unit, factor in _UNIT_RATIOS.items()}
+    likely = next((unit for unit, ratio in ratios.items() if _NOTED_RATIOS[0] <= ratio <= _NOTED_RATIOS[1]), None)
+    cause = f"It would fit as {UNIT_LABELS[likely]}" if likely else "Check the unit, and that it is this river"
+    raise Doubt(
+        f"{flows.place}, {rows_in_words(flows.rows[flows.rows > 0])}: "
+        f"{_volume_in_words(flows, inflow, own_bcm, usual_bcm)}. {cause}. {_TRUST}",
+        {"unit": likely} if likely and not flows.series.unit else None,
+    )
+
+
+def _check_season(flows: MonthlyFlows, inflow: Inflow) -> None:
+    own, usual = _season_m3s(flows), np.array(inflow.mean_m3s)
+    if min(own.std() / own.mean(), usual.std() / usual.mean()) < 0.1:
+        return
+    misfits = np.array([1 - np.corrcoef(np.roll(own, shift), usual)[0, 1] for shift in range(12)])
+    shift = int(misfits.argmin())
+    if shift and misfits[shift] < min(0.15, misfits[0] / 2):
+        shift -= 12 * (shift > 9)
+        cause = {
+            -1: "Are its dates the ends of the periods?",
+            1: "Are its dates a day early, as midnight is in UTC?",
+        }.get(shift, f"Does it count its months from {MONTH_NAMES[shift % 12]}?")
+        raise Doubt(
+            f"{flows.place}, {rows_in_words(flows.rows[flows.rows > 0])}: its flood comes in {MONTH_NAMES[own.argmax()]}, "
+            f"but that of {inflow.label} in {MONTH_NAMES[usual.argmax()]}. {cause} If so, say shift_months={shift}. {_TRUST}",
+            {"shift_months": shift},
+        )
+
+
+def volume_notes(records: Sequence[MonthlyFlows], basin: Basin) -> list[str]:
+    inflows, notes = {inflow.name: inflow for inflow in basin.inflows}, []
+    for flows in records:
+        inflow = inflows[flows.inflow]
+        usual_bcm, own_bcm = float(yearly_bcm(inflow.mean_m3s)), float(yearly_bcm(_season_m3s(flows)))
+        is_usual = _NOTED_RATIOS[0] * usual_bcm <= own_bcm <= _NOTED_RATIOS[1] * usual_bcm
+        if not is_usual and abs(own_bcm - usual_bcm) > _NEGLIGIBLE_BCM:
+            notes.append(f"{_volume_in_words(flows, inflow, own_bcm, usual_bcm)}. Is that the right unit?")
+    return notes
