@@ -17,10 +17,9 @@ from nile.environments.catalogue import raw_hypervolume, true_front
 from nile.fronts.files import load_front, shipped_fronts
 from nile.fronts.front import Front
 from nile.fronts.quality import Yardstick
-from nile.policies.wirings import rbf_form
+from nile.policies.wirings import published_rbf_form
 from nile.search.pareto import hypervolume, non_dominated, scaled
 from nile.simulation.environment import DiscreteNileEnv, NileEnv
-from nile.simulation.indicators import OBJECTIVES
 from nile.simulation.rollout import Simulator
 from nile.simulation.summary import describe
 from nile.training.request import Request
@@ -71,9 +70,11 @@ def _mean_costs(env: NileEnv, act) -> Floats:
 def river() -> None:
     """The shipped fronts beside releases that need no learning, all on the same 100 futures."""
     scenario, random = load_scenario(), np.random.default_rng(0)
-    form, choosing = rbf_form(scenario.basin), DiscreteNileEnv(inflows=scenario.futures)
+    form, choosing = published_rbf_form(scenario.basin), DiscreteNileEnv(inflows=scenario.futures)
     constants = np.zeros((20_000, form.parameter_count))
-    constants[:, :4] = random.uniform(0, 3000, (20_000, 4)) / [dam.largest_request_m3s for dam in scenario.basin.dams]
+    constants[:, :4] = random.uniform(0, 3000, (20_000, 4)) / [
+        dam.largest_request_m3s for dam in scenario.basin.operated_dams
+    ]
     simulator = Simulator(scenario.basin, form)
     best = constants[
         non_dominated(simulator.run(constants, generate(scenario.basin, 8, 0, Stream.TRAINING)).means() * SIGNS)
@@ -86,7 +87,10 @@ def river() -> None:
             [_mean_costs(choosing, lambda c=c: c) for c in range(len(choosing.form.choices))]
         ),
     }
-    yardstick, scale = Yardstick(list(costs.values()), describe(scenario.basin, OBJECTIVES)), scenario.basin.scale
+    yardstick, scale = (
+        Yardstick(list(costs.values()), describe(scenario.basin, scenario.basin.objective_names)),
+        scenario.basin.scale,
+    )
     for name, each in costs.items():
         fixed = hypervolume(scaled(each, *np.array([scale.best, scale.worst]) * SIGNS))
         print(
@@ -96,17 +100,13 @@ def river() -> None:
 
 
 def _volume(problem: str, algorithm: str, seconds: float, seed: int) -> float:
-    where = load_scenario() if problem == "Nile" else problem
-    front = train(where, Request(algorithm=algorithm, seconds=seconds, seed=seed, size=50), jobs=1)
-    costs = front.costs(front.objectives)
-    if problem != "Nile":
-        return raw_hypervolume(problem, -costs)
-    return hypervolume(scaled(costs, *np.array([where.basin.scale.best, where.basin.scale.worst]) * SIGNS))
+    front = train(problem, Request(algorithm=algorithm, seconds=seconds, seed=seed, size=50), jobs=1)
+    return raw_hypervolume(problem, -front.costs(front.objectives))
 
 
 def table() -> None:
     """The same time on one core for each, and three seeds. Two run at once."""
-    budgets_s = {"Nile": 15, SEAS[1]: 3, "nile/MountainCar-v0": 8, "water-reservoir-v0": 5}
+    budgets_s = {SEAS[1]: 3, "nile/MountainCar-v0": 8, "water-reservoir-v0": 5}
     runs = list(product(budgets_s, ("compass", "mones", "emodps", "dqn-tlo", "dqn-linear"), range(3)))
     volumes = joblib.Parallel(2)(joblib.delayed(_volume)(name, how, budgets_s[name], seed) for name, how, seed in runs)
     results = pd.Series(volumes, pd.MultiIndex.from_tuples(runs)).groupby(level=[0, 1], sort=False)

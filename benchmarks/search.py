@@ -81,7 +81,7 @@ def against_pymoo() -> None:
 
 def forms() -> None:
     for algorithm in ("compass", "mones", "emodps"):
-        cells = [volumes(200_000, algorithm=algorithm, policy=form) for form in ("network", "rbf", "published-rbf")]
+        cells = [volumes(100_000, algorithm=algorithm, policy=form) for form in ("network", "rbf", "published-rbf")]
         print(f"| `{algorithm}` | {' | '.join(cells)} |", flush=True)
 
 

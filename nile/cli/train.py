@@ -155,7 +155,8 @@ def _command() -> str:
 def _execute(run: "Run", jobs: int) -> None:
     from nile.training.deep_q import preference_report
 
-    out = run.order().out
+    order = run.order()
+    out, keeps_start = order.out, order.request.keep_start
     common.note(f"Training {run.name}. If it is cut off, carry on with: {run.resume_command}")
     interrupted = has_found = False
 
@@ -185,7 +186,8 @@ def _execute(run: "Run", jobs: int) -> None:
     quality = f"hypervolume {hypervolume:.4f} in training"
     if len(front) == 1:
         quality = "the front is a single policy, so it shows no trade-off"
-    common.note(f"{evaluations:,} evaluations in {seconds:.1f} s; {quality}.")
+    if not keeps_start:  # its curve is then that of the front that it started from
+        common.note(f"{evaluations:,} evaluations in {seconds:.1f} s; {quality}.")
     if (report := preference_report(front)) is not None:
         common.note(report.to_string())
     common.note(f"Wrote {len(front)} {'policy' if len(front) == 1 else 'policies'} to {out}")
