@@ -10,6 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from nile.basin.futures import Futures
 from nile.errors import InputError
 from nile.objective import Objective
 from nile.tables.writing import to_csv
@@ -76,8 +77,12 @@ def bound(name: str, value: Any, change: Callable[[Any], object]) -> dict[str, A
     return {"key": key, "on_change": acting(changed)}
 
 
-def future_choice(label: str, count: int, key: str) -> int:
+def future_choice(label: str, futures: Futures, key: str) -> int:
     """Counted from 0, and from 1 on the screen."""
+    count = len(futures)
+    if futures.traces and count > 1:
+        names = [f"{number}: {trace}" for number, trace in enumerate(futures.traces, 1)]
+        return st.selectbox(label, range(count), 0, names.__getitem__, f"{key}-{hash(futures.traces)}", width=220)
     return st.number_input(label, 1, count, key=f"{key}-{count}", width=150) - 1 if count > 1 else 0
 
 

@@ -8,20 +8,15 @@ import streamlit as st
 from nile.basin.assumptions import assume, assumptions
 from nile.basin.doubts import doubts
 from nile.basin.files import basin_bytes, basin_file_name, parse_basin
-from nile.basin.futures import Futures, monthly_means_m3s, repeated_means_m3s
-from nile.basin.inflow_mapping import FlowFile
-from nile.basin.inflows import parse_inflows, template_csv
-from nile.basin.reading import UNIT_LABELS, Reading
 from nile.basin.scenario import Scenario
-from nile.basin.schema import Basin
 from nile.basin.stresses import NO_STRESS, stresses_of
-from nile.charts.series import season_chart
 
 from .. import setting
 from ..downloads import download_button
 from ..view import View
-from ..widgets import acting, bound, chart_grid, plain, reporting_errors
+from ..widgets import acting, bound, plain, reporting_errors
 from .frame import axes_of, draw_lines, open_frame
+from .record import own_inflows
 from .river import Adopt, Change, choose_basin, leave_out, on_record
 
 
@@ -61,7 +56,7 @@ def editor(scenario: Scenario, adopt: Adopt, any_basin: bool = False) -> None:
     with numbers, reporting_errors():
         _numbers(scenario, adopt)
     with record, reporting_errors():
-        _record(scenario, adopt)
+        own_inflows(scenario, _uploader("inflow"), partial(_take, adopt))
     with files, reporting_errors():
         st.caption("The file holds the assumptions, but no stress and not your inflows. Give it to nile with --basin.")
         download_button("Save as a basin file", partial(basin_bytes, scenario.basin), basin_file_name(scenario.basin))
@@ -110,38 +105,3 @@ def _numbers(scenario: Scenario, adopt: Adopt) -> None:
         )
     if scenario.record:
         st.caption("Your record decides the numbers that are greyed out.")
-
-
-def _record(scenario: Scenario, adopt: Adopt) -> None:
-    basin = scenario.basin
-    st.caption("One column for each catchment, with year and month or a date, and a trace column for several futures.")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        download_button("Download a template", partial(template_csv, basin), "inflows.csv")
-        unit = st.selectbox(
-            "Unit, if the header names none",
-            list(UNIT_LABELS),
-            None,
-            UNIT_LABELS.__getitem__,
-            placeholder="m³/s",
-            width=240,
-        )
-    kinds = ["csv", "tsv", "gz", "zip", "bz2", "xz", "xlsx"]
-    file = st.file_uploader("CSV, compressed CSV or Excel", kinds, key=_uploader("inflow"), max_upload_size=100)
-    if file is not None:
-        record = parse_inflows([FlowFile(file.getvalue(), file.name)], basin, Reading(unit=unit))
-        if st.button(plain(f"Use {record.label}"), type="primary"):
-            _take(adopt, Scenario.of(basin, record))
-        _preview(record, basin)
-    elif scenario.record is not None:
-        if st.button(plain(f"Stop using {scenario.record.label}")):
-            _take(adopt, Scenario.of(basin))
-        _preview(scenario.record, basin)
-
-
-def _preview(record: Futures, basin: Basin) -> None:
-    st.caption(f"{record.months:,} months from January {record.first_year}.")
-    for note in record.notes:
-        st.warning(plain(note))
-    usual = dict(zip((inflow.name for inflow in basin.inflows), repeated_means_m3s(basin, 12).T, strict=True))
-    seasons = zip(record.given, monthly_means_m3s(record.flows_m3s).T, strict=True)
-    chart_grid([season_chart(basin.labels[name], season, usual[name]) for name, season in seasons if name], "season")

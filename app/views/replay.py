@@ -53,7 +53,7 @@ def panel(view: View, policies: Collection, below_heading: Callable[[], None]) -
     with st.container(horizontal=True, vertical_alignment="bottom"):
         subjects = [*_SUBJECTS, "Clauses"] if policies.front_of(names[0]).holds_rules else _SUBJECTS
         subject = st.segmented_control("Show", subjects, default="Levels", required=True, key="subject", wrap=True)
-        future = future_choice("Future", len(futures), "future")
+        future = future_choice("Future", futures, "future")
     replays = {name: library.replay(policies, name) for name in names}
     if subject == "River map":
         _river_map(replays[names[0]], future)

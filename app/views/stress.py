@@ -84,7 +84,7 @@ def _effects(view: View, study: Study) -> None:
         stress_named(basin, view.stress).title: setting.current(view),
         stress_named(basin, NO_STRESS).title: setting.assumed(view),
     }
-    future = future_choice("Future on the charts", count, "stress-future")
+    future = future_choice("Future on the charts", setting.assumed(view).futures, "stress-future")
     replays = {title: replay_policy(study.front, study.policies[0], scenario) for title, scenario in scenarios.items()}
     chart_grid([level_chart(replays, future, dam) for dam in basin.largest_dams], "stressed")
     st.caption(f"Lines show one future, and the band all others. The table is over all {count}.")
