@@ -16,6 +16,7 @@ from nile.basin.stresses import stresses_of, under_stress
 from nile.basin.uncertainty import uncertainties
 from nile.charts.schematic import river_schematic
 from nile.charts.series import level_chart
+from nile.decisions.baseline import operating_limits
 from nile.decisions.deals import power_prices
 from nile.errors import InputError
 from nile.fronts.rule_space import plain_rule
@@ -92,7 +93,7 @@ def full():
         stresses=[stress],
         tariff_usd_per_mwh=50,
         search_limits=[
-            {"indicator": "highmark_firm_power_mw", "value": 250},
+            {"indicator": "highmark_firm_power_mw", "value": 20},
             {"indicator": "eastfell_energy_twh", "share_of_no_agreement": 1.1},
         ],
     )
@@ -144,8 +145,9 @@ def results(basin, form, parameters):
     alone = dict.fromkeys(basin.indicators, 1.0)
     yield power_prices(dict.fromkeys(basin.indicators, 0.0), alone, basin)
     with patch("nile.decisions.baseline.work_out", lambda scenario: plain_rule(scenario.basin)):  # it is slow
+        limits = operating_limits(scenario)
         front = train(scenario, Request(evaluations=64, size=2), jobs=1)
-    yield front.curve[-1][2], front.identity
+    yield limits, front.curve[-1][2], front.identity
 
 
 @pytest.fixture(scope="module")

@@ -180,7 +180,7 @@ def test_bad_files_in_the_users_folder_do_not_stop_the_dashboard(chromium, serve
         path.write_bytes(b"\xff\x00 not what it should be")
     with open_page(chromium, f"{server.url}/?rule=b&assumptions=0123456789abcdef&stress=99:1:1") as page:
         expect(page.locator(PLOT)).to_be_visible()
-        for name in ("a.json", "b.toml", "d: failed", "e.json", "0123456789abcdef"):
+        for name in ("a.json", "b.toml", "d: failed", "e.json", "names assumptions that do not exist"):
             expect(page.get_by_text(name).first).to_be_visible()
         for link, text in (("Workshop", "workshop c"), ("Research", "Watch a policy"), ("Rules", "What it does")):
             page.get_by_role("link", name=link).click()
