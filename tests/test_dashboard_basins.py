@@ -32,7 +32,9 @@ def test_the_practice_river_is_chosen_trained_replayed_and_stressed(chromium, se
     scenario = load_scenario("practice-river")
     objectives = list(scenario.basin.objective_names)
     no_agreement(scenario)  # kept on disk, it spares the training a search
-    with open_page(chromium, f"{server.url}/assumptions?{ONLY_RULES}&stress=drought-1978") as page:
+    with open_page(
+        chromium, f"{server.url}/assumptions?{ONLY_RULES.removeprefix('rule=no-agreement&')}&stress=drought-1978"
+    ) as page:
         choose(page, "Basin", "practice-river")
         expect(page.get_by_text("simulated on practice-river. A fictional river")).to_be_visible()
         expect(page.get_by_role("spinbutton", name="Reed Dam")).to_be_visible()

@@ -370,7 +370,7 @@ def test_no_screen_receives_more_of_a_search_than_the_dozen_that_are_shown(share
     seats = seats_in()
     facilitator, before = seats["facilitator"], len(policies_of(seats["Egypt"]).table)
     facilitator.add_search(found := evaluate(load_front("compass"), load_scenario()))
-    seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": found.table()["ethiopia_energy_twh"].quantile(0.1)})
+    seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": found.table()["ethiopia_energy_twh"].min() / 2})
     lead, received = f"key={facilitator_key()}&workshop={facilitator.store.name}", b""
     for query in (lead, link_of(seats["projector"]), link_of(seats["Sudan"])):
         with Client(shared, query) as client:

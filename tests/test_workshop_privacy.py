@@ -174,8 +174,8 @@ def anywhere(costs, chance):
 
 
 def among_the_best(costs, chance):
-    """Most policies crowd near the best value, so these lines leave little room behind them."""
-    return costs.quantile(chance.uniform(1 / 3, 0.9))
+    """So near the best value that some of these lines leave no room behind them."""
+    return costs.min() + chance.uniform(0.02, 0.2) * np.ptp(costs)
 
 
 @pytest.fixture(scope="module")

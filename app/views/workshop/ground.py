@@ -43,11 +43,12 @@ def _overlap(scene: Scene) -> None:
         st.warning(f"**{ground.count.sentence}**")
         st.markdown("\n".join(f"- {plain(conflict)}" for conflict in ground.conflicts[:6]))
         _concessions(scene)
-    if scene.leads and scene.sight.with_red_lines:
+    if scene.leads:
         search = acting(lambda: aim_search(scene.seat, list(policies.fronts.values()), scene.scenario).launch())
         busy = any(run.status().is_active for run in Run.all())
         hint = "What it finds joins the count. Once a policy is acceptable to all, it aims at deals within the lines."
-        st.button("Search towards the red lines", help=hint, on_click=search, disabled=busy)
+        label = "Search towards the red lines" if scene.sight.with_red_lines else "Search for deals"
+        st.button(label, help=hint, on_click=search, disabled=busy)
     if scene.room.searches:
         st.caption(f"Searches towards the red lines that have ended: {scene.room.searches}.")
 
