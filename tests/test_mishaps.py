@@ -182,7 +182,7 @@ def test_bad_files_in_the_users_folder_do_not_stop_the_dashboard(chromium, serve
         expect(page.locator(PLOT)).to_be_visible()
         for name in ("a.json", "b.toml", "d: failed", "e.json", "names assumptions that do not exist"):
             expect(page.get_by_text(name).first).to_be_visible()
-        for link, text in (("Workshop", "workshop c"), ("Research", "Watch a policy"), ("Rules", "What it does")):
+        for link, text in (("Workshop", "workshop c"), ("Research", "Watch a policy"), ("Rules", "Write a rule that")):
             page.get_by_role("link", name=link).click()
             expect(page.get_by_text(text)).to_be_visible()
 

@@ -144,8 +144,7 @@ def test_two_trainings_run_at_once_but_not_under_one_name():
 
 def test_an_aimed_search_reaches_limits_that_no_loaded_policy_meets():
     table = load_front("mones").table()
-    most_bcm = table["egypt_deficit_bcm"].median()
-    least_twh = table.query("egypt_deficit_bcm <= @most_bcm")["ethiopia_energy_twh"].max() + 0.005
+    most_bcm, least_twh = 2 * table["egypt_deficit_bcm"].max(), table["ethiopia_energy_twh"].max() + 0.005
     limits = {"egypt_deficit_bcm": (None, most_bcm), "ethiopia_energy_twh": (least_twh, None)}
     assert within(table, limits).empty
     said = nile(
