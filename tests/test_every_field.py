@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from rivers import random_policies, with_part_before
 
 from nile.basin.files import load_basin
+from nile.basin.inflow_columns import Names
 from nile.basin.measures import MEASURES
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
@@ -103,7 +104,7 @@ def full():
     basin = with_part_before(basin, "Long Reach", ford | {"indicators": [lowest]})
     basin = basin.with_part("Orchards", demand_growth=0.1, indicators=[worst | {"name": "worst_in_orchards"}])
     basin = basin.with_part("Long Reach", initial_arrival_m3s=200)
-    basin = basin.with_part("Snow River", monthly_cv=[0.4] * 12)
+    basin = basin.with_part("Snow River", monthly_cv=[0.4] * 12, other_names=["Top Weir", "Old Bridge"])
     basin = basin.with_part("Crown", least_release_m3s=200, safe_release_m3s=250, storage_scale_mcm=9000)
     basin = basin.with_part(
         "Harbour", initial_storage_mcm=8000, spillway=basin.dams[2].spillway.changed(course=[[9, 14]])
@@ -134,6 +135,7 @@ def results(basin, form, parameters):
     """The quick ones first."""
     yield basin.label, basin.description, describe(basin), basin.objective_names, published_rbf_form(basin)
     yield [(each.name, each.title, each.description) for each in stresses_of(basin).values()]
+    yield [Names(basin).inflow_in(heading) for heading in ("Top Weir", "Old Bridge")]
     scenario = Scenario.of(basin, count=8)
     yield uncertainties(scenario)
     for each in (basin, *(under_stress(basin, stress) for stress in basin.stresses)):

@@ -30,10 +30,14 @@ WORKERS = {"--jobs 0": REFUSED, "--scheduler nonsense://": REFUSED}
 RIVER = {
     "--basin sari-2022": CHANGES,
     "--inflows record.csv": CHANGES,
-    "--unit mcm": REFUSED,
+    **dict.fromkeys(["--unit mcm", "--column Atbara=", "--years 2028:2030", "--read trust"], REFUSED),
     "--without Gezira": CHANGES,
 }
 NO_RIVER = dict.fromkeys(RIVER, REFUSED)
+RECORD = {
+    **dict.fromkeys(["--unit mcm --read trust", "--column Atbara=Rahad --column Rahad= --read trust"], CHANGES),
+    **dict.fromkeys(["--years 2028:2030", "--read window_years=9"], CHANGES),
+}
 LIMITS = {"--at-most egypt_deficit_bcm=0.1": CHANGES, "--at-least ethiopia_energy_twh=15.3": CHANGES}
 
 CASES = {
@@ -61,7 +65,7 @@ CASES = {
     "train --out made.json --env nile/DeepSeaTreasure3-v0": {"--evaluations 30": CHANGES},
     f"{TRAIN} --start compass --futures 1 --size 2": {"--keep-start": CHANGES, "--policy published-rbf": REFUSED},
     f"{TRAIN} --inflows record.csv --size 3": {"--deals": CHANGES},
-    f"{TRAIN} --inflows record.csv": {"--unit mcm": CHANGES},
+    f"{TRAIN} --inflows record.csv": RECORD,
     f"{TRAIN} --basin sari-2022": {"--futures 2": REFUSED},
     ON_ENVIRONMENT: {
         **NO_RIVER,
@@ -72,9 +76,20 @@ CASES = {
     DQN: dict.fromkeys(["--preference 1,1", "--dqn dueling=true", "--paper"], CHANGES),
     "train": {"--resume ghost": REFUSED},
     "evaluate mones": {**RIVER, "--all": CHANGES, "--out made.csv": CHANGES},
-    "evaluate mones --inflows record.csv": {"--unit mcm": CHANGES, **WORKERS},
+    "evaluate mones --inflows record.csv": {**RECORD, **WORKERS},
     "evaluate sea3-mones": {**NO_RIVER, "--all": REFUSED},
     "replay mones 3": {**RIVER, **dict.fromkeys(["--future 2", "--all-futures", "--out made.csv"], CHANGES)},
+    "replay mones 3 --inflows record.csv": {
+        **RECORD,
+        **dict.fromkeys(["--years 1900:1910", "--years 2030", "--years 2030:2028", "--column Congo=Atbara"], REFUSED),
+        **dict.fromkeys(
+            ["--column Atbara", "--read colour=blue", "--read sheet=Flows", "--read missing=7777"], REFUSED
+        ),
+        **dict.fromkeys(["--read water_year=13", "--read window_years=0"], REFUSED),
+        "--read shift_months=12": CHANGES,
+        "--read water_year=7": CHANGES,
+    },
+    "replay mones 3 --inflows BlueNile=record.csv": {"--inflows Atbara=wetter.csv": CHANGES},
     "replay mones 3 --all-futures": {"--future 2": REFUSED},
     "replay sea3-mones 0": {**NO_RIVER, "--all-futures": REFUSED},
     "compare mones emodps": {
@@ -82,7 +97,7 @@ CASES = {
         **dict.fromkeys(["--as-recorded", "--json"], CHANGES),
         "--objective egypt_worst_year_bcm --objective ethiopia_energy_twh": CHANGES,
     },
-    "compare mones emodps --inflows record.csv": WORKERS,
+    "compare mones emodps --inflows record.csv": {**RECORD, **WORKERS},
     "compare mones emodps --as-recorded": {**NO_RIVER, "--jobs 1": REFUSED, "--objective egypt_energy_twh": REFUSED},
     "stress mones --futures 2": {"--policy 3": CHANGES, "--stress floods": CHANGES},
     STRESS: {
@@ -93,7 +108,7 @@ CASES = {
         **dict.fromkeys(["--per-future", "--sample 20", "--out made.csv"], CHANGES),
         **dict.fromkeys(["--between flow_factor=0.9:1", "--seed 1"], REFUSED),
     },
-    f"{STRESS} --inflows record.csv": {"--futures 5": REFUSED, "--assume horizon_years=5": REFUSED},
+    f"{STRESS} --inflows record.csv": {**RECORD, "--futures 5": REFUSED, "--assume horizon_years=5": REFUSED},
     SAMPLED: {
         **dict.fromkeys(["--between flow_factor=0.9:1", "--seed 1", "--stress no-growth"], CHANGES),
         **dict.fromkeys(["--futures 5", "--per-future"], REFUSED),
@@ -104,8 +119,10 @@ CASES = {
         **dict.fromkeys(["--stake ethiopia_firm_power_mw=1", "--baseline release-31bcm", "--json"], CHANGES),
         "--jobs 0": REFUSED,
     },
+    "bargain compass --inflows record.csv": RECORD,
     "baseline --inflows record.csv": {
-        **dict.fromkeys(["--unit mcm", "--without Gezira", "--assume evaporation_percent=150", "--seed 1"], CHANGES),
+        **RECORD,
+        **dict.fromkeys(["--without Gezira", "--assume evaporation_percent=150", "--seed 1"], CHANGES),
         **dict.fromkeys(["--check pass-through", "--out made.toml"], CHANGES),
         **dict.fromkeys(["--jobs 0", "--overwrite", "--out made.csv", "--out taken.toml"], REFUSED),
     },
@@ -122,6 +139,7 @@ CASES = {
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("record.csv").write_text(template_csv(load_basin().changed(horizon_months=120)))
+    Path("wetter.csv").write_text(Path("record.csv").read_text().replace("1979.03", "2500"))
     Path("taken.json").write_text("{}")
     Path("taken.toml").touch()
     written(load_basin().changed(name="renamed").with_part("HAD", title="The High Dam"), tmp_path)

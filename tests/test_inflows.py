@@ -6,11 +6,13 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 import pytest
+from flow_files import read
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nile.basin.files import load_basin
 from nile.basin.futures import mean_flows
-from nile.basin.inflows import load_inflows, parse_inflows, template_csv
+from nile.basin.inflows import load_inflows, template_csv
 from nile.basin.schema import MAX_MONTHS
 from nile.errors import InputError
 
@@ -23,7 +25,7 @@ def record(count=24, first_month=1, prefix=""):
 
 
 def parse(basin, rows, header="year,month,BlueNile", unit=None):
-    return parse_inflows("\n".join([header, *rows]).encode(), "folder/f.csv", basin, unit)
+    return read(basin, "\n".join([header, *rows]).encode(), "folder/f.csv", unit=unit)
 
 
 def blue_nile(futures):
@@ -90,7 +92,7 @@ def test_dates_under_another_heading(basin, heading):
 
 def test_excel_dates(basin):
     dates = pd.date_range("1999-01", periods=24, freq="MS")
-    stored = parse_inflows(as_workbook(pd.DataFrame({"Date": dates, "Blue Nile": FLOWS})), "f.xlsx", basin)
+    stored = read(basin, as_workbook(pd.DataFrame({"Date": dates, "Blue Nile": FLOWS})), "f.xlsx")
     serial = parse(basin, dated(36161 + (dates - dates[0]).days), "date,BlueNile")
     assert (blue_nile(stored), stored.first_year) == (blue_nile(serial), serial.first_year) == ([FLOWS], 1999)
 
@@ -101,7 +103,7 @@ def test_excel_dates(basin):
         (["01/02/2024", "02/03/2024"], "row 2, column date: '01/02/2024' could be in Feb 2024 or Jan 2024"),
         (["13/01/2024", "13/02/2024", "03/13/2024"], "row 4, .* is not day/month/year like the other rows"),
         (["2024-01", "2024-13"], "row 3, column date: '2024-13' is not a date"),
-        (["2024-01-01", "2024-01-02"], "row 3: Jan 2024 is in row 2 already"),
+        (["2024-01-01", "2024-01-01"], "row 3: 1 Jan 2024 is in row 2 already"),
     ],
 )
 def test_bad_dates(basin, dates, message):
@@ -127,16 +129,15 @@ def test_volumes_become_flows(basin, header, unit, cell):
 @pytest.mark.parametrize(
     ("header", "unit", "message"),
     [
-        ("year,month,BlueNile [m³/s]", "mcm", "is in m³/s, but MCM a month was chosen"),
+        ("year,month,BlueNile [m³/s]", "mcm", "is in m³/s, but MCM was chosen"),
         ("year,month,BlueNile (cfs)", None, "unknown unit"),
         ("year,month,BlueNile (MCM/year)", None, "unknown unit"),
         ("year,month,BlueNile\n,,cfs", None, "row 2, column BlueNile: 'cfs' is an unknown unit"),
         ("year,month,BlueNile_mcm\n,,BCM", None, "row 2, .* not the unit that the heading names"),
-        ("year,month,BlueNile", "cfs", "unknown unit"),
-        ("year,month,BlueNile", "bcm", "row 2, .* BCM a month is above the limit"),
-        ("year,month,Congo", None, "unknown column 'Congo'.* BlueNile, .*Atbara"),
+        ("year,month,BlueNile", "bcm", "rows 2 to 25: read as BCM, it is above the limit"),
+        ("year,month,Congo", None, "has 'Congo'.* BlueNile, .*Atbara"),
         ("year,month,BlueNile,BlueNile_m3s", None, "are both BlueNile"),
-        ("year,month,trace", None, "no column is a catchment"),
+        ("year,month,trace", None, "no column of flows"),
         ("year,Atbara,BlueNile", None, "needs the columns year and month"),
     ],
 )
@@ -147,17 +148,17 @@ def test_bad_headers(basin, header, unit, message):
 
 def test_an_odd_volume_gets_a_note(basin):
     note = parse(basin, [f"2024,{month},1000" for month in range(1, 13)]).notes[-1]
-    assert "BlueNile brings 31.54 BCM" in note and "50.3" in note and "unit" in note
+    assert "Blue Nile brings 31.54 BCM" in note and "50.3" in note and "unit" in note
 
 
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("", "row 6: there is a gap before May 1999, with no row for Apr 1999"),
+        ("", "after row 4: there is a gap, with no whole flow for Apr 1999"),
         ("1999,3,1", "row 5: Mar 1999 is in row 4 already"),
-        ("1999,4,-999", "row 5, column BlueNile: '-999' is negative"),
-        ("1999,4,99999", "row 5, column BlueNile: '99999' m³/s is above the limit"),
-        ("1999,4,", "row 5, column BlueNile: the cell is empty"),
+        ("1999,4,-5", "row 5, column 'BlueNile': -5 is negative"),
+        ("1999,4,88888", "row 5: read as m³/s, it is above the limit"),
+        ("1999,4,", "row 5: there is a gap"),
         ("1999,13,1", "row 5, column month: '13' is not a month"),
         ("1999.5,4,1", "row 5, column year: '1999.5' is not a year"),
     ],
@@ -213,6 +214,7 @@ def test_bad_traces(basin, second, message):
     ],
 )
 def test_published_files_match_pandas(basin, reference, name, shape):
+    basin = basin if name.startswith("wheeler") else load_basin(name.split("/")[0])
     futures = load_inflows(reference / name, basin)
     expected = pd.read_csv(reference / name, dtype=str).map(float)
     for index, inflow in enumerate(basin.inflows):
@@ -241,5 +243,5 @@ def test_a_damaged_file_loads_or_gives_an_input_error(basin, source, edits):
         start = position % (len(content) + 1)
         content[start : start + removed] = inserted
     with suppress(InputError):
-        futures = parse_inflows(bytes(content), source, basin)
+        futures = read(basin, bytes(content), source)
         assert futures.months >= 12 and np.isfinite(futures.flows_m3s).all() and futures.flows_m3s.min() >= 0

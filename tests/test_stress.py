@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from commands import nile
+from flow_files import read
 from rivers import constant_policy, random_policies, small_basin, spring
 
 from nile.basin.assumptions import assume, assumptions
 from nile.basin.demands import growth_in_words
 from nile.basin.files import basin_bytes, load_basin, parse_basin
 from nile.basin.futures import Futures, generate
-from nile.basin.inflows import parse_inflows, template_csv
+from nile.basin.inflows import template_csv
 from nile.basin.scenario import Scenario, StoredScenario, load_scenario
 from nile.basin.stresses import described, stress_named, stresses_of
 from nile.basin.uncertainty import futures_under, sample, uncertainties
@@ -146,7 +147,7 @@ def test_sudan_draws_its_stated_volume_in_every_year():
 
 def test_a_record_takes_stresses_and_the_assumed_means_of_what_it_lacks(basin):
     table = pd.read_csv(io.StringIO(template_csv(basin)))
-    record = parse_inflows(table[["year", "month", "BlueNile"]].to_csv(index=False).encode(), "mine.csv", basin)
+    record = read(basin, table[["year", "month", "BlueNile"]], "mine.csv")
     scenario = Scenario.of(assume(basin, {"bluenile_mean_bcm": 10, "whitenile_mean_bcm": 20}), record)
     assert volumes_bcm(stressed(scenario, "drier-climate").futures)[0, 0, [0, 6]] == pytest.approx(
         [0.85 * 50.34, 17], abs=0.01

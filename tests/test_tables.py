@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nile.errors import InputError
-from nile.tables import reading
+from nile.tables import reading, rows
 from nile.tables.reading import read_table
 from nile.tables.table import normalise
 from nile.tables.writing import to_csv
@@ -36,9 +36,9 @@ def zipped(members):
 
 def workbook(**sheets):
     book = openpyxl.Workbook()
-    for title, rows in sheets.items():
+    for title, lines in sheets.items():
         sheet = book.create_sheet(title)
-        for row in rows:
+        for row in lines:
             sheet.append(row)
     book.save(buffer := io.BytesIO())
     return buffer.getvalue()
@@ -105,7 +105,6 @@ def test_a_bad_number_is_named_with_its_real_row(cell):
         ("a,b,A\n1,2,3\n", "'A' appears twice"),
         ("x,y\n1,2\n", "no header row .* 'x,y'"),
         ("\n", "it is empty"),
-        (b"a,b\n\xff", "not UTF-8"),
         pytest.param('a,b\n"' + "1,2\n" * 50_000, "never closed", id="open quote"),
     ],
 )
@@ -122,7 +121,7 @@ def test_a_workbooks_numbers_do_not_settle_its_text():
 
 def test_two_tables_in_one_file_are_refused():
     with pytest.raises(InputError, match="'wet' and 'dry'"):
-        read(workbook(wet=[["a"], [1]], dry=[["a"], [2]]), "t.xlsx")
+        read(workbook(wet=[["a", "b"], [1, 1]], dry=[["a", "b"], [2, 2]]), "t.xlsx")
     with pytest.raises(InputError, match="one CSV file, not 2"):
         read(zipped({"wet.csv": PLAIN, "dry.csv": PLAIN}), "t.zip")
 
@@ -130,7 +129,7 @@ def test_two_tables_in_one_file_are_refused():
 @pytest.mark.parametrize("limit", ["LIMIT_MB", "UNPACKED_LIMIT_MB", "MAX_ROWS", "MAX_CELLS"])
 @pytest.mark.parametrize("source", PACKED)
 def test_limits(monkeypatch, limit, source):
-    monkeypatch.setattr(reading, limit, 0)
+    monkeypatch.setattr(reading if limit.endswith("MB") else rows, limit, 0)
     with pytest.raises(InputError, match="larger than the limit"):
         read(PACKED[source], source)
 

@@ -25,7 +25,7 @@ _UNREADABLE = -1
 _DAY = r"0?[1-9]|[12]\d|3[01]"
 _TWO_YEARS = re.compile(r"(\d{4})\s*[/–-]\s*(\d{4}|\d\d?)")
 _EVE_IN_UTC = re.compile(r"\d{4}-\d\d-\d\d[T ](1[3-9]|2[0-3]):(00|15|30)(:00(\.0+)?)?\s*(Z|UTC|GMT|\+00(:?00)?)")
-_MOSTLY = 0.95
+_FEW_BREAKS = 0.1
 
 
 def month_label(month: int) -> str:
@@ -56,18 +56,14 @@ def read_years(table: Table, heading: str) -> tuple[Integers, bool]:
     return years, bool(_TWO_YEARS.fullmatch(_plain(cells[0].strip())))
 
 
-def water_year_start(years: Integers, seasons: Integers) -> int | None:
-    """The month, from 0, with which each year's rows begin, if the rows run on from month to month in order."""
+def year_start(years: Integers, seasons: Integers) -> int | None:
+    """The month, from 0, in which years must begin for the rows to run in order. None if they are in no order."""
     keep = np.append(True, (np.diff(years) != 0) | (np.diff(seasons) != 0))
-    for order in (1, -1):
-        own_years, own_seasons = years[keep][::order], seasons[keep][::order]
-        steps = (own_seasons - own_seasons[0]) % 12
-        starts = own_seasons[1:][np.diff(own_years) == 1]
-        start = int(np.bincount(starts).argmax()) if len(starts) else int(own_seasons[0]) if steps[-1] == 11 else 0
-        counted = 12 * own_years + (own_seasons - start) % 12
-        if len(counted) > 1 and (np.diff(counted) == 1).mean() > _MOSTLY:
-            return start
-    return None
+    steps = np.diff(12 * years[keep] + (seasons[keep] - np.arange(12)[:, None]) % 12)
+    forward, backward = (((way * steps <= 0) | (way * steps >= 12)).sum(axis=1) for way in (1, -1))
+    breaks = np.minimum(forward, backward)
+    start = int(breaks.argmin()) if breaks.min() < breaks[0] / 2 else 0
+    return start if breaks[start] <= _FEW_BREAKS * steps.shape[1] else None
 
 
 def read_dates(table: Table, heading: str) -> tuple[Integers, Integers, list[str]]:

@@ -6,17 +6,19 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from nile.basin.dates import month_label
-from nile.basin.flow_series import Series, rows_in_words
+from nile.basin.flow_series import Series
 from nile.basin.monthly import MonthlyFlows
 from nile.basin.parts import Inflow
-from nile.basin.reading import UNIT_LABELS, Doubt, Unit
+from nile.basin.reading import UNIT_LABELS, Doubt, Reading, Unit
 from nile.basin.schema import Basin
 from nile.errors import InputError
-from nile.tables.table import quoted
+from nile.tables.table import quoted, rows_in_words
 from nile.units import MONTH_NAMES, Booleans, Floats, yearly_bcm
 
 _NINES = [float("9" * digits + ending) for digits in range(3, 9) for ending in ("", ".9", ".99", ".999")]
 _TIMES_OFF, _NOTED_RATIOS = 2.2, (0.67, 1.5)
+_CLOSE_FIT, _NO_FIT = 0.15, 0.7
+"""One less the correlation of two seasonal curves."""
 _MINOR_SHARE = 0.05
 _NEGLIGIBLE_BCM = 0.005
 _LARGEST_OVER_PEAK = 10
@@ -37,16 +39,18 @@ def check_signs(series: Series, values: Floats) -> None:
 
 
 def check_codes(series: Series, values: Floats) -> None:
-    """A run of nines is a code if it stands out from the other years' values for that month."""
+    """A run of nines is a code if it stands out from that month's other values, or comes three times in a row."""
     is_nines, seasons = np.isin(values, _NINES), series.calendar.months % 12
     for code in np.unique(values[is_nines]):
+        is_code = values == code
+        repeats = (is_code[:-2] & is_code[1:-1] & is_code[2:]).any()
         slack = 1 if code >= 9999 else 1.5
-        for season in np.unique(seasons[values == code]):
+        for season in np.unique(seasons[is_code]):
             others = values[(seasons == season) & ~is_nines & ~np.isnan(values)]
             stands_out = not others.min() / 1.5 <= code <= others.max() * slack if len(others) else code >= 9999
-            if stands_out:
+            if stands_out or repeats:
                 raise Doubt(
-                    f"{series.table.source}: {rows_in_words(series.calendar.rows[values == code])}, column "
+                    f"{series.table.source}: {rows_in_words(series.calendar.rows[is_code])}, column "
                     f"{quoted(series.heading)}: {code:.10g} looks like a code for a missing value. "
                     f"If it is, say missing={code:.10g}. {_TRUST}",
                     {"missing": (float(code),)},
@@ -74,7 +78,7 @@ def check_size(flows: MonthlyFlows, basin: Basin) -> None:
         )
 
 
-def check_figures(records: Sequence[MonthlyFlows], basin: Basin) -> None:
+def check_figures(records: Sequence[MonthlyFlows], basin: Basin, reading: Reading) -> None:
     """Against the basin's means. A minor stream beside larger ones is too irregular to judge by."""
     inflows = {inflow.name: inflow for inflow in basin.inflows}
     total_bcm = float(yearly_bcm([inflow.mean_m3s for inflow in basin.inflows]).sum())
@@ -88,9 +92,10 @@ def check_figures(records: Sequence[MonthlyFlows], basin: Basin) -> None:
         if is_major or own_bcm:
             _check_zeros(flows)
         if is_major or own_bcm - usual_bcm >= _MINOR_SHARE * total_bcm:
-            _check_volume(flows, inflow, own_bcm, usual_bcm)
+            _check_volume(flows, inflow, own_bcm, usual_bcm, bool(flows.series.unit or reading.unit))
         if is_major:
-            _check_season(flows, inflow)
+            _check_season(flows, inflow, reading.shift_months)
+            _check_dry_floods(flows, inflow)
 
 
 def _season_m3s(flows: MonthlyFlows) -> Floats:
@@ -103,7 +108,18 @@ def _check_zeros(flows: MonthlyFlows) -> None:
         trace, month = np.argwhere(dry)[0]
         raise Doubt(
             f"{flows.place}, {rows_in_words(flows.rows[dry])}: the flow is 0 for a year or more from "
-            f"{month_label(flows.first_months[trace] + month)}. If that stands for no measurement, say missing=0. {_TRUST}",
+            f"{month_label(flows.first_months[trace] + month)}. If that stands for no measurement, say missing=0. "
+            + _TRUST,
+            {"missing": (0.0,)},
+        )
+
+
+def _check_dry_floods(flows: MonthlyFlows, inflow: Inflow) -> None:
+    is_high = np.array(inflow.mean_m3s) >= np.mean(inflow.mean_m3s)
+    if (dry := (flows.flows_m3s == 0) & is_high[flows.months % 12]).any():
+        raise Doubt(
+            f"{flows.place}, {rows_in_words(flows.rows[dry])}: the flow is 0 in a month when {inflow.label} runs high. "
+            f"If that stands for no measurement, say missing=0. {_TRUST}",
             {"missing": (0.0,)},
         )
 
@@ -113,11 +129,12 @@ def _volume_in_words(flows: MonthlyFlows, inflow: Inflow, own_bcm: float, usual_
     return f"{read}, {inflow.label} brings {own_bcm:,.2f} BCM a year, against the basin's {usual_bcm:,.2f}"
 
 
-def _check_volume(flows: MonthlyFlows, inflow: Inflow, own_bcm: float, usual_bcm: float) -> None:
-    if usual_bcm / _TIMES_OFF <= own_bcm <= usual_bcm * _TIMES_OFF:
-        return
+def _check_volume(flows: MonthlyFlows, inflow: Inflow, own_bcm: float, usual_bcm: float, has_unit: bool) -> None:
     ratios = {unit: own_bcm / usual_bcm * factor / _UNIT_RATIOS[flows.unit] for unit, factor in _UNIT_RATIOS.items()}
     likely = next((unit for unit, ratio in ratios.items() if _NOTED_RATIOS[0] <= ratio <= _NOTED_RATIOS[1]), None)
+    is_possible = usual_bcm / _TIMES_OFF <= own_bcm <= usual_bcm * _TIMES_OFF
+    if is_possible and (has_unit or likely in (None, flows.unit)):
+        return
     cause = f"It would fit as {UNIT_LABELS[likely]}" if likely else "Check the unit, and that it is this river"
     raise Doubt(
         f"{flows.place}, {rows_in_words(flows.rows[flows.rows > 0])}: "
@@ -126,23 +143,28 @@ def _check_volume(flows: MonthlyFlows, inflow: Inflow, own_bcm: float, usual_bcm
     )
 
 
-def _check_season(flows: MonthlyFlows, inflow: Inflow) -> None:
+def _check_season(flows: MonthlyFlows, inflow: Inflow, shifted: int) -> None:
     own, usual = _season_m3s(flows), np.array(inflow.mean_m3s)
     if min(own.std() / own.mean(), usual.std() / usual.mean()) < 0.1:
         return
     misfits = np.array([1 - np.corrcoef(np.roll(own, shift), usual)[0, 1] for shift in range(12)])
     shift = int(misfits.argmin())
-    if shift and misfits[shift] < min(0.15, misfits[0] / 2):
-        shift -= 12 * (shift > 9)
-        cause = {
-            -1: "Are its dates the ends of the periods?",
-            1: "Are its dates a day early, as midnight is in UTC?",
-        }.get(shift, f"Does it count its months from {MONTH_NAMES[shift % 12]}?")
-        raise Doubt(
-            f"{flows.place}, {rows_in_words(flows.rows[flows.rows > 0])}: its flood comes in {MONTH_NAMES[own.argmax()]}, "
-            f"but that of {inflow.label} in {MONTH_NAMES[usual.argmax()]}. {cause} If so, say shift_months={shift}. {_TRUST}",
-            {"shift_months": shift},
-        )
+    is_telling = misfits[shift] < _CLOSE_FIT or misfits[0] > _NO_FIT
+    if not (shift and is_telling and misfits[shift] < misfits[0] / 2):
+        return
+    shift = (shift + shifted + 2) % 12 - 2
+    causes = {
+        -1: "Are its dates the ends of the periods?",
+        0: "Do its dates need no shift?",
+        1: "Are its dates a day early, as midnight is in UTC?",
+    }
+    cause = causes.get(shift, f"Does it count its months from {MONTH_NAMES[shift % 12]}?")
+    raise Doubt(
+        f"{flows.place}, {rows_in_words(flows.rows[flows.rows > 0])}: its flood comes in {MONTH_NAMES[own.argmax()]}, "
+        f"but that of {inflow.label} in {MONTH_NAMES[usual.argmax()]}. {cause} If so, say shift_months={shift}. "
+        + _TRUST,
+        {"shift_months": shift},
+    )
 
 
 def volume_notes(records: Sequence[MonthlyFlows], basin: Basin) -> list[str]:

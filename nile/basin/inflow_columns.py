@@ -30,7 +30,8 @@ _KEYS = {
     "month": "months?|mon|mm",
     "day": "day|dd",
     "dekad": "de[ck]ade?",
-    "date": "dates?|datetime|timestamp|timestep|period|yyyymm(dd)?|date(time)?utc",
+    "date": "dates?|datetime|timestamp|timestep|period|yyyymm(dd)?|date(time)?utc|yearmonth|monthyear",
+    "unit": "units?",
     "time": "time|hhmm",
 }
 _NO_FLOW = re.compile(
@@ -39,6 +40,7 @@ _NO_FLOW = re.compile(
 _FOREIGN_UNIT = re.compile(
     r"(?i)\b(cfs|cusecs?|ft[3³]/s|l/s|acre.?f(ee)?t|[MG]L/d(ay)?|m[3³]/d(ay)?|[mb]cm ?(/|per |a )(year|yr|a))\b"
 )
+_ANY_FLOW = re.compile(r"q(m3s)?$|(mean|monthly|daily)*((in|stream)?flow|discharge|runoff|volume|value)")
 _MISSPELT = 0.8
 
 
@@ -97,9 +99,10 @@ class Names:
 
     def is_heading(self, text: str) -> bool:
         """For finding the header row."""
-        return len(text) < 100 and bool(
-            key_column(text) or (text.isalpha() and month_named(text) is not None) or self._mentioned(text)
-        )
+        if len(text) >= 100:
+            return False
+        is_month = text.isalpha() and month_named(text) is not None
+        return bool(is_month or key_column(text) or _ANY_FLOW.match(text) or self._mentioned(text))
 
     def _mentioned(self, text: str) -> list[str]:
         return [name for name, spellings in self._spellings.items() if any(each in text for each in spellings)]

@@ -45,14 +45,14 @@ def columns_of(files: Sequence[FlowFile], basin: Basin, reading: Reading, notes:
         tables, other_sheets = read_tables(file.content, file.source, names.is_heading, sheets)
         if other_sheets:
             notes.append(
-                f"Left out of {file.source}, with no known heading: sheet {', '.join(map(quoted, other_sheets))}."
+                f"Left out of {file.source}, with no table of flows: sheet {', '.join(map(quoted, other_sheets))}."
             )
         only = names.chosen(file.inflow) if file.inflow else None
         own = []
         for table in tables:
             found = series_in(table, file.source, reading, notes)
             own += _mapped(found, names, reading, basin.inflows[0].name if len(basin.inflows) == 1 else None)
-        columns += _restricted(own, only, reading) if only else own
+        columns += _restricted(own, only, reading) if only and own else own
     used = {normalise(text) for column in columns for text in (column.key, column.series.heading)}
     for heading in reading.columns:
         if normalise(heading) not in used:
@@ -87,14 +87,14 @@ def _mapped(found: list[Series], names: Names, reading: Reading, sole_inflow: st
     if any(column.inflow for column in columns):
         return columns
     # A table of one nameless series is named by its sheet, its title or its file.
-    unclaimed = [
-        each for each in columns if _users_choice(each.series, reading) is None and _could_be_flows(each.series)
-    ]
+    unclaimed = _unclaimed(columns, reading)
     if len(unclaimed) == 1 and (unclaimed[0].lookalike is None or len(unclaimed[0].series.columns) > 1):
         series = unclaimed[0].series
         named = {names.inflow_in(text) for text in series.other_headings if _is_generic(series)} - {None}
         if inflow := named.pop() if len(named) == 1 else sole_inflow:
             return [Column(series, inflow) if each.series is series else each for each in columns]
+        if _is_generic(series) and (lookalike := names.lookalike(series.table.sheet)):
+            return [Column(series, None, lookalike) if each.series is series else each for each in columns]
     return columns
 
 
@@ -103,19 +103,22 @@ def _is_generic(series: Series) -> bool:
     return len(series.columns) > 1 or is_generic(series.heading)
 
 
+def _unclaimed(columns: list[Column], reading: Reading) -> list[Column]:
+    return [each for each in columns if _users_choice(each.series, reading) is None and _could_be_flows(each.series)]
+
+
 def _restricted(columns: list[Column], inflow: str, reading: Reading) -> list[Column]:
     """Of a file that the user gave for one inflow."""
     chosen = [column for column in columns if column.inflow == inflow]
     if not chosen:
-        free = [
-            each for each in columns if _users_choice(each.series, reading) is None and _could_be_flows(each.series)
-        ]
+        free = _unclaimed(columns, reading)
         if len(free) != 1:
             listed = ", ".join(quoted(each.key) for each in free or columns)
             raise Doubt(f"{columns[0].series.table.source}: say which column is {inflow}, of {listed}")
         if free[0].inflow:
             raise Doubt(
-                f"{free[0].series.table.source}: was given for {inflow}, but seems to hold {free[0].inflow}; map {quoted(free[0].key)} to say otherwise"
+                f"{free[0].series.table.source}: was given for {inflow}, but seems to hold {free[0].inflow}; "
+                f"map {quoted(free[0].key)} to say otherwise"
             )
         chosen = free
     return [Column(each.series, inflow if each in chosen else None) for each in columns]
@@ -140,10 +143,11 @@ def check_mapping(columns: Sequence[Column], basin: Basin, notes: list[str]) -> 
         if column.inflow:
             _check_unit(column.series)
             used[column.inflow] = column
+    if not columns:
+        raise InputError("there is no column of flows beside the dates")
     if not used:
-        found = ", ".join(quoted(column.key) for column in columns) or "no column of flows"
-        source = columns[0].series.table.source if columns else "the file"
-        raise Doubt(f"{source}: has {found}. Say which inflow that is, of {Names(basin).known}")
+        found = ", ".join(quoted(column.key) for column in columns)
+        raise Doubt(f"{columns[0].series.table.source}: has {found}. Say which inflow that is, of {Names(basin).known}")
     if left_out := [quoted(column.key) for column in columns if not column.inflow]:
         notes.append(f"Columns left out: {', '.join(left_out)}.")
     return [used[inflow.name] for inflow in basin.inflows if inflow.name in used]

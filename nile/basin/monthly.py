@@ -6,8 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from nile.basin.calendars import Calendar
 from nile.basin.dates import month_label
-from nile.basin.flow_series import Calendar, Series
+from nile.basin.flow_series import Series
 from nile.basin.reading import Unit
 from nile.basin.schema import MAX_MONTHS
 from nile.errors import InputError
@@ -70,7 +71,8 @@ def monthly_flows(inflow: str, series: Series, values: Floats, unit: Unit, shift
     def by_month(amounts: Floats) -> Floats:
         return np.bincount(slots, amounts, shape[0] * shape[1]).astype(float).reshape(shape)
 
-    is_whole = by_month(np.ones(len(slots))) >= by_month(expected) / np.maximum(by_month(np.ones(len(slots))), 1)
+    counts = by_month(np.ones(len(slots)))
+    is_whole = counts >= by_month(expected) / np.maximum(counts, 1)
     with np.errstate(over="ignore", invalid="ignore"):
         if unit in ("mcm", "bcm"):
             seconds = MONTH_SECONDS[(first_months[0] + np.arange(shape[1])) % 12]
@@ -114,7 +116,8 @@ def _first_months(series: Series) -> Integers:
     usual = int(np.bincount(lengths)[lengths].argmax())
     for trace in range(count):
         if lengths[trace] != lengths[usual]:
-            cause = f"ends after {lengths[trace]:,} months, but trace {quoted(calendar.trace_labels[usual])} has {lengths[usual]:,}"
+            other = quoted(calendar.trace_labels[usual])
+            cause = f"ends after {lengths[trace]:,} months, but trace {other} has {lengths[usual]:,}"
             raise _error(series, _cell_at(calendar, trace, last[trace]), f"{cause}; traces must be equally long")
         if first[trace] % 12 != first[0] % 12:
             cause = f"starts in {month_label(first[trace])}, but the first trace in {month_label(first[0])}"
@@ -154,4 +157,8 @@ def _days_covered(series: Series, slots: Integers) -> tuple[Floats, Floats]:
         raise InputError(
             f"{series.table.source}: has about {usual} rows a month; give one a month, three, or one a day"
         )
-    return np.ones(len(slots)), np.where(calendar.months % 12 == 1, 28.0, lengths)  # some calendars have no leap days
+    if (days > lengths).any():
+        cell = int((days > lengths).argmax())
+        raise _error(series, cell, f"{month_label(calendar.months[cell])} has no day {days[cell]}")
+    lacks_leap_day = (lengths == 29) & ~np.isin(slots, slots[days == 29])  # as some models' calendars do
+    return np.ones(len(slots)), np.where(lacks_leap_day, 28.0, lengths)

@@ -14,7 +14,7 @@ UNIT_LABELS: dict[Unit, str] = {"m3s": "m³/s", "mcm": "MCM", "bcm": "BCM", "mcm
 
 
 class Doubt(InputError):
-    """What a Reading could settle. `remedy` holds the fields that would settle it in the likely way, if there is one."""
+    """What a Reading could settle. `remedy` holds the fields that would settle it in the likely way, if any."""
 
     def __init__(self, message: str, remedy: dict[str, object] | None = None) -> None:
         super().__init__(message)
@@ -27,7 +27,7 @@ class Reading(Document):
     sheets: tuple[str, ...] = Field(default=(), description="By default all that are visible")
     years: tuple[int, int] | None = Field(default=None, description="The first and the last calendar year to use")
     water_year: Month | None = Field(default=None, description="The month in which the file's years begin")
-    shift_months: int = Field(default=0, ge=-11, le=11, description="Each flow belongs this much later than its date")
+    shift_months: int = Field(default=0, ge=-12, le=12, description="Each flow belongs this much later than its date")
     missing: tuple[float, ...] = Field(default=(), description="Codes that stand for no measurement")
     fill_gaps: bool = False
     trust: bool = Field(default=False, description="The figures are true, however unlike the basin's they are")

@@ -121,7 +121,7 @@ def compare(
     if as_recorded:
         unused = [name for name in (*river_options.NAMES, "jobs", "scheduler") if name not in ("basin", "column")]
         common.refuse(context, unused, "nothing is simulated")
-        loaded = load_recorded(fronts, load_basin(basin), common.texts_by_name(column, "--column"))
+        loaded = load_recorded(fronts, load_basin(basin), river_options.column_meanings(column))
         if all(front.form for front in loaded):
             common.refuse(context, ["basin"], "these fronts name their own objectives")
     else:

@@ -55,6 +55,13 @@ def input_files(context: typer.Context) -> list[str]:
     return [context.params["basin"], *(_file_and_inflow(text)[0] for text in context.params["inflows"] or ())]
 
 
+def column_meanings(texts: list[str] | None) -> dict[str, str]:
+    for text in texts or ():
+        if "=" not in text:
+            raise InputError(f"--column {text}: say what it is, as {text}=NAME, or leave it out, as {text}=")
+    return texts_by_name(texts, "--column")
+
+
 def _settings(texts: Iterable[str]) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     for text in texts:
@@ -76,11 +83,13 @@ def _record(options: dict[str, Any], basin: "Basin") -> "Futures":
     from nile.basin.reading import Doubt, Reading
 
     settings = _settings(options["read"] or ())
-    settings |= {"unit": options["unit"], "columns": texts_by_name(options["column"], "--column")}
+    settings |= {"unit": options["unit"], "columns": column_meanings(options["column"])}
     if options["years"] is not None:
         settings["years"] = options["years"].split(":")
         if len(settings["years"]) != 2 or not all(year.strip().isdecimal() for year in settings["years"]):
             raise InputError(f"--years {options['years']}: expected the first and the last, such as 1965:1984")
+        if int(settings["years"][0]) > int(settings["years"][1]):
+            raise InputError(f"--years {options['years']}: the first comes after the last")
     files = [flow_file(*_file_and_inflow(text)) for text in options["inflows"]]
     try:
         return parse_inflows(files, basin, Reading.checked(settings, "--read"))

@@ -4,8 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
-import numpy as np
-
+from nile.basin.files import load_basin, shipped_basins
 from nile.basin.schema import Basin
 from nile.environments.catalogue import BENCHMARKS
 from nile.errors import InputError
@@ -15,17 +14,20 @@ from nile.objective import Objective
 from nile.simulation.summary import describe
 from nile.tables.reading import read_table, text_of
 from nile.tables.table import Table, is_number, normalise, quoted
+from nile.units import Floats
 
 SETS = (".set", ".ref", ".pf")
 _MOST_UNMAPPED = 10
+_COUNT = re.compile(r"(?i)#\s*(?:NumberOf)?(variables|objectives)\s*=\s*(\d{1,6})")
 _REWARD = re.compile(r"objective\d+|.+return")
 
 
 def known_objectives(basin: Basin, fronts: Sequence[Front]) -> dict[str, Objective]:
     """Those whose direction is known, by their normalised names."""
     rewards = [_plain(name, lower_is_better=False) for each in BENCHMARKS.values() for name in each.objectives]
+    shipped = [objective for name in shipped_basins() for objective in describe(load_basin(name))]
     others = [objective for front in fronts for objective in front.objectives]
-    return {normalise(each.name): each for each in (*rewards, *describe(basin), *others)}
+    return {normalise(each.name): each for each in (*rewards, *shipped, *describe(basin), *others)}
 
 
 def _plain(name: str, lower_is_better: bool) -> Objective:
@@ -37,7 +39,8 @@ def table_of_values(content: bytes, source: str) -> Table:
     if not source.lower().endswith(SETS):
         return read_table(content, source, lambda heading: bool(heading) and not heading[0].isdecimal())
     sets: list[dict[int, list[str]]] = [{}]
-    for number, line in enumerate(text_of(content, source).splitlines(), 1):
+    lines = text_of(content, source).splitlines()
+    for number, line in enumerate(lines, 1):
         if line.strip() == "#" and sets[-1]:
             sets.append({})
         elif line.strip() and not line.lstrip().startswith(("#", "//")):
@@ -50,7 +53,8 @@ def table_of_values(content: bytes, source: str) -> Table:
         if len(cells) != width:
             raise InputError(f"{source}: row {number} has {len(cells)} values, but the first has {width}")
     columns = [list(column) for column in zip(*rows.values(), strict=True)]
-    return Table(source, tuple(map(str, range(1, width + 1))), columns, list(rows), point_is_usual=True)
+    comments = tuple(line for line in lines if line.startswith("#"))
+    return Table(source, tuple(map(str, range(1, width + 1))), columns, list(rows), True, comments)
 
 
 def recorded_front(table: Table, known: Mapping[str, Objective], columns: Mapping[str, str]) -> Front:
@@ -59,38 +63,59 @@ def recorded_front(table: Table, known: Mapping[str, Objective], columns: Mappin
     if not 1 <= len(table) <= MAX_POLICIES:
         raise InputError(f"{table.source}: has {len(table):,} policies, but a front holds from 1 to {MAX_POLICIES:,}")
     chosen = {normalise(heading): meaning.strip() for heading, meaning in columns.items()}
-    is_set, is_mapped = table.source.lower().endswith(SETS), any(normalise(each) in chosen for each in table.headings)
-    if is_set and not is_mapped and len(table.headings) > _MOST_UNMAPPED:
-        raise InputError(f"{table.source}: has {len(table.headings)} columns; say which are objectives, as 1=NAME")
-    found: dict[Objective, np.ndarray] = {}
+    is_set = table.source.lower().endswith(SETS)
+    unmapped = _of_set(table, chosen) if is_set else _of_table(table, known, chosen)
+    found: dict[str, tuple[Objective, Floats]] = {}
     for heading in table.headings:
-        key, sign = normalise(heading), 1
-        meaning = chosen.get(key)
-        if meaning == "" or (meaning is None and (key in ("", "policy") or not is_number(table.cells(heading)[0]))):
-            continue
+        meaning = chosen.get(normalise(heading), "")
         if meaning in ("min", "max"):
             objective = _plain(f"objective_{heading}" if is_set else heading, meaning == "min")
-        elif meaning is not None:
-            sign = -1 if meaning.startswith("-") else 1
+        elif meaning:
             if normalise(meaning) not in known:
                 raise InputError(f"{heading}={meaning}: no such objective; give the name of one, or min or max")
             objective = known[normalise(meaning)]
-        elif is_set:  # these tools minimise every objective
-            if is_mapped:
-                continue
-            objective = _plain(f"objective_{heading}", lower_is_better=True)
-        elif key in known:
-            objective = known[key]
-        elif _REWARD.fullmatch(key):  # rewards are maximised
-            objective = _plain(heading, lower_is_better=False)
+        elif heading in unmapped:
+            objective = unmapped[heading]
         else:
-            raise InputError(
-                f"{table.source}: it does not say what {quoted(heading)} is. Map it to an objective's name, "
-                "to min or max, or to nothing"
-            )
-        if any(each.name == objective.name for each in found):
+            continue
+        if objective.name in found:
             raise InputError(f"{table.source}: two columns are {objective.name}")
-        found[objective] = sign * table.numbers([heading])[:, 0] + 0.0
+        sign = -1 if meaning.startswith("-") else 1
+        found[objective.name] = objective, sign * table.numbers([heading])[:, 0] + 0.0
     if len(found) < 2:
         raise InputError(f"{table.source}: a front needs two or more columns of objectives")
-    return Front(PurePath(table.source).stem, tuple(found), {each.name: values for each, values in found.items()})
+    objectives = tuple(objective for objective, _ in found.values())
+    return Front(PurePath(table.source).stem, objectives, {name: values for name, (_, values) in found.items()})
+
+
+def _of_set(table: Table, chosen: Mapping[str, str]) -> dict[str, Objective]:
+    """The objectives by heading, unless the user names some. These tools minimise every one."""
+    if any(chosen.get(heading) for heading in table.headings):
+        return {}
+    counts = {match[1].lower(): int(match[2]) for title in table.titles if (match := _COUNT.fullmatch(title.strip()))}
+    headings = [heading for heading in table.headings if heading not in chosen]
+    variables, objectives = counts.get("variables", 0), counts.get("objectives")
+    if objectives and len(headings) == len(table.headings) >= variables + objectives:
+        headings = headings[variables : variables + objectives]
+    elif len(headings) > _MOST_UNMAPPED:
+        raise InputError(f"{table.source}: has {len(table.headings)} columns; say which are objectives, as 1=NAME")
+    return {heading: _plain(f"objective_{number}", True) for number, heading in enumerate(headings, 1)}
+
+
+def _of_table(table: Table, known: Mapping[str, Objective], chosen: Mapping[str, str]) -> dict[str, Objective]:
+    """The objectives by heading, among the columns that the user says nothing of."""
+    objectives = {}
+    for heading in table.headings:
+        key = normalise(heading)
+        if key in chosen or key in ("", "unnamed0", "policy"):
+            continue
+        if key in known:
+            objectives[heading] = known[key]
+        elif _REWARD.fullmatch(key):  # rewards are maximised
+            objectives[heading] = _plain(heading, lower_is_better=False)
+        elif any(map(is_number, table.cells(heading))):
+            raise InputError(
+                f"{table.source}: it does not say what {quoted(heading)} is. Map it with --column to an objective's "
+                "name, to min or max, or to nothing"
+            )
+    return objectives

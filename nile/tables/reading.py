@@ -7,28 +7,25 @@ import io
 import lzma
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import PurePath
 
 import charset_normalizer
 
 from nile.errors import InputError
 from nile.files import MEGABYTE, check_size
-from nile.tables.table import StoredNumber, Table, normalise, quoted
+from nile.tables.rows import HEADER_WITHIN_ROWS, IsHeading, Rows, beginning, check_counts, collect, find_header
+from nile.tables.table import StoredNumber, Table, quoted
 
 LIMIT_MB = 100
 UNPACKED_LIMIT_MB = 200
-MAX_ROWS = 1_250_000
-MAX_CELLS = 15_000_000
-HEADER_WITHIN_ROWS = 100
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
-IsHeading = Callable[[str], bool]
-Rows = Iterator[list[str]]
 _OPENERS: dict[str, Callable[[io.BytesIO], io.BufferedIOBase]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "cp1252", "cp1256"]
+_FEWEST_FIGURES = 12
+"""A sheet with fewer, beside one with more, is a cover or a list of stations."""
 _ALIGNED, _SPACED = r"\s{2,}", r"\s+"
 
 
@@ -105,20 +102,18 @@ def _read_text(text: str, source: str, is_heading: IsHeading) -> Table:
             return (re.split(divider, line.strip()) for line in part.splitlines())
         return csv.reader(io.StringIO(part, newline=""), delimiter=divider, skipinitialspace=True)
 
-    _check_counts(max(text.count("\n"), text.count("\r")), 0, source)
+    check_counts(max(text.count("\n"), text.count("\r")), 0, source)
     # No cell of a part this short passes the csv module's limit, even with the wrong delimiter.
     top = text[: csv.field_size_limit()]
-    headers = {divider: _find_header(rows(top, divider), is_heading) for divider in ",;\t|"}
-    divider = max(headers, key=lambda divider: headers[divider][0])
-    count, header_row = headers[divider]
-    if count < 2 and not (header_row and len(next(islice(rows(top, divider), header_row - 1, None))) > 1):
-        headers |= {each: _find_header(rows(top, each), is_heading) for each in (_ALIGNED, _SPACED)}
-        divider = max(headers, key=lambda divider: headers[divider][0])
-        header_row = headers[divider][1]
+    headers = {divider: find_header(rows(top, divider), is_heading) for divider in ",;\t|"}
+    if not max(headers.values(), key=lambda header: header.merit).is_divided:
+        headers |= {divider: find_header(rows(top, divider), is_heading) for divider in (_ALIGNED, _SPACED)}
+    divider = max(headers, key=lambda divider: headers[divider].merit)
+    header_row = headers[divider].row
     if divider in (_ALIGNED, _SPACED):
-        return _collect(_spaced_rows(text, header_row, source), header_row, source, point_is_usual=True)
-    _check_counts(0, text.count(divider), source)
-    return _collect(rows(text, divider), header_row, source, point_is_usual=divider == ",")
+        return collect(_spaced_rows(text, header_row, source), header_row, source, point_is_usual=True)
+    check_counts(0, text.count(divider), source)
+    return collect(rows(text, divider), header_row, source, point_is_usual=divider == ",")
 
 
 def _spaced_rows(text: str, header_row: int, source: str) -> Rows:
@@ -153,22 +148,27 @@ def _read_workbook(
         if name not in book.sheet_names:
             raise InputError(f"{source}: no sheet {quoted(name)}; it has {', '.join(map(quoted, book.sheet_names))}")
     visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    tables, others = [], {}
+    sheets = {}
     for name in chosen or visible:
         cells = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        _check_counts(len(cells), sum(map(len, cells)), source)
-        rows, place = ([_cell_text(cell) for cell in row] for row in cells), f"{source}, sheet {quoted(name)}"
-        top = list(islice(rows, HEADER_WITHIN_ROWS))
-        count, header_row = _find_header(top, is_heading)
-        if count and sum(map(bool, top[header_row - 1])) > 1:
-            table = _collect(iter([*top, *rows]), header_row, place, point_is_usual=True)
-            tables.append(replace(table, sheet=name))
-        elif any(map(any, top)):
-            others[name] = _beginning(top)
+        check_counts(len(cells), sum(map(len, cells)), source)
+        sheets[name] = [[_cell_text(cell) for cell in row] for row in cells]
+    headers = {name: find_header(rows, is_heading) for name, rows in sheets.items()}
+    headed = [name for name, header in headers.items() if header.is_divided]
+    filled = [name for name in headed if _has_figures(sheets[name][headers[name].row :])]
+    tables = []
+    for name in filled or headed:
+        place = f"{source}, sheet {quoted(name)}"
+        tables.append(replace(collect(iter(sheets.pop(name)), headers[name].row, place, True), sheet=name))
+    others = {name: start for name, rows in sheets.items() if (start := beginning(rows))}
     if not tables:
         found = "; ".join(f"sheet {quoted(name)} starts with {start}" for name, start in others.items())
         raise InputError(f"{source}: found no header row with a known column name; {found or 'it is empty'}")
     return tables, list(others)
+
+
+def _has_figures(rows: list[list[str]]) -> bool:
+    return sum(cell.strip()[:1].isdecimal() for row in rows[:HEADER_WITHIN_ROWS] for cell in row) >= _FEWEST_FIGURES
 
 
 def _cell_text(cell: object) -> str:
@@ -185,57 +185,4 @@ def _check_extent(archive: zipfile.ZipFile, source: str) -> None:
             widest = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters), default=b"")
             columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(widest)))
             rows = int(cells[-1][1]) if cells else 0
-            _check_counts(rows, rows * columns, source)
-
-
-def _find_header(rows: Iterable[list[str]], is_heading: IsHeading) -> tuple[int, int]:
-    """The number of known headings, and the row that has them. Both are 0 if there is none."""
-    best = (0, 0)
-    for number, row in enumerate(islice(rows, HEADER_WITHIN_ROWS), 1):
-        if (count := sum(bool(is_heading(normalise(cell))) for cell in set(row) if cell)) > best[0]:
-            best = (count, number)
-    return best
-
-
-def _check_counts(rows: int, cells: int, source: str) -> None:
-    if rows > MAX_ROWS or cells > MAX_CELLS:
-        raise InputError(f"{source}: the table is larger than the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
-
-
-def _beginning(rows: Iterable[list[str]]) -> str:
-    return next((quoted(",".join(row)) for row in rows if "".join(row).strip()), "")
-
-
-def _collect(rows: Rows, header_row: int, source: str, point_is_usual: bool) -> Table:
-    if not header_row:
-        first = _beginning(islice(rows, HEADER_WITHIN_ROWS))
-        found = f"it starts with {first}" if first else "it is empty"
-        raise InputError(f"{source}: found no header row with a known column name; {found}")
-    titles = tuple(text for row in islice(rows, header_row - 1) if (text := " ".join(row).strip("# ")))
-    headings = [cell.strip() for cell in next(rows)]
-    headings[0] = headings[0].lstrip("# ")
-    while not headings[-1]:
-        headings.pop()
-    seen = set()
-    for heading in headings:
-        if (key := normalise(heading) or heading) and key in seen:
-            raise InputError(f"{source}: row {header_row}: column {quoted(heading)} appears twice")
-        seen.add(key)
-    # One flat list, because a list for each row would keep the garbage collector busy.
-    cells: list[str] = []
-    width, row_numbers, cells_read = len(headings), [], 0
-    for number, row in enumerate(rows, header_row + 1):
-        cells_read += len(row)
-        _check_counts(number, max(cells_read, len(cells)), source)
-        if row and row[0].startswith("#"):
-            continue
-        if len(row) > width and (extra := next(filter(str.strip, row[width:]), None)):
-            raise InputError(f"{source}: row {number}: {quoted(extra)} lies beyond the {width} columns of the header")
-        if "".join(row).strip():
-            cells += row if len(row) == width else (row + [""] * width)[:width]
-            row_numbers.append(number)
-    columns = [cells[index::width] for index in range(width)]
-    kept = [index for index in range(width) if headings[index] or any(map(str.strip, columns[index]))]
-    return Table(
-        source, tuple(headings[i] for i in kept), [columns[i] for i in kept], row_numbers, point_is_usual, titles
-    )
+            check_counts(rows, rows * columns, source)

@@ -11,31 +11,13 @@ from typing import Self
 import numpy as np
 
 from nile.errors import InputError
-from nile.units import Floats
+from nile.units import Floats, Integers
 
 _NUMBER_WITH = {
     mark: re.compile(rf"[+-]?(\d*|[1-9]\d{{0,2}}([{other}'’\s]\d{{3}})+)([{mark}]\d*)?([eE][+-]?\d+)?")
     for mark, other in (".,", ",.")
 }
-_GAP_MARKS = {
-    "",
-    "-",
-    "--",
-    "---",
-    "–",
-    "—",
-    ".",
-    "..",
-    "na",
-    "n/a",
-    "n.a.",
-    "#n/a",
-    "nan",
-    "null",
-    "none",
-    "nd",
-    "missing",
-}
+_GAP_MARKS = re.compile(r"[-–—.]{0,3}|#?n[/.]?a\.?|nan|null|none|nd|missing|-99+([.,](0*|9+0*))?", re.IGNORECASE)
 _ASCII_SIGNS = str.maketrans("−．\N{ARABIC DECIMAL SEPARATOR}", "-..")
 
 
@@ -49,8 +31,7 @@ def normalise(heading: str) -> str:
 
 def is_gap(cell: str) -> bool:
     """Such as "", "NA" or -9999."""
-    text = cell.strip().casefold()
-    return text in _GAP_MARKS or (text.startswith("-99") and bool(re.fullmatch(r"-9+([.,](0*|9+0*))?", text)))
+    return bool(_GAP_MARKS.fullmatch(cell.strip()))
 
 
 def is_number(cell: str) -> bool:
@@ -60,6 +41,19 @@ def is_number(cell: str) -> bool:
 def quoted(cell: str) -> str:
     """A cell as a message shows it: short, and on one line."""
     return repr(cell if len(cell) <= 40 else f"{cell[:40]}…")
+
+
+def rows_in_words(numbers: Integers | list[int]) -> str:
+    """Such as "rows 3 to 7, 9 and 2 more".
+
+    >>> rows_in_words([9, 3, 4, 5]), rows_in_words([4])
+    ('rows 3 to 5, 9', 'row 4')
+    """
+    distinct = np.unique(numbers)
+    runs = np.split(distinct, np.flatnonzero(np.diff(distinct) > 1) + 1)
+    words = ", ".join(f"{run[0]}" if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in runs[:6])
+    more = f" and {sum(map(len, runs[6:])):,} more" if len(runs) > 6 else ""
+    return f"{'row' if len(distinct) == 1 else 'rows'} {words}{more}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
