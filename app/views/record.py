@@ -220,21 +220,21 @@ def _options(upload: _Upload, basin: Basin) -> None:
         range(13),
         reading.water_year or 0,
         ["As the file shows", *MONTH_NAMES].__getitem__,
-        help="Each water year is taken to be named after the year in which it begins.",
+        help="Each water year is taken to be named after its start. If after its end, shift by -12 months.",
         width=190,
         **upload.bound("water_year", reading.water_year or 0, lambda month: month or None),
     )
     row.number_input(
         "Shift, months",
-        -11,
-        11,
+        -12,
+        12,
         reading.shift_months,
         help="Each flow belongs this much later than its date.",
         width=130,
         **upload.bound("shift_months", reading.shift_months),
     )
     codes = _codes_in_words(reading.missing)
-    hint = "Numbers that stand for no measurement, with spaces between them. 0 counts only where it lasts a year."
+    hint = "Numbers that stand for no measurement, with spaces between them. 0 stays a flow where the river may be dry."
     row.text_input("Missing-value codes", codes, help=hint, width=190, **upload.bound("missing", codes, _codes))
 
     row = st.container(horizontal=True, vertical_alignment="center", gap="medium")
@@ -263,6 +263,8 @@ def _remedy_in_words(before: Reading, after: Reading) -> str:
         return f"Treat {_codes_in_words(codes)} as missing"
     if after.unit and after.unit != before.unit:
         return f"Read it as {UNIT_LABELS[after.unit]}"
+    if after.water_year and after.water_year != before.water_year:
+        return f"Read it as water years from {MONTH_NAMES[after.water_year - 1]}"
     if months := after.shift_months - before.shift_months:
         return f"Move the flows {abs(months)} month{'s' * (abs(months) > 1)} {'later' if months > 0 else 'earlier'}"
     return "Fill the gaps" if after.fill_gaps != before.fill_gaps else "Read it that way"

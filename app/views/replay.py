@@ -74,7 +74,8 @@ def _charts(subject: str, replays: dict[str, Replay], future: int) -> None:
     basin, others = replay.scenario.basin, len(replay.scenario.futures) - 1
     if others:
         band = f"The grey band spans the other {others} futures of {first}."
-        st.caption(plain(f"Lines show future {future + 1}, one possible run of wet and dry years. {band}"))
+        dates = " The dates are those of future 1." if future and replay.scenario.futures.traces else ""
+        st.caption(plain(f"Lines show future {future + 1}, one possible run of wet and dry years. {band}{dates}"))
     if subject == "Shortages":
         countries = dict.fromkeys(district.country for district in basin.districts)
         figures = [series.shortage_chart(replays, future, country) for country in countries]

@@ -119,12 +119,10 @@ def _attempt(
 
 
 def _remedied(reading: Reading, remedy: dict[str, object] | None) -> Reading | None:
-    """A doubt is about the flows as they were read, so its codes and its shift add to those in force."""
+    """A doubt names one code, which adds to those in force."""
     if not remedy:
         return None
     changed = reading.changed(**remedy)
-    if "shift_months" in remedy:
-        changed = changed.changed(shift_months=(reading.shift_months + changed.shift_months + 2) % 12 - 2)
     changed = changed.changed(missing=tuple(dict.fromkeys(reading.missing + changed.missing)))
     return None if changed == reading else changed
 
