@@ -5,6 +5,8 @@ import shutil
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
+import pandas as pd
 import pytest
 import typer
 from commands import nile
@@ -97,7 +99,7 @@ CASES = {
         **dict.fromkeys(["--as-recorded", "--json"], CHANGES),
         "--objective egypt_worst_year_bcm --objective ethiopia_energy_twh": CHANGES,
     },
-    "compare mones emodps --inflows record.csv": {**RECORD, **WORKERS},
+    "compare mones emodps --inflows drying.csv": {**RECORD, **WORKERS},
     "compare mones emodps --as-recorded": {**NO_RIVER, "--jobs 1": REFUSED, "--objective egypt_energy_twh": REFUSED},
     "stress mones --futures 2": {"--policy 3": CHANGES, "--stress floods": CHANGES},
     STRESS: {
@@ -140,6 +142,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("record.csv").write_text(template_csv(load_basin().changed(horizon_months=120)))
     Path("wetter.csv").write_text(Path("record.csv").read_text().replace("1979.03", "2500"))
+    pd.read_csv("record.csv", index_col=[0, 1]).mul(np.linspace(0.8, 0.4, 120), axis=0).to_csv("drying.csv")
     Path("taken.json").write_text("{}")
     Path("taken.toml").touch()
     written(load_basin().changed(name="renamed").with_part("HAD", title="The High Dam"), tmp_path)

@@ -8,11 +8,9 @@ from flow_files import CASES, FLOWS, RIGHT, RIVERS, flows_of, ods, read, read_ca
 from numpy.testing import assert_allclose, assert_array_equal
 from rivers import farm, small_basin, spring, tank
 
-from nile.basin.futures import monthly_means_m3s
 from nile.basin.inflows import load_inflows
 from nile.basin.reading import Doubt, Reading
 from nile.errors import InputError
-from nile.units import yearly_bcm
 
 MONTHS = pd.date_range("2001-01", periods=72, freq="MS")
 BLUE = RIGHT["Blue Nile"]
@@ -170,7 +168,9 @@ def test_a_river_on_its_own_sheet_and_a_cover(basin, save):
 
 def test_a_unit_in_the_title(basin):
     assert_allclose(read_case(basin, "title-unit.csv").flows_m3s[0, :12, 0], basin.inflows[0].mean_m3s, atol=0.03)
-    assert_array_equal(flows_of(read(basin, text([["Before the dam of 74 BCM"], *rows_of(RIGHT)]))), FLOWS)
+    assert_array_equal(
+        flows_of(read(basin, text([["Before the dam of 74 BCM; mean 50 BCM a year"], *rows_of(RIGHT)]))), FLOWS
+    )
 
 
 @pytest.mark.parametrize("name", ["wide.csv", "grdc-like.txt"])
@@ -192,7 +192,8 @@ def test_days_are_averaged(basin):
 def test_ten_day_flows_are_weighted_by_their_days(basin):
     table = pd.concat([RIGHT.assign(dekad=dekad) for dekad in (1, 2, 3)], ignore_index=True)
     table.loc[144, "Blue Nile"] += 31
-    assert flows_of(read(basin, table))[:2, 0] == pytest.approx([BLUE[0] + 11, BLUE[1]])
+    remedy(basin, table, "ten-daily rows but names no unit")
+    assert flows_of(read(basin, table, unit="m3s"))[:2, 0] == pytest.approx([BLUE[0] + 11, BLUE[1]])
 
 
 @pytest.mark.parametrize("divider", [",", ";", "\t", "|", "   "])
@@ -254,4 +255,5 @@ def test_the_main_nile_gauge_loads_unchanged(reference):
     path = reference / "main-nile-gauge/monthly-1869-1984.csv"
     whole, span = load_inflows(path, basin), load_inflows(path, basin, Reading(years=(1965, 1984)))
     assert (whole.first_year, whole.months) == (1871, 114 * 12)
-    assert np.round(yearly_bcm(monthly_means_m3s(span.flows_m3s)[:, 0]), 1) == 71.9
+    seconds = 86_400 * pd.period_range("1965-01", "1984-12", freq="M").days_in_month.to_numpy()
+    assert span.flows_m3s[0, :, 0] @ seconds / 20e9 == pytest.approx(71.9, abs=0.05)

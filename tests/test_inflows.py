@@ -57,9 +57,9 @@ def test_a_catchment_left_out_keeps_its_means(basin):
 
 
 def test_columns_go_by_name_and_an_index_is_ignored(basin):
-    futures = parse(basin, [f"{row},7,{line}" for row, line in enumerate(record())], ",Atbara,year,month,BlueNile")
+    futures = parse(basin, [f"{row},300,{line}" for row, line in enumerate(record())], ",Atbara,year,month,BlueNile")
     assert blue_nile(futures) == [FLOWS]
-    assert (futures.flows_m3s[..., -1] == 7).all()
+    assert (futures.flows_m3s[..., -1] == 300).all()
 
 
 @pytest.mark.parametrize("spelling", ["%Y,%b", "%Y,%B", "%Y.0,%m.0"])
@@ -157,7 +157,7 @@ def test_an_odd_volume_gets_a_note(basin):
         ("", "after row 4: there is a gap, with no whole flow for Apr 1999"),
         ("1999,3,1", "row 5: Mar 1999 is in row 4 already"),
         ("1999,4,-5", "row 5, column 'BlueNile': -5 is negative"),
-        ("1999,4,88888", "row 5: read as m³/s, it is above the limit"),
+        ("1999,4,33333", "row 5: .* over 5 times the highest monthly mean"),
         ("1999,4,", "row 5: there is a gap"),
         ("1999,13,1", "row 5, column month: '13' is not a month"),
         ("1999.5,4,1", "row 5, column year: '1999.5' is not a year"),

@@ -15,12 +15,15 @@ from nile.errors import InputError
 from nile.tables.table import quoted, rows_in_words
 from nile.units import MONTH_NAMES, Booleans, Floats, yearly_bcm
 
+DRY_SHARE = 0.05
+"""In a month with less than this share of its mean flow, a river may well be dry."""
 _NINES = [float("9" * digits + ending) for digits in range(3, 9) for ending in ("", ".9", ".99", ".999")]
 _TIMES_OFF, _NOTED_RATIOS = 2.2, (0.67, 1.5)
 _CLOSE_FIT, _NO_FIT = 0.15, 0.7
 """One less the correlation of two seasonal curves."""
 _MINOR_SHARE = 0.05
 _NEGLIGIBLE_BCM = 0.005
+_SPIKE_OVER_PEAK = 5
 _LARGEST_OVER_PEAK = 10
 _ALWAYS_POSSIBLE_M3S = 50_000
 _UNIT_RATIOS: dict[Unit, float] = {"m3s": 1, "mcm": 0.3805, "mcm-day": 11.574, "bcm": 380.5}
@@ -35,6 +38,17 @@ def check_signs(series: Series, values: Floats) -> None:
             f"{series.table.source}: {rows}, column {quoted(series.heading)}: {first:g} is negative. "
             f"If it stands for a missing value, say missing={first:g}",
             {"missing": (first,)},
+        )
+
+
+def check_unit_is_telling(series: Series) -> None:
+    """Ten days' volume in MCM is within a seventh of the flow in m³/s, so the figures cannot show which it is."""
+    calendar = series.calendar
+    _, counts = np.unique(calendar.months[calendar.traces == 0], return_counts=True)
+    if np.median(counts) == 3:
+        raise Doubt(
+            f"{series.table.source}: column {quoted(series.heading)} has ten-daily rows but names no unit. "
+            "Say whether it is m³/s, MCM or MCM a day"
         )
 
 
@@ -91,6 +105,8 @@ def check_figures(records: Sequence[MonthlyFlows], basin: Basin, reading: Readin
         is_major = flows is largest or usual_bcm >= _MINOR_SHARE * total_bcm
         if is_major or own_bcm:
             _check_zeros(flows)
+        if is_major:
+            _check_spikes(flows, inflow)
         if is_major or own_bcm - usual_bcm >= _MINOR_SHARE * total_bcm:
             _check_volume(flows, inflow, own_bcm, usual_bcm, bool(flows.series.unit or reading.unit))
         if is_major:
@@ -114,7 +130,19 @@ def _check_zeros(flows: MonthlyFlows) -> None:
         )
 
 
+def _check_spikes(flows: MonthlyFlows, inflow: Inflow) -> None:
+    """Where they are many, the volume shows the likelier cause."""
+    spikes = flows.flows_m3s > _SPIKE_OVER_PEAK * max(inflow.mean_m3s)
+    if 0 < spikes.mean() < 1 / 12:
+        raise Doubt(
+            f"{flows.place}, {rows_in_words(flows.rows[spikes])}: {flows.flows_m3s.max():,.0f} m³/s is over "
+            f"{_SPIKE_OVER_PEAK} times the highest monthly mean of {inflow.label}. Is it a slip, or a code? {_TRUST}"
+        )
+
+
 def _check_dry_floods(flows: MonthlyFlows, inflow: Inflow) -> None:
+    if min(inflow.mean_m3s) <= DRY_SHARE * np.mean(inflow.mean_m3s):  # a seasonal river's flood may come late
+        return
     is_high = np.array(inflow.mean_m3s) >= np.mean(inflow.mean_m3s)
     if (dry := (flows.flows_m3s == 0) & is_high[flows.months % 12]).any():
         raise Doubt(

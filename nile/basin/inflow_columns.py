@@ -38,7 +38,7 @@ _NO_FLOW = re.compile(
     r"flag|quality|remark|comment|note|code|source|status|total$|annual|yearly|^sum$|^mean$|^average$"
 )
 _FOREIGN_UNIT = re.compile(
-    r"(?i)\b(cfs|cusecs?|ft[3³]/s|l/s|acre.?f(ee)?t|[MG]L/d(ay)?|m[3³]/d(ay)?|[mb]cm ?(/|per |a )(year|yr|a))\b"
+    r"(?i)(?<!\d )\b(cfs|cusecs?|ft[3³]/s|l/s|acre.?f(ee)?t|[MG]L/d(ay)?|m[3³]/d(ay)?|[mb]cm ?(/|per |a )(year|yr|a))\b"
 )
 _ANY_FLOW = re.compile(r"q(m3s)?$|(mean|monthly|daily)*((in|stream)?flow|discharge|runoff|volume|value)")
 _MISSPELT = 0.8
@@ -76,7 +76,7 @@ def unit_within(text: str) -> Unit | None:
 
 def foreign_unit(*texts: str) -> str | None:
     """One that is not converted, and must not be taken for m³/s."""
-    found = (_FOREIGN_UNIT.search(text) for text in texts)
+    found = (_FOREIGN_UNIT.search(text) for text in texts if not unit_within(text))
     return next((each[0] for each in found if each), None)
 
 

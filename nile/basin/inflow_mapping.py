@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nile.basin.flow_series import Series, series_in
-from nile.basin.inflow_columns import Names, foreign_unit, is_generic, is_no_flow, unit_within
+from nile.basin.inflow_columns import Names, foreign_unit, is_generic, is_no_flow
 from nile.basin.reading import Doubt, Reading
 from nile.basin.schema import Basin
 from nile.errors import InputError
@@ -154,7 +154,7 @@ def check_mapping(columns: Sequence[Column], basin: Basin, notes: list[str]) -> 
 
 
 def _check_unit(series: Series) -> None:
-    if foreign := foreign_unit(series.heading, *(() if unit_within(series.heading) else series.table.titles)):
+    if foreign := foreign_unit(series.heading, *(() if series.unit else series.table.titles)):
         raise InputError(
             f"{series.table.source}: {quoted(foreign)} is an unknown unit; use m³/s, MCM, MCM a day or BCM"
         )

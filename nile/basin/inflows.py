@@ -23,8 +23,6 @@ from nile.units import Floats
 
 InflowFiles = str | Path | Sequence[str | Path] | Mapping[str, str | Path]
 """One file, several, or one for each named inflow."""
-_DRY_SHARE = 0.05
-"""In a month with less than this share of the mean flow, a 0 is no code."""
 
 
 def load_inflows(
@@ -111,7 +109,9 @@ def _monthly(column: Column, values: Floats, basin: Basin, reading: Reading) -> 
         conflict = f"is in {UNIT_LABELS[series.unit]}, but {UNIT_LABELS[reading.unit]} was chosen"
         raise InputError(f"{series.table.source}: column {quoted(series.heading)} {conflict}")
     means_m3s = np.array(next(inflow.mean_m3s for inflow in basin.inflows if inflow.name == column.inflow))
-    may_be_dry = (means_m3s <= _DRY_SHARE * means_m3s.mean())[(series.calendar.months + reading.shift_months) % 12]
+    may_be_dry = (means_m3s <= flow_doubts.DRY_SHARE * means_m3s.mean())[
+        (series.calendar.months + reading.shift_months) % 12
+    ]
     values = np.where(np.isin(values, reading.missing) & ~((values == 0) & may_be_dry), np.nan, values)
     years = (series.calendar.months + reading.shift_months) // 12
     judged = (
@@ -123,6 +123,8 @@ def _monthly(column: Column, values: Floats, basin: Basin, reading: Reading) -> 
     flows = monthly_flows(
         str(column.inflow), series, values, series.unit or reading.unit or "m3s", reading.shift_months
     )
+    if not (series.unit or reading.unit):
+        flow_doubts.check_unit_is_telling(series)
     if 0 in reading.missing:  # a month may well be dry, but not a year
         flows.flows_m3s[flow_doubts.dry_years(np.nan_to_num(flows.flows_m3s))] = np.nan
     if np.isnan(flows.flows_m3s).all():
