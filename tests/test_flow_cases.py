@@ -203,6 +203,12 @@ def test_a_gauges_own_export(basin, divider, above):
     assert_array_equal(read(basin, text(rows, divider), inflow="BlueNile").flows_m3s[0, :, 0], BLUE)
 
 
+@pytest.mark.parametrize("divider", [",", ";", "   "])
+def test_words_above_and_below_the_table(basin, divider):
+    rows = [["Flows of the Blue Nile, White Nile and Atbara"], *rows_of(RIGHT), ["Source: the ministry, 2007"]]
+    assert_array_equal(flows_of(read(basin, text(rows, divider))), FLOWS)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1256"])
 def test_encodings(basin, encoding):
     rows = rows_of(RIGHT.rename(columns={river: f"{river} flow (m³/s)" for river in RIVERS}))

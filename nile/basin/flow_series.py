@@ -19,6 +19,7 @@ from nile.units import Floats, Integers
 _SUMMARY_ROW = re.compile(
     r"(?i)\s*((yearly|monthly|long.term) )?(total|sum|mean|average|avg|annual|min|max|median|std).*"
 )
+_FOOTNOTE = re.compile(r"(?i)\s*(source|note|remark|prepared|printed|exported)s?\b")
 _QUANTITY = re.compile(r"(?i)\b\d{1,3}([.,]\d+)*\s*([bm]cm|km[3³]|m[3³]/s|milliard|[bm]illion)")
 """Such as "74 BCM": a fact about the river, not the table's unit."""
 _UNITS = "use m³/s, MCM, MCM a day or BCM"
@@ -131,9 +132,9 @@ def _dated_rows(table: Table, keys: Keys, notes: list[str]) -> Table:
         {row for column in columns for row, cell in enumerate(column) if cell in summaries} if summaries else set()
     )
     for row in range(len(table) - 1, 0, -1):
-        if row not in dropped and any(is_number(column[row]) for column in table.columns):
-            break
-        if row not in dropped and any(re.match(r"\s*\d", column[row]) for column in columns):
+        has_figure = any(is_number(column[row]) for column in table.columns)
+        has_date = any(re.match(r"\s*\d", column[row]) for column in columns)
+        if (has_figure or has_date) and row not in dropped and not _FOOTNOTE.match(table.columns[0][row]):
             break
         dropped.add(row)
     if dropped:

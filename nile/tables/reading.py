@@ -105,9 +105,9 @@ def _read_text(text: str, source: str, is_heading: IsHeading) -> Table:
     check_counts(max(text.count("\n"), text.count("\r")), 0, source)
     # No cell of a part this short passes the csv module's limit, even with the wrong delimiter.
     top = text[: csv.field_size_limit()]
-    headers = {divider: find_header(rows(top, divider), is_heading) for divider in ",;\t|"}
+    headers = {divider: find_header(rows(top, divider), is_heading) for divider in (*",;\t|", _ALIGNED)}
     if not max(headers.values(), key=lambda header: header.merit).is_divided:
-        headers |= {divider: find_header(rows(top, divider), is_heading) for divider in (_ALIGNED, _SPACED)}
+        headers[_SPACED] = find_header(rows(top, _SPACED), is_heading)
     divider = max(headers, key=lambda divider: headers[divider].merit)
     header_row = headers[divider].row
     if divider in (_ALIGNED, _SPACED):
@@ -123,6 +123,7 @@ def _spaced_rows(text: str, header_row: int, source: str) -> Rows:
     widths = {len(re.split(divider, line)) for line in body[:2] for divider in (_ALIGNED, _SPACED)}
     choices = [re.split(divider, lines[header_row - 1].lstrip("# ")) for divider in (_ALIGNED, _SPACED)]
     headings = next((each for each in choices if len(each) in widths and len(each) > 1), choices[0])
+    last = max(number for number, line in enumerate(lines, 1) if line)
     yield from ([line] for line in lines[: header_row - 1])
     yield headings
     for number, line in enumerate(lines[header_row:], header_row + 1):
@@ -131,6 +132,8 @@ def _spaced_rows(text: str, header_row: int, source: str) -> Rows:
             yield []
         elif fitting:
             yield fitting[0]
+        elif number == last and len(re.split(_ALIGNED, line)) == 1 and line[0].isalpha():  # a footnote
+            yield [line]
         else:
             cause = f"has {len(line.split())} cells for {len(headings)} headings"
             raise InputError(f"{source}: row {number} {cause}. Mark an empty cell with NA, or save the file as CSV")
