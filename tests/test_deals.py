@@ -50,6 +50,7 @@ def test_every_interest_of_the_basin_has_a_veto(basin):
 def test_distinct_deals_differ_noticeably_and_the_largest_gains_come_first():
     assert list(distinct(np.array([[1, 0], [3, 0.5], [3.5, 0.9], [2.5, 0], [0, 1], [0.5, 0.9]]))) == [2, 3, 5]
     assert not len(distinct(np.empty((0, 2))))
+    assert list(distinct(np.array([[1, 0], [3, 0.5]]), known=np.array([[3.5, 0]]))) == [0]
 
 
 def test_a_near_miss_says_who_blocks_and_by_how_much():

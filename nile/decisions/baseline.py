@@ -61,14 +61,14 @@ def values_of(rule: Rule, scenario: Scenario, objectives: Sequence[Objective]) -
     return {each: float(values[each.name][0]) for each in objectives}
 
 
-def operating_limits(scenario: Scenario) -> dict[Objective, float]:
+def operating_limits(scenario: Scenario, baseline: Rule | None = None) -> dict[Objective, float]:
     """The worst value that a search accepts, by indicator. It never asks more than no agreement itself achieves."""
     basin = scenario.basin
     limits = [each for each in basin.search_limits if each.indicator in basin.indicators]
     if not limits:
         return {}
     objectives = describe(basin, [each.indicator for each in limits])
-    alone, ends = values_of(no_agreement(scenario), scenario, objectives), {}
+    alone, ends = values_of(baseline or no_agreement(scenario), scenario, objectives), {}
     for objective, limit in zip(objectives, limits, strict=True):
         end = limit.value if limit.value is not None else (limit.share_of_no_agreement or 0) * alone[objective]
         ends[objective] = end if limit.value is None or objective.gain(alone[objective], end) >= 0 else alone[objective]

@@ -34,11 +34,12 @@ def deals_in(table: pd.DataFrame, baseline: Values, basin: Basin) -> pd.DataFram
     return table[is_deal(steps_gained(table, baseline, describe(basin, basin.interests)))]
 
 
-def distinct(steps: Floats) -> Integers:
-    """Rows of which any two differ noticeably on some interest, the largest gains first."""
+def distinct(steps: Floats, known: Floats | None = None) -> Integers:
+    """Rows that differ noticeably on some interest from each other and from the known, the largest gains first."""
     chosen: list[int] = []
     for row in np.argsort(-steps.sum(axis=1), kind="stable"):
-        if (np.abs(steps[chosen] - steps[row]).max(axis=1) >= 1).all():
+        others = steps[chosen] if known is None else np.vstack([known, steps[chosen]])
+        if (np.abs(others - steps[row]).max(axis=1) >= 1).all():
             chosen.append(row)
     return np.array(chosen, np.int64)
 

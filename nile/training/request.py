@@ -29,7 +29,7 @@ class Request(Document):
         default={}, description="The lowest and highest values to aim for. They are never written into the front"
     )
     deals: bool = Field(default=False, description="Aim at what leaves no party noticeably worse off")
-    baseline: Rule | None = Field(default=None, description="For deals: no agreement, if not the basin's")
+    baseline: Rule | None = Field(default=None, description="No agreement, if not the basin's")
     keep_start: bool = Field(default=False, description="The policies that it starts from stay in the front")
     preferences: tuple[tuple[float, ...], ...] = Field(default=(), description="For DQN: weights or thresholds")
     paper: bool = Field(default=False, description="For DQN: the paper's settings")
@@ -65,7 +65,7 @@ class Request(Document):
         """On a river. Every algorithm that is not aimed gets as many episodes."""
         if self.deals:
             return DEAL_EVALUATIONS
-        return AIMED_EVALUATIONS if self.is_aimed else DEFAULT_EVALUATIONS * _USUAL_FUTURES // self._usual_futures
+        return AIMED_EVALUATIONS if self.is_aimed else DEFAULT_EVALUATIONS * _USUAL_FUTURES // self.future_count
 
     def with_budget(self, evaluations: int) -> Self:
         """That many, unless it has a budget of its own."""
@@ -106,8 +106,6 @@ class Request(Document):
                 raise ValueError(f"{name} cannot be at least {lowest:g} and at most {highest:g}")
         if self.deals and self.futures:
             raise ValueError("a search for deals runs on the futures that deals are judged on, so it takes no futures")
-        if self.baseline and not self.deals:
-            raise ValueError("a baseline is only for a search aimed at deals")
         if self.is_aimed and self.algorithm not in AIMABLE:
             raise ValueError(f"only {' and '.join(AIMABLE)} can be aimed at limits or deals")
         return self

@@ -138,7 +138,7 @@ class RiverTraining(Training):
     def _scorer(self) -> Scorer:
         form = self._rule_space.form if self.holds_rules else self._learned_form
         space = self._rule_space.space if self.holds_rules else learned_space(form)
-        limits = operating_limits(self.scenario)
+        limits = operating_limits(self.scenario, self.request.baseline)
         if self.request.deals:
             aimed = red_lines(self._aim, describe(self.scenario.basin, self.scenario.basin.interests))
             limits |= {
@@ -208,16 +208,11 @@ class RiverTraining(Training):
     def finds(self, search: Search) -> dict[str, list[float]]:
         if (target := self.problem.target) is None:
             return {}
-        archive, first = search.archive, self._first_policies
-        given = set() if first is None else {row.tobytes() for row in first}
-        inside = [
-            row
-            for row in np.flatnonzero(target.violations(archive.costs) == 0)
-            if archive.parameters[row].tobytes() not in given
-        ]
-        if not inside:
+        archive = search.archive
+        inside = np.flatnonzero((target.violations(archive.costs) == 0) & self._are_new(archive.parameters))
+        if not len(inside):
             return {}
-        rows = np.array(inside)[thin(archive.costs[inside], _FINDS)]
+        rows = inside[thin(archive.costs[inside], _FINDS)]
         values, _ = self._scorer.measure(archive.parameters[rows], self.scenario.futures, EXACT)
         found = within(pd.DataFrame(values, columns=list(self.names)), self._aim)
         if self.request.deals:  # its limits also admit what gains nobody anything
@@ -227,13 +222,16 @@ class RiverTraining(Training):
     def finish(self, search: Search, name: str) -> Front:
         basin, request = self.scenario.basin, self.request
         pruning = FuturePool(self.scenario, request.seed, Stream.PRUNING)
-        futures = self.futures if request.deals else pruning.spaced(_PRUNING_FUTURES)
+        # Limits were set on the futures that people see, and are judged there.
+        futures = self.scenario.futures if request.is_aimed else pruning.spaced(_PRUNING_FUTURES)
         archive = search.archive
         rows = thin(archive.costs, _MOST_CANDIDATES, self.problem.target)
         thinned = replace(
             search, archive=replace(archive, parameters=archive.parameters[rows], costs=archive.costs[rows])
         )
         parameters = self.problem.space.tidy(candidates(self.optimiser, thinned))
+        if request.keep_start and (are_new := self._are_new(parameters)).any():
+            parameters = parameters[are_new]
         values, breaches = self._scorer.measure(parameters, futures, self._pruning_caution)
         costs, target = values * signs(self.objectives), self._target(futures)
         worthwhile = np.flatnonzero(self._is_worthwhile(costs, breaches, futures))
@@ -242,7 +240,8 @@ class RiverTraining(Training):
             family = self.problem.form.family
             settings["policy"] = RULES if family == "rule" else family
         if request.deals:  # those that people can tell apart come first
-            apart = distinct(-costs[worthwhile] / [each.noticeable for each in self.objectives])
+            noticeable = [each.noticeable for each in self.objectives]
+            apart = distinct(-costs[worthwhile] / noticeable, -self._kept_deals_costs() / noticeable)
             rows = np.array(list(dict.fromkeys([*apart, *rows]))[: request.size])
         front = self._front_of(name, parameters[worthwhile[rows]], futures, target)
         document = basin.model_dump(mode="json", exclude_none=True)
@@ -250,6 +249,17 @@ class RiverTraining(Training):
         if request.keep_start and self.start_front and (earlier := self.start_front.origin):
             origin = earlier.changed(command="; ".join(filter(None, [earlier.command, origin.command])))
         return evaluate(replace(front, origin=origin), self.scenario, jobs=self.jobs)
+
+    def _are_new(self, parameters: Floats) -> Booleans:
+        first = self._first_policies
+        given = set() if first is None else {row.tobytes() for row in first}
+        return np.array([row.tobytes() not in given for row in parameters], bool)
+
+    def _kept_deals_costs(self) -> Floats:
+        if not (self.start_front and self.request.keep_start):
+            return np.empty((0, len(self.names)))
+        table = evaluate(self.start_front, self.scenario, self.names, self.jobs).table(self.names)
+        return deals_in(table, self._interests_alone, self.scenario.basin).to_numpy() * signs(self.objectives)
 
     def _is_worthwhile(self, costs: Floats, breaches: Floats, futures: Futures) -> Booleans:
         """Within the operating limits, not beaten by no agreement, and a deal if asked; as far as any policy is."""

@@ -45,7 +45,7 @@ def aim_search(seat: Seat, fronts: Sequence[Front], scenario: Scenario, evaluati
         objectives=tuple(dict.fromkeys([*limits, *usual]))[:count],
         limits=dict(limits),
         deals=deals,
-        baseline=room.baseline if deals else None,
+        baseline=room.baseline,
         evaluations=evaluations,
         seed=len(fronts) + room.searches,
     )
