@@ -17,7 +17,7 @@ from . import kept
 
 MAX_PINNED = 4
 MAX_AXES = MAX_OBJECTIVES
-_LIMIT, _RISK = "limit.", "risk."
+_LIMIT, _RISK, _OPTION = "limit.", "risk.", "option."
 
 
 class DraftOrigin(Document):
@@ -52,6 +52,8 @@ class View:
     origin: DraftOrigin | None = None
     search: AimedSearch | None = None
     """The latest that this browser started."""
+    options: dict[str, str] = field(default_factory=dict)
+    """What a single page remembers."""
     usual_axes: list[str] = field(default_factory=list)
     """The objectives of the basin that is shown."""
     _kept: dict[str, tuple[Document, str]] = field(default_factory=dict)
@@ -90,6 +92,7 @@ class View:
         for prefix, limits in ((_LIMIT, self.limits), (_RISK, self.risk_limits)):
             for name, ends in limits.items():
                 wanted[prefix + name] = ["~".join("" if end is None else repr(end) for end in ends)]
+        wanted |= {_OPTION + name: [value] for name, value in self.options.items()}
         wanted = {key: values for key, values in wanted.items() if values}
         if wanted != {key: st.query_params.get_all(key) for key in st.query_params}:
             st.query_params.from_dict(wanted)
@@ -137,6 +140,7 @@ def current_view() -> View:
             stress=url.get("stress", NO_STRESS),
             rules=list(dict.fromkeys(url.get_all("rule"))),
             workshop=url.get("workshop"),
+            options={key.removeprefix(_OPTION): url[key] for key in url if key.startswith(_OPTION)},
         )
         try:
             view.draft = _draft(url.get("draft", ""))
