@@ -34,12 +34,18 @@ from nile.training.algorithms import AIMABLE, FORMS, RULES
 from nile.training.base import Training
 from nile.training.request import Request
 from nile.training.scoring import EXACT, REPEATED, SAMPLED, Caution, FuturePool, Scorer
-from nile.units import Booleans, Floats
+from nile.units import Booleans, Floats, Integers
 
 _PRUNING_FUTURES = 64
 _MOST_CANDIDATES = 700
 _NEAR_MISSES = 10
 _FINDS = 5
+
+
+def _inside_or_nearest(violations: Floats) -> Integers:
+    """The rows that meet an aim, or a few that come nearest if none does."""
+    inside = np.flatnonzero(violations == 0)
+    return inside if len(inside) else np.argsort(violations, kind="stable")[:_NEAR_MISSES]
 
 
 class RiverTraining(Training):
@@ -235,6 +241,8 @@ class RiverTraining(Training):
         values, breaches = self._scorer.measure(parameters, futures, self._pruning_caution)
         costs, target = values * signs(self.objectives), self._target(futures)
         worthwhile = np.flatnonzero(self._is_worthwhile(costs, breaches, futures))
+        if target is not None:
+            worthwhile = worthwhile[_inside_or_nearest(target.violations(costs[worthwhile]))]
         rows, settings = self._chosen(search, costs[worthwhile], target)
         if self.start_front:  # whose form it has, whatever the algorithm's own
             family = self.problem.form.family
