@@ -32,13 +32,14 @@ def kinds(replayed, without=None):
 
 
 def test_no_agreement_is_not_compared_with_itself(run):
-    usual = run(POWER, SUPPLY)
+    usual = run(POWER | {"mw": 1500}, SUPPLY)
     assert traits_of(usual, usual) == traits_of(usual, None)
-    assert character(traits_of(usual, usual)) == "Holds GERD high. Keeps GERD's power mostly steady."
+    assert character(traits_of(usual, usual)) == "Runs GERD part full. Keeps GERD's power mostly steady."
 
 
 def test_more_power_runs_the_lake_lower_and_less_holds_it_higher(run):
     usual, drained = run(POWER, SUPPLY), run(POWER | {"mw": 2200}, SUPPLY)
+    assert kinds(usual)[0] == ("high", "GERD")
     assert kinds(drained)[0] == ("low", "GERD")
     assert kinds(drained, usual)[0] == ("lower", "GERD")
     assert kinds(run(POWER | {"mw": 800}, SUPPLY), usual)[0] == ("higher", "GERD")

@@ -30,7 +30,7 @@ Kind = Literal[
 ]
 _SENTENCES: dict[Kind, str] = {
     "high": later("Holds {dam} high."),
-    "part-full": later("Keeps {dam} part full."),
+    "part-full": later("Runs {dam} part full."),
     "low": later("Runs {dam} low."),
     "higher": later("Holds {dam} higher."),
     "lower": later("Runs {dam} lower."),
@@ -73,6 +73,8 @@ def traits_of(replay: Replay, without: Replay | None) -> tuple[Trait, ...]:
     is_above = any(part is lower for part in basin.network.below(upper))
     in_droughts = _in_droughts(replay, without, upper, lower) if without and is_above else None
     level = _change_of_level(replay, without, upper)
+    if level == "lower" and in_droughts == "draws-down":
+        in_droughts = None  # it would say the same again
     if without and not (level or in_droughts) and _is_alike(replay, without, upper):
         level = "alike"
     found = [(level or _level(replay, upper), upper), (in_droughts, upper if in_droughts == "draws-down" else lower)]
@@ -142,7 +144,9 @@ def _rationing(replay: Replay, dam: Dam) -> Kind | None:
         return None
     deficit_m3s = replay.total(names, "deficit_m3s")
     short = deficit_m3s > _NOTICEABLE_FLOW * replay.total(names, "demand_m3s")
-    left_mcm = (replay.series[f"{dam.name}_storage_m3"][short] - deficit_m3s[short] * MONTH_SECONDS.max()) / MCM
+    end_m3 = replay.series[f"{dam.name}_storage_m3"]
+    start_m3 = np.insert(end_m3[:, :-1], 0, dam.initial_storage_mcm * MCM, axis=1)
+    left_mcm = np.minimum(start_m3[short], end_m3[short] - deficit_m3s[short] * MONTH_SECONDS.max()) / MCM
     limits = dam.limits
     if limits.level_m:
         most_m3s = np.interp(np.interp(left_mcm, dam.storage_mcm, dam.level_m), limits.level_m, limits.max_m3s)
