@@ -15,13 +15,15 @@ from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
 from nile.basin.stresses import stresses_of, under_stress
 from nile.basin.uncertainty import uncertainties
-from nile.charts.schematic import river_schematic
+from nile.charts.river_map import river_map
 from nile.charts.series import level_chart
 from nile.decisions.baseline import operating_limits
 from nile.decisions.deals import power_prices
 from nile.errors import InputError
 from nile.fronts.rule_space import plain_rule
+from nile.fronts.rules import rule_front
 from nile.policies.wirings import published_rbf_form
+from nile.reports.briefing import briefing
 from nile.simulation.replay import replay
 from nile.simulation.rollout import Simulator
 from nile.simulation.summary import describe
@@ -143,13 +145,15 @@ def results(basin, form, parameters):
         yield simulator.run(parameters, Scenario.of(each, count=8).futures).values.tobytes()
     months = replay(form, parameters[0], scenario)
     yield list(months.series), months.table().to_numpy().tobytes(), months.water_balance().to_csv()
-    yield [level_chart({"": months}, 0, dam).layout for dam in basin.dams], river_schematic(months, 0, 0).to_json()
+    yield [level_chart({"": months}, 0, dam).layout for dam in basin.dams], river_map({"": months}, 0)
     alone = dict.fromkeys(basin.indicators, 1.0)
     yield power_prices(dict.fromkeys(basin.indicators, 0.0), alone, basin)
     with patch("nile.decisions.baseline.work_out", lambda scenario: plain_rule(scenario.basin)):  # it is slow
         limits = operating_limits(scenario)
         front = train(scenario, Request(evaluations=64, size=2), jobs=1)
     yield limits, front.curve[-1][2], front.identity
+    rule = plain_rule(basin)
+    yield briefing(rule_front("plain", rule), 0, scenario, "Highmark", rule)
 
 
 @pytest.fixture(scope="module")
@@ -160,7 +164,7 @@ def usual(extended, policies, tmp_path_factory):
 
 def edits(basin, model, field):
     """The basins with another value in this field that are not refused."""
-    words = [*basin.countries, *basin.labels, *MEASURES]
+    words = [*basin.countries, *basin.labels, *MEASURES, "recalled"]
     for path in places(basin, model):
         table = document = basin.model_dump(mode="json")
         for key in path:

@@ -8,17 +8,15 @@ import streamlit as st
 
 from nile.charts import series
 from nile.charts.clauses import clause_chart
-from nile.charts.river_layout import has_map
-from nile.charts.schematic import river_schematic
 from nile.fronts.collection import Collection
 from nile.objective import by_objective
 from nile.simulation.replay import Replay
 from nile.simulation.summary import indicators_behind
-from nile.units import MONTH_NAMES
 
 from .. import library
 from ..view import MAX_PINNED, View
 from ..widgets import chart, chart_grid, csv_button, future_choice, plain, text_table
+from . import river_map
 from .rule_form import show_clauses
 
 _SUBJECTS = ("Levels", "Releases", "Shortages", "Energy", "River map", "Water balance")
@@ -56,7 +54,7 @@ def panel(view: View, policies: Collection, below_heading: Callable[[], None]) -
         future = future_choice("Future", futures, "future")
     replays = {name: library.replay(policies, name) for name in names}
     if subject == "River map":
-        _river_map(replays[names[0]], future)
+        river_map.panel({name: replays[name] for name in names[:2]}, future)
     elif subject == "Clauses":
         rule = policies.front_of(names[0]).rule(names[0])
         chart(clause_chart(rule, replays[names[0]], future), "clauses")
@@ -84,20 +82,6 @@ def _charts(subject: str, replays: dict[str, Replay], future: int) -> None:
         largest_first = sorted(basin.dams, key=lambda dam: dam not in basin.largest_dams)
         figures = [draw(replays, future, dam) for dam in largest_first if dam.plant or subject != "Energy"]
     chart_grid(figures, "replay")
-
-
-def _river_map(replay: Replay, future: int) -> None:
-    futures = replay.scenario.futures
-    month = st.select_slider(
-        "Month",
-        range(futures.months),
-        format_func=lambda month: f"{MONTH_NAMES[month % 12]} {futures.first_year + month // 12}",
-    )
-    direction = "North is up" if has_map(replay.scenario.basin) else "The river runs up the page"
-    st.caption(f"Future {future + 1}. {direction}, and flows are in m³/s.")
-    figure = river_schematic(replay, future, month)
-    with st.container(width=figure.layout.width):
-        chart(figure, "schematic")
 
 
 def _water_balance(replay: Replay, future: int) -> None:
