@@ -20,7 +20,7 @@ from nile.training.deep_q import preference_report
 from .. import library
 from ..downloads import download_button
 from ..view import current_view
-from ..widgets import chart, chart_grid, csv_button, text_table
+from ..widgets import bound, chart, chart_grid, csv_button, text_table
 from . import training
 
 
@@ -31,9 +31,7 @@ def _played(front: Front) -> Front:
 
 def page() -> None:
     st.title("How do the algorithms compare?")
-    st.markdown(
-        "The same searches, on benchmark problems. For the river itself, see **Compare fronts** on the Explore page."
-    )
+    st.markdown("The same searches, on benchmark problems. For the river itself, see the Explore page.")
     stored = [
         front for front in map(library.read, (research_fronts() | user_fronts()).values()) if isinstance(front, Front)
     ]
@@ -43,14 +41,17 @@ def page() -> None:
             *(front.environment for front in stored if front.environment),
         ]
     )
-    name = st.selectbox(
+    view = current_view()
+    name = next(name for name in (view.options.get("problem"), *names) if name and name in names)
+    st.selectbox(
         "Problem",
         list(names),
-        format_func=lambda name: BENCHMARKS[name].title if name in BENCHMARKS else name,
-        key="problem",
+        list(names).index(name),
+        lambda name: BENCHMARKS[name].title if name in BENCHMARKS else name,
         width=360,
+        **bound("problem", name, partial(view.options.__setitem__, "problem")),
     )
-    current_view().publish()
+    view.publish()
     training.training_panel(name)
     fronts = {front.name: _played(front) for front in stored if front.environment == name}
     if not fronts:
@@ -105,7 +106,7 @@ def _path(name: str, fronts: dict[str, Front]) -> None:
     if sea_map is not None and "observation_2" in path:
         chart(sea_path_chart(np.asarray(sea_map), path.iloc[:steps]), "path")
     else:
-        chart_grid(trace_charts(path, steps), "path")
+        chart_grid(trace_charts(path, steps, BENCHMARKS[name].traces if name in BENCHMARKS else ()), "path")
     csv_button("Download this path", lambda: path, "path")
     if (report := preference_report(front)) is not None:
         text_table(report, "preferences")

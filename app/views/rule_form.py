@@ -15,6 +15,7 @@ from nile.decisions.rule_review import Usage, overruled, usage
 from nile.errors import InputError
 from nile.fronts.evaluation import replay_policy
 from nile.fronts.rules import rule_front
+from nile.language import _, named
 from nile.rules.clause import Clause
 from nile.rules.rule import KINDS, Rule
 from nile.rules.text import TABLE_NOTE, table_of
@@ -72,7 +73,7 @@ class _Form:
         try:
             clause = changed(card.clause)
         except InputError as error:
-            self.refusal = card, f"{error}. The clause is as it was."
+            self.refusal = card, _("{problem}. The clause is as it was.", problem=error)
             return
         if self._send(partial(replaced, seen=self._seen(), index=self.cards.index(card), clause=clause)):
             if clause is None:
@@ -141,58 +142,63 @@ def rule_form(
     _adding(form, menu, key)
     with st.container(key=f"notice-{key}"):  # one element, so that the cards below keep their places
         if problem:
-            st.error(plain(f"This rule cannot run here. {problem.removeprefix(f'{DRAFT}: ')}"))
+            st.error(plain(_("This rule cannot run here. {problem}", problem=problem.removeprefix(f"{DRAFT}: "))))
         if form.refusal and form.refusal[0] is None:
             st.error(plain(form.refusal[1]))
         if not rule.clauses:
-            st.info("This rule has no clauses yet. Choose a dam, and add one.")
+            st.info(_("This rule has no clauses yet. Choose a dam, and add one."))
     with st.container(gap="xsmall", key=f"{key}-clauses"):
         for index, card in enumerate(form.cards):
             with st.container(border=True, gap="xsmall", key=card.key):
                 _card(form, card, index, menu, changes, usages[index])
         for number, clause in enumerate(changes.removed):
             with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
-                st.markdown(f":gray-badge[removed] :gray[{plain(_sentence(clause, basin))}]", width="stretch")
+                badge = _("removed")
+                st.markdown(f":gray-badge[{badge}] {plain(_sentence(clause, basin))}", width="stretch")
                 name = f"{key}-put-back-{number}-{hash(clause)}"
-                st.button("Put back", name, size="small", on_click=partial(form.add, clause))
+                st.button(_("Put back"), name, size="small", on_click=partial(form.add, clause))
     _description(form, rule, key)
 
 
 def _sentence(clause: Clause, basin: Basin) -> str:
-    return clause.sentence(lambda name: basin.labels.get(name, name))
+    return clause.sentence(lambda name: named(basin.labels.get(name, name)))
 
 
 def _adding(form: _Form, menu: NewClauses, key: str) -> None:
     def add() -> None:
         form.add(kinds[st.session_state[f"{key}-add-{dam}"]][0])
 
-    labels = menu.basin.labels
+    labels = {name: named(label) for name, label in menu.basin.labels.items()}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        dam = st.selectbox("New clause about", list(menu.offered), format_func=labels.__getitem__, key=f"{key}-dam")
+        dam = st.selectbox(_("New clause about"), list(menu.offered), format_func=labels.__getitem__, key=f"{key}-dam")
         kinds = menu.offered.get(dam, {})
         if kinds:
             name = f"{key}-add-{dam}"
-            st.menu_button("Add a clause", list(kinds), key=name, on_click=add, format_func=lambda k: KINDS[k].title)
+            st.menu_button(_("Add a clause"), list(kinds), key=name, on_click=add, format_func=lambda k: KINDS[k].title)
 
 
 def _card(form: _Form, card: _Card, index: int, menu: NewClauses, changes: Differences, use: Usage | None) -> None:
     clause, basin, is_open = card.clause, menu.basin, form.opened is card
-    badges = {
-        ":blue-badge[added]": index in changes.added,
-        ":blue-badge[changed]": index in changes.changed,
-        ":orange-badge[never acts]": use and use.never_acts,
-        ":orange-badge[not always met]": use and use.unmet,
-    }
+    badges = (
+        ("blue", _("added"), index in changes.added),
+        ("blue", _("changed"), index in changes.changed),
+        ("orange", _("never acts"), use and use.never_acts),
+        ("orange", _("not always met"), use and use.unmet),
+    )
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        shown = " ".join(badge for badge, applies in badges.items() if applies)
+        shown = " ".join(f":{colour}-badge[{words}]" for colour, words, applies in badges if applies)
         st.markdown(f"**{index + 1}\\. {clause.title}** {shown}", width="stretch")
-        st.button("Close" if is_open else "Edit", f"{card.key}-edit", size="small", on_click=partial(form.toggle, card))
+        st.button(
+            _("Close") if is_open else _("Edit"), f"{card.key}-edit", size="small", on_click=partial(form.toggle, card)
+        )
     notes = [use.in_words()] if use else []
     if index in changes.changed:
         before = _sentence(changes.changed[index], basin)
-        notes.append(f"It was: {before}" if before != _sentence(clause, basin) else "Its figures have changed.")
-    lines = [f":small[:gray[{plain(note)}]]" for note in notes]
-    lines += [f":small[:orange-background[Overruled:] {plain(note)}]" for note in overruled(clause, basin)]
+        is_reworded = before != _sentence(clause, basin)
+        notes.append(_("It was: {clause}", clause=before) if is_reworded else _("Its figures have changed."))
+    lines = [f":small[{plain(note)}]" for note in notes]
+    warning = _("Overruled:")
+    lines += [f":small[:orange-background[{warning}] {plain(note)}]" for note in overruled(clause, basin)]
     st.markdown("  \n".join([plain(_sentence(clause, basin)), *([] if is_open else lines)]))
     if not is_open:
         return
@@ -203,21 +209,21 @@ def _card(form: _Form, card: _Card, index: int, menu: NewClauses, changes: Diffe
             st.error(plain(form.refusal[1]))
     st.markdown("  \n".join(lines))
     with st.container(horizontal=True):
-        for label, by, is_at_end in (("Move up", -1, index == 0), ("Move down", 1, card is form.cards[-1])):
+        for label, by, is_at_end in ((_("Move up"), -1, index == 0), (_("Move down"), 1, card is form.cards[-1])):
             move = partial(form.move, card, by)
             st.button(label, f"{card.key}-move{by}", size="small", disabled=is_at_end, on_click=move)
-        remove = partial(form.change, card, lambda _: None)
-        st.button("Remove this clause", f"{card.key}-remove", size="small", on_click=remove)
+        remove = partial(form.change, card, lambda clause: None)
+        st.button(_("Remove this clause"), f"{card.key}-remove", size="small", on_click=remove)
 
 
 def _description(form: _Form, rule: Rule, key: str) -> None:
     options = bound(f"{key}-description", rule.description, form.describe)
-    st.text_area("Description", rule.description, "content", 2000, placeholder="What this rule is for", **options)
+    st.text_area(_("Description"), rule.description, "content", 2000, placeholder=_("What this rule is for"), **options)
     with st.container(horizontal=True, vertical_alignment="center"):
         if form.dropped_description and not rule.description:
-            st.caption("The earlier description was written for other terms, so it has been left out.")
+            st.caption(_("The earlier description was written for other terms, so it has been left out."))
             restore = partial(form.describe, form.dropped_description)
-            st.button("Use it all the same", f"{key}-restore", size="small", on_click=restore)
+            st.button(_("Use it all the same"), f"{key}-restore", size="small", on_click=restore)
 
 
 def show_clauses(rule: Rule, basin: Basin) -> None:
@@ -227,4 +233,5 @@ def show_clauses(rule: Rule, basin: Basin) -> None:
         if (table := table_of(clause)) is not None:
             text_table(table.rename_axis(columns=table.index.name), f"rule-table-{secrets.token_hex(4)}")
             st.caption(TABLE_NOTE)
-    st.markdown(f"**How they combine.** {plain(' '.join(rule.combination(basin)))}")
+    heading = _("How they combine.")
+    st.markdown(f"**{heading}** {plain(' '.join(rule.combination(basin)))}")

@@ -19,6 +19,7 @@ from nile.fronts.evaluation import evaluate, notes_on
 from nile.fronts.files import own_rules, replace_rule, save_new_rule
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, parse_rule, preset_rules, rule_bytes, rule_front, user_rules
+from nile.language import _, later, listed
 from nile.objective import Objective
 from nile.rules.rule import Rule
 from nile.simulation.summary import describe
@@ -31,7 +32,8 @@ from . import no_agreement
 from .frame import open_frame
 from .rule_form import DRAFT, RULE_KEYS, replay_of, rule_form, show_clauses
 
-_NOTHING, _LEFT = "an empty rule", "the draft that you left"
+_NOTHING, _LEFT = later("an empty rule"), later("the draft that you left")
+_OPENED = later("the draft as it was opened")
 _STYLE = """<style>
 .st-key-rule-effects table.nile { font-size: 0.85rem; line-height: 1.25; display: table; width: 100%; }
 .st-key-rule-effects table.nile :is(th, td) { padding-block: 0.12rem; padding-inline: 0.4rem 0; }
@@ -46,7 +48,7 @@ _STYLE = """<style>
 
 
 def page() -> None:
-    st.title("Write a rule that people could sign")
+    st.title(_("Write a rule that people could sign"))
     with open_frame() as (view, policies):
         if setting.assumed(view).basin.operated_dams:
             with st.container(key="notice-no-agreement"):
@@ -69,20 +71,30 @@ def _editor(view: View, scenario: Scenario, policies: Collection | None, baselin
     if view.draft is None:
         view.origin = DraftOrigin(name=NO_AGREEMENT, rule=baseline)
     rule = baseline if view.draft is None else view.draft
-    view.origin = origin = view.origin or DraftOrigin(name="the draft as it was opened", rule=rule)
-    name, original = origin.name, origin.rule
+    view.origin = origin = view.origin or DraftOrigin(name=_OPENED, rule=rule)
+    name, original = _title(origin.name), origin.rule
     editing, beside = side_by_side()
     with beside:  # first, because it is what people wait for
         effects(rule, baseline, scenario, policies, list(describe(scenario.basin, view.axes)))
     with editing:
         _starting_point(view, scenario, policies, baseline)
         changes = differences(original, rule).in_words()
-        lines = [f"About {name}: {original.description}"] if original.description else []
-        lines.append(f"Against {name}: {changes}." if changes else f"The clauses are those of {name}.")
+        lines = [_("About {rule}: {words}", rule=name, words=original.description)] if original.description else []
+        if changes:
+            lines.append(_("Against {rule}: {changes}.", rule=name, changes=changes))
+        else:
+            lines.append(_("The clauses are those of {rule}.", rule=name))
         st.caption("  \n".join(map(plain, lines)))
         rule_form(rule, scenario, "rule", change, original)
         _keep(view, rule, origin)
     view.publish()
+
+
+def _title(name: str) -> str:
+    """Of a rule to start from."""
+    if name == NO_AGREEMENT:
+        return _("no agreement")
+    return _(name) if name in (_NOTHING, _LEFT, _OPENED) else name
 
 
 def _start_from(view: View, name: str, rule: Rule) -> None:
@@ -107,7 +119,9 @@ def _starting_point(view: View, scenario: Scenario, policies: Collection | None,
 
     fronts = {name: policies.front_of(name) for name in view.marked} if policies else {}
     rules: dict[str, Callable[[], Rule]] = {
-        name: partial(front.rule, name) for name, front in fronts.items() if front.holds_rules
+        front.name if len(front) == 1 else name: partial(front.rule, name)
+        for name, front in fronts.items()
+        if front.holds_rules
     }
     for name, path in (user_rules() | preset_rules()).items():
         if isinstance(front := library.read(path), Front) and library.runs(front, scenario):
@@ -115,10 +129,11 @@ def _starting_point(view: View, scenario: Scenario, policies: Collection | None,
     rules = {_NOTHING: Rule, **rules, NO_AGREEMENT: lambda: baseline}
     names = [*([_LEFT] if "rule_left" in st.session_state else []), *rules]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.selectbox("Start again from", names, None, **bound("rule-start", None, chosen))
-        with st.popover("Open a file"), reporting_errors():
+        choosing = {"placeholder": _("Choose a rule"), **bound("rule-start", None, chosen)}
+        st.selectbox(_("Start again from"), names, None, _title, **choosing)
+        with st.popover(_("Open a file")), reporting_errors():
             turn = st.session_state.setdefault("rule_uploads", 0)
-            if file := st.file_uploader("A rule file", ["toml"], key=f"rule-file-{turn}", max_upload_size=1):
+            if file := st.file_uploader(_("A rule file"), ["toml"], key=f"rule-file-{turn}", max_upload_size=1):
                 _start_again(view, file.name, parse_rule(file.getvalue(), file.name))
                 st.session_state.rule_uploads += 1
                 st.rerun()
@@ -136,23 +151,25 @@ def _keep(view: View, rule: Rule, origin: DraftOrigin) -> None:
     state = st.session_state
     with reporting_errors():
         with st.form("keep-rule", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-            name = st.text_input("Name of this rule", max_chars=40).strip()
-            is_submitted = st.form_submit_button("Save, and add to the plot", type="primary")
+            name = st.text_input(_("Name of this rule"), max_chars=40).strip()
+            is_submitted = st.form_submit_button(_("Save, and add to the plot"), type="primary")
         if is_submitted:
             state.rule_to_replace = name if name in own_rules() else None
             if not state.rule_to_replace:
                 save_new_rule(name, rule)
                 saved(name)
         if taken := state.get("rule_to_replace"):
-            st.warning(plain(f"You have a rule named {taken} already. Replace it, or choose another name."))
+            st.warning(
+                plain(_("You have a rule named {name} already. Replace it, or choose another name.", name=taken))
+            )
         elif rule != origin.rule and origin.name in own_rules():
             taken = origin.name
-        if taken and st.button(plain(f"Replace {taken} with this rule")):
+        if taken and st.button(plain(_("Replace {name} with this rule", name=taken))):
             replace_rule(taken, rule)
             saved(taken)
         if state.get("rule_saved") == (origin.name, rule):
-            st.success(plain(f"Saved as {origin.name}, and picked on the plot in Explore."))
-    download_button("Download as a file", partial(rule_bytes, rule), "rule.toml")
+            st.success(plain(_("Saved as {name}, and picked on the plot in Explore.", name=origin.name)))
+    download_button(_("Download as a file"), partial(rule_bytes, rule), "rule.toml", key="download-rule")
 
 
 @st.cache_resource(max_entries=40, hash_funcs=RULE_KEYS, show_spinner=False)
@@ -166,7 +183,8 @@ def effects(
     """Every party's interests and these objectives against no agreement, the levels, the clauses' years, the text."""
     shown = at_stake(scenario.basin, objectives)
     st.html(_STYLE)
-    outcome, years, words = st.tabs(["Effects", "Clauses by year", "Full text"], key="rule-tabs", on_change="rerun")
+    titles = [_("Effects"), _("Clauses by year"), _("Full text")]
+    outcome, years, words = st.tabs(titles, key="rule-tabs", on_change="rerun")
     if words.open:
         with words:
             show_clauses(rule, scenario.basin)
@@ -175,7 +193,7 @@ def effects(
         try:
             table = _table(rule, baseline, scenario, shown)
         except InputError as error:
-            st.info(plain(f"The effects appear when the rule can run on this basin. {error}"))
+            st.info(plain(_("The effects appear when the rule can run on this basin. {problem}", problem=error)))
             return
         future = st.session_state.get("rule_future", 0) % len(scenario.futures)
         with st.container(gap="xsmall"):
@@ -186,7 +204,7 @@ def effects(
                 if rule.clauses:
                     chart(clause_chart(rule, replay_of(rule, scenario), future), "rule-years")
                 st.caption(
-                    "A clause applies where it decides the release. A yearly duty is judged over its whole year."
+                    _("A clause applies where it decides the release. A yearly duty is judged over its whole year.")
                 )
 
 
@@ -194,7 +212,7 @@ def _future_choice(scenario: Scenario, future: int) -> int:
     """It is kept while its tab is shut, for the levels."""
     if (count := len(scenario.futures)) > 1:
         options = bound("rule-future", future + 1, lambda number: st.session_state.update(rule_future=number - 1))
-        st.number_input(f"Future, of {count:,}", 1, count, future + 1, width=150, **options)
+        st.number_input(_("Future, of {count}", count=f"{count:,}"), 1, count, future + 1, width=150, **options)
     return future
 
 
@@ -212,17 +230,19 @@ def _outcome(
     future: int,
 ) -> None:
     """The table goes to the browser before the levels are simulated."""
-    text_table(against_baseline(table, [DRAFT], shown), "rule-effects")
-    replays = {name: replay_of(each, scenario) for name, each in pair.items()}
+    titles = {DRAFT: _("Draft"), NO_AGREEMENT: _("No agreement")}
+    text_table(against_baseline(table, [DRAFT], shown).rename(columns=titles), "rule-effects")
+    replays = {titles[name]: replay_of(each, scenario) for name, each in pair.items()}
     if dams := scenario.basin.largest_dams:
         chart(levels_chart(replays, future, dams), "rule-levels")
-    band = f" The lines are future {future + 1}, and grey spans the draft's levels in all of them."
+    band = _("The lines are future {number}, and grey spans the draft's levels in all of them.", number=future + 1)
     notes = [
-        f"The table is over {scenario.futures.label}.{band if len(scenario.futures) > 1 else ''}",
+        _("The table is over {futures}.", futures=scenario.futures.label),
+        band if len(scenario.futures) > 1 else "",
         *notes_on(rule_front(DRAFT, pair[DRAFT]), scenario),
         _price_of_words(table.loc[DRAFT], policies, shown) if policies else "",
     ]
-    st.caption(plain(" ".join(notes)))
+    st.caption(plain(" ".join(filter(None, notes))))
     _future_choice(scenario, future)
 
 
@@ -233,9 +253,13 @@ def _price_of_words(values: pd.Series, policies: Collection, objectives: list[Ob
         return ""
     better = best_improvement(learned, objectives, values)
     if better is None:
-        return "No learned policy here does better without a loss to someone."
+        return _("No learned policy here does better without a loss to someone.")
     gaps = {each: abs(learned[each.name][better] - values[each.name]) for each in objectives}
-    gains = ", ".join(
-        f"{each.amount(gap)} in “{each.title}”" for each, gap in gaps.items() if round(gap, each.decimals)
-    )
-    return f"The learned policy {better} is nowhere worse, and better by {gains or 'a trace'}."
+    gains = [
+        _("{amount} in “{title}”", amount=each.amount(gap), title=each.title)
+        for each, gap in gaps.items()
+        if round(gap, each.decimals)
+    ]
+    if not gains:
+        return _("The learned policy {policy} is nowhere worse, and better by a trace.", policy=better)
+    return _("The learned policy {policy} is nowhere worse, and better by {gains}.", policy=better, gains=listed(gains))

@@ -1,65 +1,126 @@
-"""One policy under named stresses, and under deep uncertainty."""
+"""The finalists beside no agreement, under named stresses and under deep uncertainty."""
 
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from nile.basin.scenario import Scenario
 from nile.basin.stresses import NO_STRESS, described, stress_named, stresses_of
-from nile.basin.uncertainty import Ranges, uncertainties
-from nile.charts.failures import failure_map
 from nile.charts.series import level_chart
-from nile.decisions.picks import Limits
-from nile.decisions.robustness import red_lines
-from nile.decisions.stress import Study, possible_stresses, under_each, where_it_breaks
-from nile.decisions.success import usual_limit
+from nile.charts.style import GREY
+from nile.decisions.finalists import Finalists, standings, values_under
+from nile.decisions.stress import possible_stresses, stressed
+from nile.errors import InputError
 from nile.fronts.collection import Collection
 from nile.fronts.evaluation import replay_policy
-from nile.objective import by_objective
+from nile.fronts.front import Front
+from nile.fronts.rules import NO_AGREEMENT, rule_front
+from nile.language import _, later, named
+from nile.simulation.replay import Replay
 from nile.simulation.summary import TAIL, describe, indicators_behind
 
-from .. import setting
-from ..view import View
-from ..widgets import bound, chart, chart_grid, csv_button, future_choice, plain, reporting_errors, text_table
-from .frame import axes_of, frame
+from .. import library, setting
+from ..view import MAX_PINNED, View
+from ..widgets import bound, chart_grid, csv_button, future_choice, plain, reporting_errors, text_table
+from . import breaking, no_agreement, stress_tables
+from .frame import frame
 
 _OWN = "=own"  # no basin can give a stress this name
-_SAMPLED_MONTHS = 2000 * 240
+_TABS = {"all": later("All stresses"), "one": later("One stress"), "breaks": later("Where it breaks")}
 
 
 def page() -> None:
-    st.title("What if the future is worse?")
+    heading, choice = st.columns([2, 3], vertical_alignment="bottom")
+    heading.title(_("What if the future is worse?"), anchor=False)
     with frame(stress=False) as (view, policies):
-        names, hint = policies.table.index.tolist(), "The one that you picked on the Explore page, or any other."
-        picking = bound("policy", view.picked, partial(setattr, view, "picked"))
-        st.selectbox("Policy", names, names.index(view.picked), help=hint, width=260, **picking)
-        study = Study(policies.front_of(str(view.picked)), [str(view.picked)], indicators_behind(view.axes))
-        stresses, breaks = st.tabs(
-            ["Droughts and other stresses", "Where it breaks"], key="stress-tabs", on_change="rerun"
-        )
-        with stresses if stresses.open else breaks, reporting_errors():
-            _choose_stress(view)
-            if stresses.open:
-                _effects(view, study)
+        with choice:
+            _choose_finalists(view, policies)
+        with st.container(key="notice-no-agreement"):
+            baseline = no_agreement.required(setting.assumed(view))
+        marked = [name for name in view.marked if name != NO_AGREEMENT]
+        finalists = {NO_AGREEMENT: rule_front(NO_AGREEMENT, baseline)} | {
+            name: policies.front_of(name) for name in marked
+        }
+        titles = {NO_AGREEMENT: _("No agreement")} | {name: policies.title_of(name) for name in marked}
+        tab = _choose_tab(view)
+        with st.container(key=f"stress-{tab}", gap="xsmall"), reporting_errors():
+            if tab == "all":
+                _all_stresses(view, finalists, titles)
+            elif tab == "one":
+                _choose_stress(view)
+                _one_stress(view, finalists, titles)
             else:
-                _where_it_breaks(view, policies, study)
+                _choose_stress(view)
+                breaking.panel(view, policies, finalists, titles)
+        no_agreement.standing(setting.assumed(view), with_check=False)
+
+
+def _choose_finalists(view: View, policies: Collection) -> None:
+    def chosen(names: list[str]) -> None:
+        if names and view.picked not in names:
+            view.picked = names[0]
+        pinned = [name for name in names if name != view.picked or name in view.pinned]
+        view.pinned = pinned if len(pinned) <= MAX_PINNED else [name for name in names if name != view.picked]
+
+    names = policies.table.index.tolist()
+    st.multiselect(
+        _("Finalists: the picked and pinned policies"),
+        names,
+        view.marked,
+        policies.title_of,
+        max_selections=MAX_PINNED + 1,
+        select_all=False,
+        **bound("finalists", view.marked, chosen),
+    )
+
+
+def _choose_tab(view: View) -> str:
+    if view.options.get("stress-tab") not in _TABS:
+        view.options["stress-tab"] = "all" if view.stress == NO_STRESS else "one"
+    tab = view.options["stress-tab"]
+    st.segmented_control(
+        _("View"),
+        list(_TABS),
+        default=tab,
+        format_func=lambda name: _(_TABS[name]),
+        required=True,
+        label_visibility="collapsed",
+        **bound("stress-tab", tab, partial(view.options.__setitem__, "stress-tab")),
+    )
+    return tab
+
+
+def _own_drought(view: View) -> str:
+    """The last that was shaped, unless it does not fit this horizon."""
+    scenario, usual = setting.assumed(view), "2:5:0.6" if setting.assumed(view).futures.months > 24 else "0:1:0.6"
+    try:
+        stressed(scenario, shape := view.options.get("drought", usual), 1 if scenario.is_generated else None)
+    except InputError:
+        return usual
+    return shape
 
 
 def _choose_stress(view: View) -> None:
     def chosen(name: str) -> None:
-        view.stress = ("2:5:0.6" if scenario.futures.months > 24 else "0:1:0.6") if name == _OWN else name
+        view.stress = _own_drought(view) if name == _OWN else name
 
     scenario = setting.assumed(view)
     known = stresses_of(scenario.basin)
-    titles = {name: plain(known[name].title) for name in possible_stresses(scenario)} | {_OWN: "Your own drought"}
+    titles = {name: plain(named(known[name].title)) for name in possible_stresses(scenario)}
+    titles[_OWN] = _("Your own drought")
     name = view.stress if view.stress in known else _OWN
-    choosing = {"default": name, **bound("stress", name, chosen)}
-    st.pills("Stress", list(titles), format_func=titles.__getitem__, required=True, wrap=True, **choosing)
+    choosing = {"default": name, "label_visibility": "collapsed", **bound("stress", name, chosen)}
+    st.pills(_("Stress"), list(titles), format_func=titles.__getitem__, required=True, wrap=True, **choosing)
     if name == _OWN:
+        view.options["drought"] = view.stress
         _shape_drought(view)
-    applies = "" if view.stress == NO_STRESS else " It applies on the other pages too, until you choose No stress."
-    description = described(stress_named(scenario.basin, view.stress), scenario.futures.months)
-    st.caption(plain(f"{description.removesuffix('.')}.{applies}"))
+    elif name != NO_STRESS:
+        st.caption(plain(_("{stress}. It applies on the other pages too.", stress=_description(scenario, name))))
+
+
+def _description(scenario: Scenario, stress: str) -> str:
+    return named(described(stress_named(scenario.basin, stress), scenario.futures.months)).removesuffix(".")
 
 
 def _shape_drought(view: View) -> None:
@@ -70,77 +131,85 @@ def _shape_drought(view: View) -> None:
         shape[part] = value
         view.stress = f"{shape[0]}:{shape[1]}:{shape[2] / 100}"
 
-    sliders = (("Starts after (years)", 0, years - 1), ("Lasts (years)", 1, years), ("Flow (% of the mean)", 0, 100))
+    sliders = (
+        (_("Starts after (years)"), 0, years - 1),
+        (_("Lasts (years)"), 1, years),
+        (_("Flow (% of the mean)"), 0, 100),
+    )
     for part, (column, (label, lowest, highest)) in enumerate(zip(st.columns(3), sliders, strict=True)):
         value = shape[part]
         column.slider(
             label, lowest, max(highest, value), value, **bound(f"drought-{part}", value, partial(shaped, part))
         )
+    description = _description(setting.assumed(view), view.stress)
+    st.caption(plain(_("{stress}. It applies on the other pages too.", stress=description)))
 
 
-def _effects(view: View, study: Study) -> None:
-    count, basin = len(setting.assumed(view).futures), setting.assumed(view).basin
-    scenarios = {
-        stress_named(basin, view.stress).title: setting.current(view),
-        stress_named(basin, NO_STRESS).title: setting.assumed(view),
-    }
-    future = future_choice("Future on the charts", setting.assumed(view).futures, "stress-future")
-    replays = {title: replay_policy(study.front, study.policies[0], scenario) for title, scenario in scenarios.items()}
-    chart_grid([level_chart(replays, future, dam) for dam in basin.largest_dams], "stressed")
-    st.caption(f"Lines show one future, and the band all others. The table is over all {count}.")
-    objectives = describe(basin, [name + suffix for name in indicators_behind(view.axes) for suffix in ("", TAIL)])
-    names = [objective.name for objective in objectives]
-    columns = {title: study.by_policy(scenario)[names].iloc[0] for title, scenario in reversed(scenarios.items())}
-    text_table(by_objective(columns, objectives), "effects")
-    assumed = setting.assumed(view)
-    csv_button(
-        "Download the results of all stresses",
-        lambda: under_each(assumed, [*possible_stresses(assumed), view.stress], study.by_policy),
-        "stresses",
-    )
+@st.cache_resource(max_entries=40, hash_funcs=library.KEYS, show_spinner=False)
+def _simulated(
+    finalists: list[tuple[str, Front]], scenario: Scenario, stresses: list[str], indicators: list[str]
+) -> pd.DataFrame:
+    return values_under(dict(finalists), scenario, stresses, indicators)
 
 
-def _success(view: View, policies: Collection) -> Limits:
-    brushed = {each.name: end for each, end in red_lines(view.limits, axes_of(view, policies)).items()}
-    limits, row = {}, st.container(horizontal=True, vertical_alignment="bottom")
-    for each in describe(policies.scenario.basin, indicators_behind(view.axes)):
-        start = brushed.get(each.name, brushed.get(each.name + TAIL)) if brushed else usual_limit(policies, each)
-        label = f"{each.label}, {each.worst_allowed}"
-        if (end := row.number_input(plain(label), value=start, format="%g", width=205)) is not None:
-            limits[each.name] = (None, end) if each.lower_is_better else (end, None)
-    return limits
+@st.cache_resource(max_entries=12, hash_funcs=library.KEYS, show_spinner=False)
+def _replay(front: Front, policy: str, scenario: Scenario) -> Replay:
+    return replay_policy(front, policy, scenario)
 
 
-def _ranges(scenario: Scenario) -> Ranges:
-    ranges, columns = {}, st.columns(2, gap="large")
-    for index, each in enumerate(uncertainties(scenario)):
-        # A slider over all that is allowed would leave the usual range a few pixels wide.
-        margin, (least, most) = 2 * (each.highest - each.lowest), each.allowed
-        ends = float(max(least, each.lowest - margin)), float(min(most, each.highest + margin))
-        label = f"{each.title[0].upper()}{each.title[1:]} ({each.unit.strip()})"
-        usual = float(each.lowest), float(each.highest)
-        ranges[each.name] = columns[index % 2].slider(plain(label), *ends, usual, 0.05)
-    return ranges
+def _values(view: View, finalists: Finalists, stresses: list[str]) -> pd.DataFrame:
+    scenario = setting.assumed(view)
+    indicators = indicators_behind([*view.axes, *view.limits, *scenario.basin.interests])
+    with st.spinner(_("Simulating")):
+        return _simulated(list(finalists.items()), scenario, stresses, indicators)
 
 
-def _where_it_breaks(view: View, policies: Collection, study: Study) -> None:
-    hint = (
-        "They start at your limits on the Explore page. Without any, they start at the worse end of the basin file's "
-        "scale, or else at what the median policy reaches in its worst futures."
-    )
-    st.markdown("A future counts as a success if all of these hold in it.", help=hint)
-    limits = _success(view, policies)
+def _all_stresses(view: View, finalists: Finalists, titles: dict[str, str]) -> None:
+    scenario = setting.assumed(view)
+    basin, stresses = scenario.basin, list(dict.fromkeys([*possible_stresses(scenario), view.stress]))
+    values = _values(view, finalists, stresses)
+    rows = [
+        stress_tables.StressRow(
+            named(stress_named(basin, name).title),
+            _description(scenario, name),
+            standings(values.xs(name), basin, view.limits),
+            is_in_force=name == view.stress != NO_STRESS,
+        )
+        for name in stresses
+    ]
+    stress_tables.overview(rows, titles)
+    csv_button(_("Download the results of all stresses"), values.reset_index, "stresses")
+
+
+def _one_stress(view: View, finalists: Finalists, titles: dict[str, str]) -> None:
     scenario = setting.current(view)
-    with st.expander("What is uncertain"):
-        ranges = _ranges(scenario)
-    if not limits:
-        st.info("Give at least one limit.")
-        return
-    with st.spinner("Sampling futures"):
-        count = max(500, _SAMPLED_MONTHS // scenario.futures.months)
-        table = Study(study.front, study.policies, study.indicators, limits).sampled(scenario, count, ranges)
-        found = where_it_breaks(table, uncertainties(scenario, ranges))[study.policies[0]]
-    st.info(plain(found.sentence))
-    chart(failure_map(table, found), "failures")
-    st.caption(f"Each mark is one of {count:,} sampled futures, placed by the two conditions that matter most.")
-    csv_button("Download these futures", lambda: table, "sampled")
+    basin, values = scenario.basin, _values(view, finalists, list(dict.fromkeys([NO_STRESS, view.stress])))
+    stress_tables.by_country(standings(values.xs(view.stress), basin, view.limits), values.xs(view.stress), titles)
+
+    charts = st.container()
+    future = future_choice(_("Future on the charts"), scenario.futures, "stress-future")
+    in_order = [*(name for name in finalists if name != NO_AGREEMENT), NO_AGREEMENT]
+    replays = {titles[name]: _replay(finalists[name], name, scenario) for name in in_order}
+    figures = [level_chart(replays, future, dam) for dam in basin.largest_dams]
+    for figure in figures:
+        figure.update_traces({"line": {"color": GREY, "dash": "dot"}}, selector={"name": titles[NO_AGREEMENT]})
+    with charts:
+        chart_grid(figures, "stressed")
+        if len(scenario.futures) > 1:
+            words = _("Lines show one future. The band spans all others, for {policy}.", policy=titles[in_order[0]])
+            st.caption(plain(words))
+    with st.expander(_("All figures, and how the stress changes them")):
+        text_table(_changes(view, values, titles), "effects")
+
+
+def _changes(view: View, values: pd.DataFrame, titles: dict[str, str]) -> pd.DataFrame:
+    names = [name + suffix for name in indicators_behind(view.axes) for suffix in ("", TAIL)]
+    objectives, columns = describe(setting.assumed(view).basin, names), {}
+    for policy, title in titles.items():
+        calm, under = (values.xs(stress).loc[policy] for stress in (NO_STRESS, view.stress))
+        columns[title] = [
+            each.written(under[each.name])
+            + ("" if view.stress == NO_STRESS else f" ({each.change(under[each.name], calm[each.name])})")
+            for each in objectives
+        ]
+    return pd.DataFrame(columns, [stress_tables.label_of(each) for each in objectives])

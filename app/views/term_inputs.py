@@ -11,7 +11,9 @@ import streamlit as st
 
 from nile.decisions.new_clauses import NewClauses
 from nile.decisions.terms import Entry, Term, axis_text, terms_entered_as, terms_of, with_axis, with_terms
+from nile.language import _, named
 from nile.rules.clause import MONTHS, Clause
+from nile.rules.usual import Cut
 
 from ..widgets import bound
 
@@ -59,15 +61,15 @@ class TermInputs:
         self.change(lambda clause: with_terms(clause, self.menu.basin, **{name: updated(clause.model_dump()[name])}))
 
     def _set(self, name: str, value: Any) -> None:
-        self._update(name, lambda _: value)
+        self._update(name, lambda before: value)
 
     def _single(self, term: Term, key: str, value: Any, change: Callable[[Any], object], width: int = 0) -> None:
         label, options = term.title, bound(f"{self.key}-{key}", value, change)
         options["width"] = width or _WIDTH_PX
         if term.entry == Entry.CHOICE:
-            st.selectbox(label, term.choices, term.choices.index(value), **options)
+            st.selectbox(label, term.choices, term.choices.index(value), named, **options)
         elif term.entry == Entry.MONTH:
-            st.selectbox(label, range(1, 13), value - 1, lambda month: MONTHS[month - 1], **options)
+            st.selectbox(label, range(1, 13), value - 1, lambda month: named(MONTHS[month - 1]), **options)
         elif term.entry == Entry.WHOLE_NUMBER:
             st.number_input(label, value=value, **options)
         else:
@@ -83,7 +85,7 @@ class TermInputs:
         dams = dams if dam in dams else [dam, *dams]
         options = bound(f"{self.key}-{term.name}", dam, chosen)
         options["width"] = _WIDTH_PX
-        st.selectbox(term.title, dams, dams.index(dam), lambda name: labels.get(name, name), **options)
+        st.selectbox(term.title, dams, dams.index(dam), lambda name: named(labels.get(name, name)), **options)
 
     def _seasonal(self, term: Term) -> None:
         def months(value: Any) -> list[float]:
@@ -98,7 +100,7 @@ class TermInputs:
         value = getattr(self.clause, term.name)
         is_seasonal = isinstance(value, tuple)
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.toggle("By month", is_seasonal, **bound(f"{self.key}-{term.name}-by-month", is_seasonal, switch))
+            st.toggle(_("By month"), is_seasonal, **bound(f"{self.key}-{term.name}-by-month", is_seasonal, switch))
             if is_seasonal:
                 st.caption(term.title)
             else:
@@ -106,7 +108,7 @@ class TermInputs:
         if is_seasonal:
             with st.container(horizontal=True, gap="xsmall"):
                 for month, name in enumerate(MONTHS):
-                    each, key = Term(term.name, name, Entry.NUMBER), f"{term.name}-{month}"
+                    each, key = Term(term.name, named(name), Entry.NUMBER), f"{term.name}-{month}"
                     self._single(each, key, value[month], partial(set_month, month), _MONTH_WIDTH_PX)
 
     def _rows(self, term: Term) -> None:
@@ -129,9 +131,10 @@ class TermInputs:
                     self._single(
                         each, f"{key}-{each.name}", getattr(row, each.name), partial(edit, place, each.name), 124
                     )
-                st.button("Drop", f"{self.key}-{key}", size="small", on_click=partial(edit, place, None))
+                st.button(_("Drop"), f"{self.key}-{key}", size="small", on_click=partial(edit, place, None))
         add = partial(self.change, lambda clause: self.menu.with_row(clause, term))
-        st.button(f"Add a {term.name.removesuffix('s')}", f"{self.key}-{term.name}-add", size="small", on_click=add)
+        label = _("Add a cut") if term.row is Cut else _("Add a step")
+        st.button(label, f"{self.key}-{term.name}-add", size="small", on_click=add)
 
     def _axis(self, term: Term) -> None:
         def typed(text: str) -> None:
@@ -139,7 +142,7 @@ class TermInputs:
 
         is_first = term == terms_entered_as(type(self.clause), Entry.AXIS)[0]
         text = axis_text(getattr(self.clause, term.name))
-        label = f"{'Rows' if is_first else 'Columns'}: {term.title}"
+        label = _("Rows: {term}", term=term.title) if is_first else _("Columns: {term}", term=term.title)
         st.text_input(label, text, **bound(f"{self.key}-{term.name}", text, typed))
 
     def _table(self, term: Term) -> None:
@@ -161,7 +164,7 @@ class TermInputs:
         key = f"{grid.key}-{hash((rows, columns))}"
         if key not in st.session_state:
             grid.began_with = figures
-        st.caption(f"{term.title}. To add or remove a row or a column, change the lists above.")
+        st.caption(_("{term}. To add or remove a row or a column, change the lists above.", term=term.title))
         st.data_editor(
             pd.DataFrame(grid.began_with, [f"{entry:g}" for entry in rows], headings),
             key=key,

@@ -6,6 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from nile.charts.style import COLOURS, GREY, figure, line, text
+from nile.language import _, named
 from nile.rules.outcome import APPLIED, MET, UNMET
 from nile.rules.rule import Rule
 from nile.simulation.replay import Replay
@@ -17,9 +18,9 @@ def clause_chart(rule: Rule, replay: Replay, future: int) -> go.Figure:
     first = np.datetime64(f"{futures.first_year:04}-01")
     traces = []
     for name, state, colour, width in (
-        ("Applied", APPLIED, COLOURS[0], 8),
-        ("Met without acting", MET, GREY, 2),
-        ("Not met", UNMET, COLOURS[5], 14),
+        (_("Applied"), APPLIED, COLOURS[0], 8),
+        (_("Met without acting"), MET, GREY, 2),
+        (_("Not met"), UNMET, COLOURS[5], 14),
     ):
         # Each run of months has two edges.
         rows, edges = np.nonzero(np.diff(states.reshape(count, futures.months) == state, prepend=False, append=False))
@@ -31,10 +32,10 @@ def clause_chart(rule: Rule, replay: Replay, future: int) -> go.Figure:
     # Above its line, a title leaves the whole width to the years.
     above = {"xref": "paper", "x": 0, "xanchor": "left", "yanchor": "bottom", "yshift": 6, "showarrow": False}
     titles = [
-        above | {"y": row, "text": text(f"{row + 1}. {each.title}, {labels.get(each.dam, each.dam)}")}
+        above | {"y": row, "text": text(f"{row + 1}. {each.title}, {named(labels.get(each.dam, each.dam))}")}
         for row, each in enumerate(rule.clauses)
     ]
     yaxis = {"tickvals": list(range(count)), "showticklabels": False, "range": [count - 0.6, -0.8]}
     xaxis = {"type": "date", "range": [str(first), str(first + futures.months)], "hoverformat": "%b %Y"}
     layout: dict[str, Any] = {"showlegend": True, "xaxis": xaxis, "yaxis": yaxis, "annotations": titles}
-    return figure(traces, "When each clause applied", height=110 + 38 * count, **layout)
+    return figure(traces, _("When each clause applied"), height=110 + 38 * count, **layout)

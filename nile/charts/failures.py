@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 
 from nile.charts.style import COLOURS, figure
 from nile.decisions.discovery import Discovery
+from nile.language import _, named
 
 
 def failure_map(sampled: pd.DataFrame, found: Discovery) -> go.Figure:
@@ -16,13 +17,13 @@ def failure_map(sampled: pd.DataFrame, found: Discovery) -> go.Figure:
             "marker": {"color": colour, "symbol": symbol, "size": 6, "opacity": 0.7},
         }
         for name, rows, colour, symbol in (
-            ("Meets the limits", sampled[sampled["limits_hold"]], COLOURS[4], "circle"),
-            ("Fails", sampled[~sampled["limits_hold"]], COLOURS[5], "x"),
+            (_("Meets the limits"), sampled[sampled["limits_hold"]], COLOURS[4], "circle"),
+            (_("Fails"), sampled[~sampled["limits_hold"]], COLOURS[5], "x"),
         )
     ]
     box: dict[str, object] = {"type": "rect", "line": {"color": "#111111", "width": 2}}
     for axis, factor in (("x", across), ("y", up)):
         lowest, highest = found.box.get(factor.name, (factor.lowest, factor.highest))
         box |= {f"{axis}0": max(lowest, factor.lowest), f"{axis}1": min(highest, factor.highest)}
-    x, y = (f"{factor.title} ({factor.unit.strip()})" for factor in (across, up))
-    return figure(traces, x=x, y=y, height=420, shapes=[box] if found.box else [], showlegend=True)
+    x, y = (f"{named(factor.title)} ({named(factor.unit.strip())})" for factor in (across, up))
+    return figure(traces, x=x, y=y, height=340, shapes=[box] if found.box else [], showlegend=True)

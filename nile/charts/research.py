@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from nile.charts.style import COLOURS, GREY, Trace, figure, line, text
+from nile.charts.style import COLOURS, GREY, Trace, figure, line
 from nile.objective import Objective
 from nile.units import Floats
 
@@ -68,17 +68,18 @@ def sea_path_chart(sea_map: Floats, path: pd.DataFrame) -> go.Figure:
     )
 
 
-def trace_charts(path: pd.DataFrame, steps: int) -> list[go.Figure]:
-    """Each observation and action over the first steps, on the whole episode's time axis."""
+def trace_charts(path: pd.DataFrame, steps: int, titles: Sequence[str] = ()) -> list[go.Figure]:
+    """Each observation and action over the first steps, on the whole episode's time axis. The titles are theirs."""
+    names = [name for name in path.columns if name.startswith(("observation", "action"))]
+    titled = {name: name.replace("_", " ").capitalize() for name in names} | dict(zip(names, titles, strict=False))
     shown = path.iloc[:steps]
     return [
         figure(
             [line(name, shown["step"].to_numpy(), shown[name].to_numpy(), COLOURS[0], mode="lines+markers")],
-            text(name).replace("_", " ").capitalize(),
+            title,
             "Step",
             height=220,
             xaxis={"range": [0, len(path) + 1]},
         )
-        for name in path.columns
-        if name.startswith(("observation", "action"))
+        for name, title in titled.items()
     ][:8]

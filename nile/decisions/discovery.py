@@ -8,6 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from nile.basin.uncertainty import Uncertainty
+from nile.decisions.rule_review import percent
+from nile.language import _, listed
 
 Box = dict[str, tuple[float, float]]
 _DEPTH = 3
@@ -29,24 +31,30 @@ class Discovery:
 
     @property
     def sentence(self) -> str:
-        if self.failure_share in (0, 1):
-            return f"It {'fails' if self.failure_share else 'meets the limits'} in every sampled future."
+        if self.failure_share == 0:
+            return _("It meets the limits in every sampled future.")
+        if self.failure_share == 1:
+            return _("It fails in every sampled future.")
+        overall = percent(self.failure_share)
         if not self.box:
-            return f"It fails in {self.failure_share:.1%} of the sampled futures, and no condition stands out."
-        conditions = " and ".join(
-            _condition(each, *self.box[each.name]) for each in self.ranking if each.name in self.box
-        )
-        return (
-            f"It fails mostly when {conditions}: {self.density:.0%} of those futures fail, "
-            f"and they hold {self.coverage:.0%} of all its failures."
+            return _("It fails in {share} of the sampled futures, and no condition stands out.", share=overall)
+        return _(
+            "It fails mostly when {conditions}: {density} of those futures fail, against {share} of all. "
+            "They hold {coverage} of its failures.",
+            conditions=listed(_condition(each, *self.box[each.name]) for each in self.ranking if each.name in self.box),
+            density=percent(self.density),
+            share=overall,
+            coverage=percent(self.coverage),
         )
 
 
 def _condition(factor: Uncertainty, lowest: float, highest: float) -> str:
-    if np.isfinite(lowest) and np.isfinite(highest):
-        return f"{factor.title} is between {lowest:.2f} and {factor.written(highest)}"
-    side, end = ("above", lowest) if np.isfinite(lowest) else ("below", highest)
-    return f"{factor.title} is {side} {factor.written(end)}"
+    title, low, high = factor.title, factor.written(lowest), factor.written(highest)
+    if not np.isfinite(highest):
+        return _("{factor} is above {value}", factor=title, value=low)
+    if not np.isfinite(lowest):
+        return _("{factor} is below {value}", factor=title, value=high)
+    return _("{factor} is between {lowest} and {highest}", factor=title, lowest=f"{lowest:.2f}", highest=high)
 
 
 def discover(conditions: pd.DataFrame, failed: NDArray[np.bool_], factors: Sequence[Uncertainty]) -> Discovery:

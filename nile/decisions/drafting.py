@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from nile.errors import InputError
 from nile.fronts.rules import load_rule, preset_rules, user_rules
+from nile.language import _, plural
 from nile.rules.clause import Clause
 from nile.rules.rule import MAX_CLAUSES, Rule
 
@@ -69,9 +70,13 @@ class Differences:
 
     def in_words(self) -> str:
         """Empty if nothing differs."""
-        counts = {"added": len(self.added), "changed": len(self.changed), "removed": len(self.removed)}
-        phrases = [f"{count} clause{'s' * (count > 1)} {what}" for what, count in counts.items() if count]
-        return ", ".join([*phrases, *(["another order"] if self.is_reordered else [])])
+        phrases = (
+            (self.added, plural("{count} clause added", "{count} clauses added", len(self.added))),
+            (self.changed, plural("{count} clause changed", "{count} clauses changed", len(self.changed))),
+            (self.removed, plural("{count} clause removed", "{count} clauses removed", len(self.removed))),
+            (self.is_reordered, _("another order")),
+        )
+        return ", ".join(phrase for applies, phrase in phrases if applies)
 
 
 def differences(original: Rule, draft: Rule) -> Differences:

@@ -7,6 +7,7 @@ import numpy as np
 
 from nile.basin.parts import Dam
 from nile.basin.schema import Basin
+from nile.language import _
 from nile.objective import Objective
 from nile.rules.clause import Clause
 from nile.rules.least import MonthlyRelease, ReleaseTable, YearlyRelease
@@ -33,13 +34,16 @@ class Usage:
 
     def in_words(self) -> str:
         if self.never_acts:
-            return "It decides no release in any future."
-        unmet = f"not met in {_percent(self.unmet)}" if self.unmet else "always met"
-        return f"Applies in {_percent(self.applied)} of years; {unmet}."
+            return _("It decides no release in any future.")
+        applied, unmet = percent(self.applied), percent(self.unmet)
+        if self.unmet:
+            return _("Applies in {applied} of years; not met in {unmet}.", applied=applied, unmet=unmet)
+        return _("Applies in {applied} of years; always met.", applied=applied)
 
 
-def _percent(share: float) -> str:
-    return "under 1%" if 0 < share < 0.01 else "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+def percent(share: float) -> str:
+    """Never 0% or 100% unless it is."""
+    return _("under 1%") if 0 < share < 0.01 else _("over 99%") if 0.99 < share < 1 else f"{share:.0%}"
 
 
 def usage(rule: Rule, replay: Replay) -> list[Usage]:
@@ -67,25 +71,34 @@ def _overruled(clause: Clause, basin: Basin, dam: Dam) -> Iterator[str]:
     if isinstance(clause, MeetDemand):
         cut_percent = 100 - clause.percent * (1 - max((cut.percent for cut in clause.cuts), default=0) / 100)
         if cut_percent > 100 * basin.deepest_cut + 1e-9:
-            yield (
-                f"The basin lets a dam cut the demand by at most {100 * basin.deepest_cut:g}%, "
-                f"so the cut of {cut_percent:g}% stops there."
+            yield _(
+                "The basin lets a dam cut the demand by at most {most}%, so the cut of {cut}% stops there.",
+                most=f"{100 * basin.deepest_cut:g}",
+                cut=f"{cut_percent:g}",
             )
     if isinstance(clause, Power) and dam.plant:
         highest_mw = max([*np.atleast_1d(clause.mw), *(step.mw for step in clause.steps)])
         if highest_mw > dam.plant.capacity_mw:
-            yield f"{dam.label} yields at most {dam.plant.capacity_mw:,g} MW, not {highest_mw:,g}."
+            most, asked = f"{dam.plant.capacity_mw:,g}", f"{highest_mw:,g}"
+            yield _("{dam} yields at most {most} MW, not {asked}.", dam=dam.label, most=most, asked=asked)
     if isinstance(clause, MonthlyRelease) and np.max(clause.m3s) > most_m3s:
-        yield f"The basin lets no rule ask {dam.label} for more than {most_m3s:,g} m³/s."
+        yield _("The basin lets no rule ask {dam} for more than {flow} m³/s.", dam=dam.label, flow=f"{most_m3s:,g}")
     if isinstance(clause, YearlyRelease | ReleaseTable):
         asked_bcm = clause.bcm if isinstance(clause, YearlyRelease) else np.max(clause.release_bcm)
         if asked_bcm > most_bcm:
-            yield f"The basin lets no rule ask {dam.label} for more than {most_m3s:,g} m³/s: {most_bcm:.3g} BCM a year."
+            yield _(
+                "The basin lets no rule ask {dam} for more than {flow} m³/s: {volume} BCM a year.",
+                dam=dam.label,
+                flow=f"{most_m3s:,g}",
+                volume=f"{most_bcm:.3g}",
+            )
     if isinstance(clause, Floor):
         if dam.least_release_m3s:
-            yield f"The basin has {dam.label} release {dam.least_release_m3s:,g} m³/s even below this floor."
+            flow = f"{dam.least_release_m3s:,g}"
+            yield _("The basin has {dam} release {flow} m³/s even below this floor.", dam=dam.label, flow=flow)
         if basin.deepest_cut < 1 and basin.network.served_by(dam):
-            yield f"The basin has {dam.label} serve {100 - 100 * basin.deepest_cut:g}% of the demand below this floor."
+            share = f"{100 - 100 * basin.deepest_cut:g}"
+            yield _("The basin has {dam} serve {share}% of the demand below this floor.", dam=dam.label, share=share)
 
 
 def at_stake(basin: Basin, objectives: Sequence[Objective]) -> list[Objective]:

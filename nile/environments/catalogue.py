@@ -28,6 +28,8 @@ class Benchmark:
     """Of the hypervolume."""
     weights: Preferences = ()
     thresholds: Preferences = ()
+    traces: tuple[str, ...] = ()
+    """Titles of its observations, then of its actions."""
 
     @property
     def is_deterministic(self) -> bool:
@@ -47,12 +49,29 @@ BENCHMARKS = {
         (-110, -60, -60),
         ((1, 0, 0), (0, 1, 0), (0, 0, 1), (0.5, 0.5, 0), (0.5, 0, 0.5), (0, 0.5, 0.5)),
         ((0, -110), (-110, 0), (-110, -110), (-5, -3), (-5, -110), (-110, -3)),
+        ("Position", "Velocity", "Action: 0 reverse, 1 coast, 2 accelerate"),
     ),
-    "water-reservoir-v0": Benchmark("Water reservoir", ("flooding", "supply"), (-500, -1200)),
+    "water-reservoir-v0": Benchmark(
+        "Water reservoir", ("flooding", "supply"), (-500, -1200), traces=("Water stored", "Release")
+    ),
     "deep-sea-treasure-v0": Benchmark("MO-Gymnasium's Deep Sea Treasure", _SEA, (0, -25)),
     "nile/DeepSeaTreasure3Image-v0": Benchmark("Deep Sea Treasure, 3 wide, from pixels", *_NARROW),
     "nile/DeepSeaTreasure5Image-v0": Benchmark("Deep Sea Treasure, 5 wide, from pixels", *_WIDE),
 }
+
+_REWARDS = {
+    "breakable-bottles": ("Time", "Bottles delivered", "Bottles left lying"),
+    "deep-sea-treasure": ("Treasure", "Time"),
+    "fishwood": ("Fish", "Wood"),
+    "four-room": ("Blue squares", "Green triangles", "Red circles"),
+    "fruit-tree": ("Protein", "Carbohydrates", "Fats", "Vitamins", "Minerals", "Water"),
+    "minecart": ("First ore", "Second ore", "Fuel"),
+    "mo-lunar-lander": ("Landing", "Shaping", "Main engine's fuel", "Side engines' fuel"),
+    "mo-mountaincar-v": ("Time", "Reversing", "Accelerating"),
+    "mo-mountaincarcontinuous": ("Time", "Fuel"),
+    "resource-gathering": ("Enemies", "Gold", "Gems"),
+}
+"""Titles for MO-Gymnasium's rewards, by the start of an environment's id."""
 
 
 def spec_of(name: str) -> Any:
@@ -102,15 +121,15 @@ def _made(spec: Any) -> gymnasium.Env[Any, Any]:
 def objectives_of(name: str) -> tuple[Objective, ...]:
     env: Any = make(spec_of(name)).unwrapped
     if hasattr(env, "objectives"):
-        names = tuple(f"{objective.name}_return" for objective in env.objectives)
+        titles = {f"{each.name}_return": f"{each.title}, as a return" for each in env.objectives}
+    elif name in BENCHMARKS:
+        titles = {each: each.capitalize() for each in BENCHMARKS[name].objectives}
     else:
         count = env.reward_space.shape[0]
-        names = (
-            BENCHMARKS[name].objectives if name in BENCHMARKS else tuple(f"objective_{n}" for n in range(1, count + 1))
-        )
-    return tuple(
-        Objective(name=each, title=each.replace("_", " ").capitalize(), lower_is_better=False) for each in names
-    )
+        known = (words for start, words in _REWARDS.items() if name.startswith(start) and len(words) == count)
+        rewards = next(known, [f"Reward {number} of {count}" for number in range(1, count + 1)])
+        titles = {f"objective_{number}": title for number, title in enumerate(rewards, 1)}
+    return tuple(Objective(name=each, title=title, lower_is_better=False) for each, title in titles.items())
 
 
 def true_front(name: str) -> Floats | None:

@@ -48,6 +48,12 @@ class Collection:
     def front_of(self, policy: str) -> Front:
         return self.fronts[str(self.table.at[policy, "front"])]
 
+    def title_of(self, policy: str) -> str:
+        """What people see. A rule saved as cairo-1 is the policy cairo-1-0, in case a front cairo has a cairo-1."""
+        name = policy.removesuffix("-0")
+        is_lone_rule = name in self.fronts and self.fronts[name].holds_rules and len(self.fronts[name]) == 1
+        return name if is_lone_rule and name not in self.table.index else policy
+
     def replay(self, policy: str) -> Replay:
         return replay_policy(self.front_of(policy), policy, self.scenario)
 

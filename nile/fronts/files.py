@@ -11,6 +11,7 @@ from nile.fronts.recorded import SETS
 from nile.fronts.rules import parse_rule, preset_rules, rule_bytes, rule_front, user_rules
 from nile.fronts.schema import FORMAT_VERSION, FrontFile
 from nile.fronts.workbench import parse_table
+from nile.language import _
 from nile.rules.rule import Rule
 
 LIMIT_MB = 200
@@ -52,10 +53,16 @@ def user_fronts() -> dict[str, Path]:
     return {path.stem: path for path in sorted((home() / "fronts").glob("*.json"))}
 
 
-def _taken_names() -> set[str]:
+def _taken_names(besides: str | None = None) -> set[str]:
     """A training holds its name until its front is written."""
-    stored = shipped_fronts() | research_fronts() | preset_rules() | user_fronts() | user_rules()
+    own = [name for name in user_fronts() | user_rules() if name != besides]
+    stored = [*shipped_fronts(), *research_fronts(), *preset_rules(), *own]
     return {name.casefold() for name in (*stored, *(path.name for path in (home() / "runs").glob("*/")))}
+
+
+def is_taken(name: str) -> bool:
+    """Whether a front, a rule or a training has this name."""
+    return name.casefold() in _taken_names()
 
 
 def free_name(stem: str) -> str:
@@ -64,12 +71,15 @@ def free_name(stem: str) -> str:
     return next(name for number in range(1, len(taken) + 2) if (name := f"{stem}{number}").casefold() not in taken)
 
 
-def new_front_path(name: str) -> Path:
-    """Where a new front of the user's goes. The name must be free, and safe as a file's on any system."""
+def new_front_path(name: str, present_name: str | None = None) -> Path:
+    """Where a new front of the user's goes. The name must be free, and safe as a file's on any system.
+
+    The present name of what is being renamed counts as free.
+    """
     if not re.fullmatch(r"\w[\w\-]{0,39}", name) or re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", name):
-        raise InputError("A name is 1 to 40 letters, digits, hyphens or underscores")
-    if name.casefold() in _taken_names():
-        raise InputError(f"A front, rule or training named {name} exists already; choose another name")
+        raise InputError(_("A name is 1 to 40 letters, digits, hyphens or underscores"))
+    if name.casefold() in _taken_names(present_name):
+        raise InputError(_("A front, rule or training named {name} exists already; choose another name", name=name))
     return home() / "fronts" / f"{name}.json"
 
 

@@ -18,7 +18,7 @@ from ... import access, library, setting
 from ...downloads import download_button
 from ...view import current_view
 from ...widgets import acting, plain, reporting_errors
-from .. import certificate, no_agreement
+from .. import certificate, no_agreement, shelf
 from ..training import runs_panel
 from .scene import Scene
 
@@ -52,12 +52,7 @@ def open_workshop() -> Seat | None:
             with st.spinner("Starting"):
                 _enter(create_workshop(title, scenario, fronts))
             st.rerun()
-    for store in Store.all():
-        with reporting_errors():
-            room = Seat(store).look().room
-            st.button(
-                plain(f"Continue {room.title}, at {STEPS[room.step]}"), key=store.name, on_click=_enter, args=(store,)
-            )
+    shelf.workshops(_enter)
     with st.expander("Import a workshop file", width=520), reporting_errors():
         if file := st.file_uploader("A workshop file", ["sqlite"]):
             _enter(import_workshop(file.getvalue(), file.name))

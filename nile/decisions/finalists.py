@@ -1,0 +1,70 @@
+"""The finalists beside no agreement: whose limits hold under a stress."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import pandas as pd
+
+from nile.basin.scenario import Scenario
+from nile.basin.schema import Basin
+from nile.decisions.deals import deal_limits
+from nile.decisions.picks import Limits
+from nile.decisions.robustness import red_lines
+from nile.decisions.stress import Study, under_each
+from nile.fronts.front import Front
+from nile.fronts.rules import NO_AGREEMENT
+from nile.objective import Objective
+from nile.simulation.summary import describe
+
+Finalists = Mapping[str, Front]
+"""By policy name, its front. No agreement is among them."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How one country fares under one stress."""
+
+    country: str
+    has_own_limits: bool
+    """Otherwise its limit is to be not noticeably worse off than with no agreement under the same stress."""
+    limits: dict[Objective, float]
+    broken: dict[str, list[Objective]]
+    """By policy."""
+
+
+def values_under(
+    finalists: Finalists, scenario: Scenario, stresses: Sequence[str], indicators: Sequence[str]
+) -> pd.DataFrame:
+    """Means and bad tails, by stress and policy."""
+    table = under_each(scenario, stresses, partial(_values, finalists, indicators))
+    return table.set_index(["stress", "policy"])
+
+
+def _values(finalists: Finalists, indicators: Sequence[str], scenario: Scenario) -> pd.DataFrame:
+    tables = [Study(front, [policy], indicators, jobs=1).by_policy(scenario) for policy, front in finalists.items()]
+    return pd.concat(tables).drop(columns="regret")  # a policy that is studied alone has none
+
+
+def standings(values: pd.DataFrame, basin: Basin, limits: Limits) -> list[Standing]:
+    """For each country with a limit or an interest, upstream first. The values are one stress's, by policy.
+
+    A limit is judged as on the plot: by the mean over the futures, or over the worst of them if it is set on those.
+    """
+    given, found = red_lines(limits, describe(basin, list(limits))), []
+    for country in basin.countries:
+        own = {each: end for each, end in given.items() if each.country == country}
+        interests = describe(basin, basin.interests_of(country))
+        lines = own or red_lines(deal_limits(values.loc[NO_AGREEMENT], interests), interests)
+        broken = {
+            str(policy): [each for each, end in lines.items() if each.gain(row[each.name], end) < 0]
+            for policy, row in values.iterrows()
+        }
+        if lines:
+            found.append(Standing(country, bool(own), lines, broken))
+    return found
+
+
+def losers(found: Sequence[Standing], policy: str) -> list[str]:
+    """The countries for which this policy breaks a limit."""
+    return [standing.country for standing in found if standing.broken[policy]]
