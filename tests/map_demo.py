@@ -1,4 +1,4 @@
-"""The river map alone. The query sets `basin`, `rules`, `stress`, `months`, `without` and `places` (off)."""
+"""The river map alone. The query sets `basin`, `rules`, `stress`, `months`, `without`, `title`, `places` (off)."""
 
 import streamlit as st
 from nile.app.views import river_map
@@ -16,6 +16,8 @@ basin = under_stress(basin, stress_named(basin, query.get("stress", "none")))
 basin = basin.changed(horizon_months=int(query.get("months", 240)))
 if "places" in query:
     basin = basin.changed(river=[part.changed(place=None) for part in basin.river])
+if "title" in query:
+    basin = basin.with_part(basin.largest_dams[-1].name, title=query["title"])
 rules = {name: load_rule(name) for name in query.get_all("rules")} or {"plain": plain_rule(basin)}
 scenario = Scenario.of(basin, count=1)
 

@@ -26,6 +26,7 @@ RIVERS = [
 ]
 RULES = ("no-agreement", "pass-through")
 DROUGHT = "0:10:0.5"
+MARKUP = "<img src=/x>'{0}"
 
 
 @pytest.fixture(params=RIVERS, ids=str)
@@ -106,7 +107,7 @@ def check_month(page, replays, month):
 def test_two_maps_play_in_step_without_the_server(chromium, nile_home, basin):
     scenario = Scenario.of(under_stress(basin, stress_named(basin, DROUGHT)), count=1)
     replays = [replay_policy(rule_front("rule", load_rule(name)), 0, scenario) for name in RULES]
-    query = f"?rules={RULES[0]}&rules={RULES[1]}&stress={DROUGHT}"
+    query = f"?rules={RULES[0]}&rules={RULES[1]}&stress={DROUGHT}&title={MARKUP}"
     with Server(Path(__file__).with_name("map_demo.py"), nile_home) as server:
         with open_page(chromium, "about:blank") as page:
             sent = []
@@ -135,6 +136,7 @@ def test_two_maps_play_in_step_without_the_server(chromium, nile_home, basin):
             marks(page, "dams").first.hover()
             level_m = replays[0].series["HAD_level_m"][0, 78]
             expect(page.locator("#vg-tooltip-element")).to_contain_text(f"Level: {round(level_m, 1):g} m")
+            expect(page.locator("#vg-tooltip-element")).to_contain_text(MARKUP)
             assert (len(sent), len(page.traffic.frames), len(page.traffic.urls)) == traffic
             assert all("127.0.0.1" in url for url in page.traffic.urls)
             assert not page.traffic.errors

@@ -38,7 +38,7 @@ class Space:
     def best_spot(self, anchors: Floats, size_px: Floats, gaps_px: tuple[float, ...], aloof: bool = False) -> Spot:
         """For a box that stands one of these gaps from one of the anchors. Earlier anchors are preferred.
 
-        An aloof box also shuns water near it, as the name of a river must not seem to be that of another.
+        An aloof box keeps away from other things too, as a river's name has no symbol to show whose it is.
         """
         ranks, gaps, sides = np.indices((len(anchors), len(gaps_px), len(_DIRECTIONS))).reshape(3, -1)
         directions, distances_px = _DIRECTIONS[sides], np.array(gaps_px)[gaps]
@@ -47,7 +47,8 @@ class Space:
 
         water = self._water[:, :2]
         outside = (np.abs(centres - self._size_px / 2) > (self._size_px - size_px) / 2).any(axis=1)
-        covering = _OVERLAP_COST * (2 * outside + _overlaps(centres, self._centres, self._sizes_px + size_px))
+        claimed_px = size_px + aloof * _CROWDED_PX / 2
+        covering = _OVERLAP_COST * (2 * outside + _overlaps(centres, self._centres, self._sizes_px + claimed_px))
         covering = covering + _WATER_COST * _overlaps(centres, water, self._water[:, [2, 2]] * 2 + size_px)
         costs = covering + distances_px + ranks + _NOT_BESIDE_COST * np.abs(directions[:, 1])
         for share in (0.4, 0.6, 0.8):  # of the line that leads to it
