@@ -25,6 +25,7 @@ ON_ENVIRONMENT = f"{TRAIN} --env nile/DeepSeaTreasure3-v0"
 DQN = "train --env nile/DeepSeaTreasure3-v0 --algorithm dqn-linear --evaluations 1200 --out made.json"
 STRESS = "stress mones --policy 3 --stress none"
 SAMPLED = f"{STRESS} --sample 20"
+BRIEF = "brief Egypt mones 3 --out made.html"
 SHARED = "dashboard --share --address 127.0.0.1"
 
 # The number of jobs and a cluster must never change a result, so these show that a wrong one is noticed.
@@ -133,6 +134,9 @@ CASES = {
     "baseline --basin sari-2022 --out taken.toml": {"--overwrite": CHANGES},
     "baseline --check pass-through": {"--out made.toml": REFUSED},
     "clauses no-agreement": {"--basin renamed.toml": CHANGES, "--basin practice-river": REFUSED},
+    BRIEF: RIVER,
+    f"{BRIEF} --inflows record.csv": RECORD,
+    "brief Egypt mones 3 --basin sari-2022": {"--out made.html": CHANGES, "--out made.pdf": REFUSED},
     "reproduce": {"--out made.csv": REFUSED, "--jobs 0": REFUSED},
 }
 
@@ -155,7 +159,7 @@ def outcome(command):
         result = nile(*command.split(), ok=None)
     made = {}
     for path in Path().glob("made.*"):
-        made[path.name] = load_front(path).identity if path.suffix == ".json" else path.read_text()
+        made[path.name] = load_front(path).identity if path.suffix == ".json" else path.read_text("utf-8")
         path.unlink()
     if result.code:
         return REFUSED, result.err.splitlines()[-1]

@@ -100,6 +100,13 @@ def stresses_name_parties(basin: "Basin") -> None:
                 raise ValueError(f"stresses > {stress.name} > fixed_demand_bcm: {country} has no district")
 
 
+def everyday_terms_name_parties(basin: "Basin") -> None:
+    _check_unique((f"{term.party}'s {term.measure}" for term in basin.everyday_terms), "everyday_terms")
+    for term in basin.everyday_terms:
+        if term.party not in basin.countries:
+            raise ValueError(f"everyday_terms: there is no party {term.party}")
+
+
 CHECKS = (
     has_water,
     names_are_unique,
@@ -109,4 +116,5 @@ CHECKS = (
     objectives_and_interests_are_indicators,
     scale_spans_the_objectives,
     stresses_name_parties,
+    everyday_terms_name_parties,
 )

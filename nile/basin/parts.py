@@ -138,6 +138,7 @@ class Dam(_OwnedPart):
     )
     default_rule: DefaultRule | None = Field(default=None, description="By default it holds its starting level")
     markers_m: dict[Name, Level] = Field(default={}, description="Levels to draw on charts, by their meaning")
+    in_question: bool = Field(default=False, description="Briefings show the river with and without it")
 
     @property
     def capacity_mcm(self) -> float:

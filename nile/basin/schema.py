@@ -23,9 +23,12 @@ UPSTREAM = "Upstream"
 """The district that stands for further withdrawals above the first dam."""
 
 _WORDS_OF_INDICATORS = {"indicators": {"__all__": {"title"}}}
-_WORDS_OF_PARTS = dict.fromkeys(("title", "place", "course", "headwater", "markers_m", "other_names"), True)
+_WORDS_OF_PARTS = dict.fromkeys(
+    ("title", "place", "course", "headwater", "markers_m", "other_names", "in_question"), True
+)
 _NO_EFFECT_ON_VALUES: Any = dict.fromkeys(
-    ("name", "description", "objectives", "search_limits", "tariff_usd_per_mwh", "scale", "stresses"), True
+    ("name", "description", "objectives", "search_limits", "tariff_usd_per_mwh", "scale", "stresses", "everyday_terms"),
+    True,
 ) | {
     "river": {"__all__": _WORDS_OF_PARTS | _WORDS_OF_INDICATORS | {"spillway": {"title", "course"}}},
     "parties": {"__all__": {"interests": True} | _WORDS_OF_INDICATORS},
@@ -96,6 +99,15 @@ class SearchLimit(Document):
         return self
 
 
+class EverydayTerm(Document):
+    """What a party's water or energy means, for its briefing."""
+
+    party: Name
+    measure: Literal["shortage", "energy"]
+    per_unit: float = Field(gt=0, le=1e12, description="Hectares that a BCM waters, or people whom a TWh supplies")
+    basis: Literal["sourced", "derived", "recalled", "assumed"] = "assumed"
+
+
 class Basin(Document):
     format_version: Literal[2] = 2
     name: Title = "basin"
@@ -114,6 +126,7 @@ class Basin(Document):
     objectives: tuple[Name, ...] = Field(default=(), max_length=MAX_OBJECTIVES)
     search_limits: tuple[SearchLimit, ...] = Field(default=(), max_length=20)
     tariff_usd_per_mwh: Amount | None = Field(default=None, description="What hydropower is worth")
+    everyday_terms: tuple[EverydayTerm, ...] = Field(default=(), max_length=2 * consistency.MAX_PARTIES)
     scale: Scale | None = None
     climate: Climate | None = None
     spells: tuple[Spell, ...] = Field(default=(), max_length=100)
@@ -157,6 +170,12 @@ class Basin(Document):
         """The two that hold most, upstream first."""
         largest = sorted(self.dams, key=lambda dam: dam.capacity_mcm)[-2:]
         return [dam for dam in self.dams if dam in largest]
+
+    @property
+    def dams_in_question(self) -> list[Dam]:
+        """Those that the file marks, or else the upper of the two largest."""
+        marked = [part for part in self.river if isinstance(part, Dam) and part.in_question]
+        return [dam for dam in marked if not dam.left_out] if marked else self.largest_dams[:1]
 
     @property
     def districts(self) -> list[District]:

@@ -7,7 +7,7 @@ from typing import Any
 import typer
 from typer.core import TyperCommand
 
-from nile.cli import bargain, dashboard, fronts, reproduce, stress, train
+from nile.cli import bargain, brief, dashboard, fronts, reproduce, stress, train
 from nile.errors import InputError
 
 
@@ -38,6 +38,7 @@ for command in (
     bargain.bargain,
     bargain.baseline,
     bargain.clauses,
+    brief.brief,
     reproduce.reproduce,
 ):
     app.command(cls=_Command)(command)

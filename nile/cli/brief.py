@@ -1,0 +1,65 @@
+"""The brief command."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from nile.cli import common, river_options
+from nile.cli.common import FrontName
+from nile.cli.river_options import BasinName, Columns, Inflows, InflowUnit, Read, Without, Years
+from nile.errors import InputError
+from nile.files import write_atomically
+
+if TYPE_CHECKING:
+    from nile.basin.scenario import Scenario
+    from nile.fronts.front import Front
+    from nile.rules.rule import Rule
+
+
+def brief(
+    context: typer.Context,
+    party: Annotated[str, typer.Argument(metavar="PARTY", help="The country that it is for.")],
+    front: FrontName,
+    out: Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")],
+    policy: Annotated[
+        str | None, typer.Argument(metavar="[POLICY]", help="By default the Nash deal, or the nearest to a deal.")
+    ] = None,
+    basin: BasinName = "eastern-nile",
+    inflows: Inflows = None,
+    unit: InflowUnit = None,
+    column: Columns = None,
+    years: Years = None,
+    read: Read = None,
+    without: Without = None,
+) -> None:
+    """Write a party's briefing on a policy: two A4 pages to print."""
+    from nile.decisions.baseline import no_agreement
+    from nile.decisions.stakes import party_named
+    from nile.fronts.files import load_front
+    from nile.reports.briefing import briefing
+
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--out {out}: a briefing is an HTML file, such as briefing.html, which a browser prints")
+    common.protect(out, [front, *river_options.input_files(context)])
+    common.protect_documents(out)
+    loaded = load_front(front)
+    scenario = river_options.open_scenario(context, [loaded])
+    party, rule = party_named(scenario.basin, party), no_agreement(scenario)
+    if policy is None:
+        policy = _proposed(loaded, scenario, rule) if len(loaded) > 1 else loaded.policies[0]
+    write_atomically(out, briefing(loaded, policy, scenario, party, rule).encode())
+    common.note(f"Wrote {out}")
+
+
+def _proposed(front: "Front", scenario: "Scenario", rule: "Rule") -> str:
+    from nile.decisions.bargaining import propose, stakes_on
+    from nile.decisions.baseline import values_of
+    from nile.fronts.evaluation import evaluate
+
+    stakes, names = stakes_on(scenario.basin, {}), scenario.basin.interests
+    alone = {each.name: value for each, value in values_of(rule, scenario, list(stakes)).items()}
+    proposals = propose(evaluate(front, scenario, names).table(names), alone, stakes)
+    nash = next(each for each in proposals if each.method == "nash")
+    common.note(f"The policy is {nash.policy}, the Nash deal of {front.name}." if nash.policy else nash.note)
+    return str(nash.policy or nash.nearest)
