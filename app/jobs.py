@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from nile.fronts.front import Progress
+from nile.language import _
 
 from .widgets import reporting_errors
 
@@ -53,13 +54,13 @@ def shows_progress(name: str) -> bool:
 def _progress(job: _Job) -> None:
     if job.future.done():
         st.rerun()
-    st.progress(job.share, job.title)
+    st.progress(job.share, _(job.title))
 
 
 def wait_for(name: str) -> None:
     """For a page that cannot go on without it. Leaving the page does not stop the work."""
     job, slot = _JOBS[name], st.empty()
     while not wait([job.future], _LOOK_EVERY_S).done:
-        slot.progress(job.share, job.title)
+        slot.progress(job.share, _(job.title))
     slot.empty()
     job.future.result()

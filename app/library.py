@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,8 +14,9 @@ import streamlit as st
 from nile.basin.files import load_basin
 from nile.basin.futures import mean_flows
 from nile.basin.scenario import Scenario
-from nile.charts.style import COLOURS
+from nile.charts.style import COLOURS, front_colour
 from nile.decisions.in_force import in_force
+from nile.decisions.preview import Preview, preview_key, preview_of, shipped_opening, with_shipped_values
 from nile.documents import digest
 from nile.errors import InputError
 from nile.fronts.collection import Collection
@@ -23,22 +24,25 @@ from nile.fronts.evaluation import evaluate, is_current, notes_on, runs_on
 from nile.fronts.files import load_front, shipped_fronts, user_fronts
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, preset_rules, rule_front, user_rules
+from nile.language import _, later
 from nile.policies.wirings import published_rbf_form
 from nile.rules.rule import Rule
 from nile.simulation.replay import Replay
 from nile.simulation.rollout import Outcomes, Simulator
+from nile.training.algorithms import ALGORITHMS, Algorithm
 
 from . import setting
 from .view import View
 from .widgets import plain
 
-LEARNED, WRITTEN = "Learned policies", "Written rules"
+LEARNED, WRITTEN = later("Learned policies"), later("Written rules")
 _KINDS = {LEARNED: COLOURS[4], WRITTEN: COLOURS[1]}
 Answer = TypeVar("Answer")
 
 _SIMULATING = threading.Lock()
 _PROVISIONAL_MONTHS = 3_000_000
 _LEAST_PROVISIONAL_FUTURES = 4
+_LOADING_S = 0.3
 _SMALL_FRONT = 50  # these come last, so that the large ones get the clearest colours
 
 
@@ -104,15 +108,18 @@ def rules_for(scenario: Scenario) -> dict[str, Front | str]:
     return {name: rule for name, rule in rules.items() if isinstance(rule, str) or runs(rule, scenario)}
 
 
-def shown_fronts(view: View) -> list[Front]:
-    scenario = setting.assumed(view)
-    fronts = {name: front for name, front in fronts_for(scenario).items() if name not in view.hidden}
-    rules = rules_for(scenario) if view.rules else {}
-    added = {name: rules[name] for name in view.rules if name in rules}
-    for problem in added.values():
+def added_rules(view: View) -> list[Front]:
+    rules = rules_for(setting.assumed(view)) if view.rules else {}
+    added = [rules[name] for name in view.rules if name in rules]
+    for problem in added:
         if isinstance(problem, str):
-            st.warning(plain(f"Left out: {problem}"))
-    return [front for front in (fronts | added).values() if isinstance(front, Front)]
+            st.warning(plain(_("Left out: {problem}", problem=problem)))
+    return [front for front in added if isinstance(front, Front)]
+
+
+def shown_fronts(view: View) -> list[Front]:
+    fronts = fronts_for(setting.assumed(view))
+    return [*(front for name, front in fronts.items() if name not in view.hidden), *added_rules(view)]
 
 
 def baseline_rule(view: View) -> Rule | None:
@@ -145,12 +152,26 @@ def stored_fronts() -> tuple[dict[str, Front], list[str]]:
 def front_colours(names: Iterable[str]) -> dict[str, str]:
     """A front keeps its colour when others are hidden."""
     order = list(dict.fromkeys([*stored_fronts()[0], *(names := list(names))]))
-    return {name: _KINDS.get(name) or COLOURS[order.index(name) % len(COLOURS)] for name in names}
+    return {name: _KINDS.get(name) or front_colour(order.index(name)) for name in names}
+
+
+def algorithm_of(front: Front) -> Algorithm | None:
+    return ALGORITHMS.get(front.origin.algorithm) if front.origin else None
+
+
+def front_titles(names: Iterable[str]) -> dict[str, str]:
+    """What people see: a shipped front goes by its algorithm's name."""
+    shipped = {name: read(path) for name, path in shipped_fronts().items()}
+    algorithms = {name: algorithm_of(front) for name, front in shipped.items() if isinstance(front, Front)}
+    titles = {name: _(algorithm.title) for name, algorithm in algorithms.items() if algorithm}
+    titles |= {kind: _(kind) for kind in _KINDS}
+    return {name: titles.get(name, name) for name in names}
 
 
 @st.cache_resource(max_entries=100, hash_funcs=KEYS, show_spinner=False)
 def _slot(front: Front, scenario: Scenario) -> list[Front]:
     """Holds the simulated front once there is one, so that a page can tell without waiting."""
+    front = with_shipped_values(front, scenario)
     return [front] if is_current(front, scenario) else []
 
 
@@ -167,22 +188,22 @@ def _collected(fronts: list[Front], scenario: Scenario) -> Collection:
     return Collection.of(fronts, scenario)
 
 
-def collection(fronts: list[Front], scenario: Scenario, waiting: str = "Simulating") -> Collection:
+def collection(fronts: list[Front], scenario: Scenario, waiting: str = "") -> Collection:
     """Fronts that cannot run on this scenario are left out, with a warning."""
     ready, slot, warnings = [], st.empty(), []
     for index, front in enumerate(fronts):
         if not _slot(front, scenario):
-            slot.progress(index / len(fronts), plain(f"{waiting}: {front.name}"))
+            slot.progress(index / len(fronts), plain(waiting or _("Simulating")))
         try:
             ready.append(_simulated(front, scenario))
         except InputError as error:
-            warnings.append(plain(f"Left out: {error}"))
+            warnings.append(plain(_("Left out: {problem}", problem=error)))
     if warnings:
         slot.warning("  \n".join(warnings))
     else:
         slot.empty()
     if not ready:
-        raise InputError("No front is shown. Choose one in the sidebar.")
+        raise InputError(_("No front can be simulated on this river."))
     return _collected(ready, scenario)
 
 
@@ -202,11 +223,11 @@ def provisionally(fronts: list[Front], scenario: Scenario) -> Iterator[Collectio
         policies = collection(fronts, replace(scenario, futures=scenario.futures.part(0, count)))
     yield policies
     with notice:
-        collection(fronts, scenario, f"Provisional values, from {policies.scenario.futures.label}. Finishing")
+        collection(fronts, scenario, _("Provisional values, from {futures}", futures=policies.scenario.futures_in_words))
     st.rerun()
 
 
-@st.cache_resource(max_entries=4, hash_funcs=KEYS, show_spinner="Simulating every future")
+@st.cache_resource(max_entries=4, hash_funcs=KEYS, show_spinner=False)
 def outcomes(policies: Collection, indicators: list[str]) -> Outcomes:
     return policies.all_outcomes(indicators)
 
@@ -224,6 +245,24 @@ def once(policies: Collection, question: object, answer: Callable[[], Answer]) -
 @st.cache_resource(max_entries=8, hash_funcs=KEYS, show_spinner=False)
 def replay(policies: Collection, policy: str) -> Replay:
     return policies.replay(policy)
+
+
+@st.cache_resource(max_entries=200, show_spinner=False)
+def _preview(key: str, _policies: Collection, _policy: str) -> Preview:
+    without = replay(_policies, NO_AGREEMENT) if NO_AGREEMENT in _policies.fronts else None
+    return preview_of(without if without and _policy == NO_AGREEMENT else _policies.replay(_policy), without)
+
+
+def preview(policies: Collection, policy: str) -> Preview | None:
+    """None while the simulator is being prepared."""
+    key = preview_key(policies, policy)
+    if known := shipped_opening().previews.get(key):
+        return known
+    return _preview(key, policies, policy) if is_simulator_ready() else None
+
+
+def is_simulator_ready() -> bool:
+    return bool(wait([simulator_start()], timeout=_LOADING_S).done)
 
 
 @st.cache_resource(show_spinner=False)

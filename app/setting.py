@@ -5,9 +5,10 @@ import streamlit as st
 from nile.basin.files import DEFAULT_BASIN, load_basin, shipped_basins
 from nile.basin.scenario import Scenario, StoredScenario, load_scenario
 from nile.basin.schema import Basin
-from nile.basin.stresses import NO_STRESS, described, stress_named
+from nile.basin.stresses import NO_STRESS
 from nile.decisions.stress import stressed
 from nile.errors import InputError
+from nile.language import _
 
 from . import kept
 from .view import View, note_fallback
@@ -41,12 +42,15 @@ def repair(view: View) -> None:
         try:
             check(view)
         except InputError as error:
-            note_fallback(f"{error}. Showing the default {field} instead.")
+            note_fallback(_("{error}. Showing the default instead.", error=error))
             setattr(view, field, default)
-    # It stays until it is read: a rerun that follows at once would otherwise wipe it.
+
+
+def show_fallbacks() -> None:
+    """They stay until they are read: a rerun that follows at once would otherwise wipe them."""
     if messages := st.session_state.get("fallbacks"):
         st.error("  \n".join(map(plain, messages)))
-        st.button("Understood", on_click=messages.clear)
+        st.button(_("Understood"), on_click=messages.clear)
 
 
 def checked(scenario: Scenario) -> Scenario:
@@ -81,25 +85,6 @@ def whole(basin: Basin) -> Basin:
     return basin.changed(river=[part.changed(left_out=False) for part in basin.river])
 
 
-@st.cache_resource(max_entries=16, show_spinner=False)
-def _in_words(name: str | None, stress: str) -> str:
-    """How the setting differs from the default one, if it does."""
-    scenario, changes = _stored(name), []
-    basin = scenario.basin
-    if basin.name not in shipped_basins() or whole(basin) != defaults_of(basin):
-        changes.append("your own assumptions")
-    if scenario.record:
-        changes.append(scenario.record.label)
-    if stress != NO_STRESS:
-        description = described(stress_named(basin, stress), scenario.futures.months)
-        changes.append(f"a stress: {description.removesuffix('.')}")
-    where = "" if basin.label == DEFAULT_BASIN else f" on {basin.label}"
-    how = f" under {' and '.join(changes)}" if changes else ""
-    about = "" if basin.name == DEFAULT_BASIN else basin.description
-    return f"Everything is simulated{','.join(filter(None, (where, how)))}. {about}" if where or how else ""
-
-
-def banner(view: View, with_stress: bool = True) -> None:
-    slot = st.empty()
-    if words := _in_words(view.assumptions, view.stress if with_stress else NO_STRESS):
-        slot.info(plain(words))
+def is_edited(basin: Basin) -> bool:
+    """Whether it is the user's own, or differs from the shipped one by more than what is left out."""
+    return basin.name not in shipped_basins() or whole(basin) != defaults_of(basin)

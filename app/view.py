@@ -1,4 +1,4 @@
-"""What one browser is looking at. It is kept in the URL, so a reload or a link shows the same."""
+"""What one browser is looking at. It is kept in the URL, so a reload or a link shows the same, and Back undoes."""
 
 import math
 from contextlib import suppress
@@ -8,8 +8,11 @@ import streamlit as st
 
 from nile.basin.schema import MAX_OBJECTIVES
 from nile.basin.stresses import NO_STRESS
+from nile.charts.style import NO_AGREEMENT_PEN, POLICY_PENS, Pen
 from nile.documents import Document
 from nile.errors import InputError
+from nile.fronts.rules import NO_AGREEMENT
+from nile.language import _
 from nile.rules.format_1 import named_terms
 from nile.rules.rule import Rule
 
@@ -40,6 +43,8 @@ class View:
     limits: dict[str, tuple[float | None, float | None]] = field(default_factory=dict)
     hidden: list[str] = field(default_factory=list)
     """Fronts left out, so that a new one joins the plot by itself."""
+    only_deals: bool = False
+    zoom: bool = False
     picked: str | None = None
     pinned: list[str] = field(default_factory=list)
     risk_limits: dict[str, tuple[float | None, float | None]] = field(default_factory=dict)
@@ -56,7 +61,10 @@ class View:
     """What a single page remembers."""
     usual_axes: list[str] = field(default_factory=list)
     """The objectives of the basin that is shown."""
+    is_from_link: bool = True
+    """Until its policies have been looked for."""
     _kept: dict[str, tuple[Document, str]] = field(default_factory=dict)
+    _pin_pens: dict[str, Pen] = field(default_factory=dict)
 
     @property
     def axes(self) -> list[str]:
@@ -65,6 +73,16 @@ class View:
     @property
     def marked(self) -> list[str]:
         return list(dict.fromkeys([*([self.picked] if self.picked else []), *self.pinned]))
+
+    @property
+    def pens(self) -> dict[str, Pen]:
+        """Of the marked policies. A pin keeps its own while others come and go."""
+        self._pin_pens = {name: pen for name, pen in self._pin_pens.items() if name in self.pinned}
+        for name in self.pinned:
+            if name not in self._pin_pens:
+                self._pin_pens[name] = next(pen for pen in POLICY_PENS[1:] if pen not in self._pin_pens.values())
+        pens = {name: POLICY_PENS[0] if name == self.picked else self._pin_pens[name] for name in self.marked}
+        return {name: NO_AGREEMENT_PEN if name == NO_AGREEMENT else pen for name, pen in pens.items()}
 
     def _names_of(self, folder: str, document: Document | None) -> list[str]:
         if document is None:
@@ -78,6 +96,8 @@ class View:
         wanted = {
             "axis": [] if self.own_axes == self.usual_axes else self.own_axes,
             "hide": self.hidden,
+            "only": ["deals"] if self.only_deals else [],
+            "zoom": ["in"] if self.zoom else [],
             "pick": [self.picked] if self.picked else [],
             "pin": self.pinned,
             "assumptions": [self.assumptions] if self.assumptions else [],
@@ -94,8 +114,13 @@ class View:
                 wanted[prefix + name] = ["~".join("" if end is None else repr(end) for end in ends)]
         wanted |= {_OPTION + name: [value] for name, value in self.options.items()}
         wanted = {key: values for key, values in wanted.items() if values}
-        if wanted != {key: st.query_params.get_all(key) for key in st.query_params}:
+        if wanted != _url():
             st.query_params.from_dict(wanted)
+        st.session_state.published = wanted
+
+
+def _url() -> dict[str, list[str]]:
+    return {key: st.query_params.get_all(key) for key in st.query_params}
 
 
 def _bound(text: str) -> float | None:
@@ -108,7 +133,7 @@ def _bound(text: str) -> float | None:
 def _limits_in_url(prefix: str) -> dict[str, tuple[float | None, float | None]]:
     url = st.query_params
     texts = {key.removeprefix(prefix): url[key].partition("~") for key in url if key.startswith(prefix)}
-    return {name: (_bound(lowest), _bound(highest)) for name, (lowest, _, highest) in texts.items()}
+    return {name: (_bound(lowest), _bound(highest)) for name, (lowest, tilde, highest) in texts.items()}
 
 
 def _draft(text: str) -> Rule | None:
@@ -126,6 +151,13 @@ def note_fallback(message: str) -> None:
     st.session_state.setdefault("fallbacks", []).append(message)
 
 
+def follow_history() -> None:
+    """Back and Forward change the URL. So does a change of page, but that only empties it."""
+    if (url := _url()) and url != st.session_state.get("published", url):
+        st.session_state.pop("view", None)
+        st.session_state.published = url
+
+
 def current_view() -> View:
     if "view" not in st.session_state:
         url = st.query_params
@@ -133,6 +165,8 @@ def current_view() -> View:
             own_axes=list(dict.fromkeys(url.get_all("axis")))[:MAX_AXES],
             limits=_limits_in_url(_LIMIT),
             hidden=url.get_all("hide"),
+            only_deals=url.get("only") == "deals",
+            zoom=url.get("zoom") == "in",
             picked=url.get("pick"),
             pinned=list(dict.fromkeys(url.get_all("pin")))[:MAX_PINNED],
             risk_limits=_limits_in_url(_RISK),
@@ -145,7 +179,7 @@ def current_view() -> View:
         try:
             view.draft = _draft(url.get("draft", ""))
         except InputError as error:
-            note_fallback(f"{error}. Showing no draft instead.")
+            note_fallback(_("{error}. Showing no draft instead.", error=error))
         with suppress(InputError):  # the page is whole without these
             view.origin = kept.load("origins", url.get("origin", ""), DraftOrigin)
         with suppress(InputError):

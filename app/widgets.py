@@ -1,5 +1,6 @@
 """Small pieces that pages share."""
 
+import html
 import re
 import secrets
 from collections.abc import Callable, Iterator, Sequence
@@ -12,18 +13,29 @@ import streamlit as st
 
 from nile.basin.futures import Futures
 from nile.errors import InputError
+from nile.language import _
 from nile.objective import Objective
 from nile.tables.writing import to_csv
 
 from .downloads import download_button
 
 _UNSET = object()
+_MARKDOWN = re.compile(
+    r"""[\\`*\[\]<>#|~$&@]
+    | (?<![^\W_])_ | _(?![^\W_])  # an underscore, unless it is inside a word
+    | (?<!\S)[-+=](?![\d])  # the start of a list or an underline
+    """,
+    re.VERBOSE,
+)
+_NUMBERED_LIST = re.compile(r"^(\s*\d+)([.)])(?!\S)", re.MULTILINE)
 
 
 def plain(text: str) -> str:
     """Users' text, for a place that renders Markdown."""
     # Emoji codes and web addresses are recognised even when escaped, so an invisible character breaks them up.
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", re.sub(r":(?=[\w/+-])", ":\u2060", text))
+    text = re.sub(r":(?=[\w/+\[-])", ":\u2060", text)
+    # Screen readers are given a label as it is written here, so only what Markdown would act on is escaped.
+    return _NUMBERED_LIST.sub(r"\1\\\2", _MARKDOWN.sub(r"\\\g<0>", text))
 
 
 @contextmanager
@@ -77,17 +89,29 @@ def bound(name: str, value: Any, change: Callable[[Any], object]) -> dict[str, A
     return {"key": key, "on_change": acting(changed)}
 
 
-def future_choice(label: str, futures: Futures, key: str) -> int:
+def future_choice(label: str, futures: Futures, key: str, first: int = 0) -> int:
     """Counted from 0, and from 1 on the screen."""
     count = len(futures)
     if futures.traces and count > 1:
         names = [f"{number}: {trace}" for number, trace in enumerate(futures.traces, 1)]
-        return st.selectbox(label, range(count), 0, names.__getitem__, f"{key}-{hash(futures.traces)}", width=220)
-    return st.number_input(label, 1, count, key=f"{key}-{count}", width=150) - 1 if count > 1 else 0
+        return st.selectbox(label, range(count), first, names.__getitem__, f"{key}-{hash(futures.traces)}", width=220)
+    return st.number_input(label, 1, count, first + 1, key=f"{key}-{count}", width=150) - 1 if count > 1 else 0
+
+
+def limit_input(
+    label: str, objective: Objective, end: float | None, name: str, change: Callable[[float | None], object], **options: Any
+) -> None:
+    """A limit on an indicator. A share is typed as a percentage, as it is shown."""
+    scale = 100 if objective.is_share else 1
+    shown = None if end is None else round(end * scale, 10)
+    typing = bound(name, shown, lambda typed: change(None if typed is None else round(typed / scale, 12)))
+    if objective.is_share:
+        label, options = f"{label} (%)", options | {"min_value": min(0.0, shown or 0.0), "max_value": max(100.0, shown or 0)}
+    st.number_input(label, value=None if shown is None else float(shown), format="%g", **options, **typing)
 
 
 def chart(figure: go.Figure, key: str) -> None:
-    config = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
+    config = {"displaylogo": False, "modeBarButtons": [["toImage", "zoom2d", "resetScale2d"]]}
     st.plotly_chart(figure, key=key, theme=None, config=config, height=figure.layout.height)
 
 
@@ -98,17 +122,30 @@ def chart_grid(figures: Sequence[go.Figure], key: str) -> None:
                 chart(figure, f"{key}-{first + offset}")
 
 
-def value_columns(objectives: Sequence[Objective]) -> dict[str, Any]:
-    return {
-        objective.name: st.column_config.NumberColumn(objective.label, format=f"%.{objective.decimals}f")
-        for objective in objectives
-    }
+def values_grid(table: pd.DataFrame, objectives: Sequence[Objective], **options: Any) -> None:
+    """Policies' values in a grid that sorts. Its columns are narrow, so that a phone shows the first."""
+    shown = table[[each.name for each in objectives]] * [100 if each.is_share else 1 for each in objectives]
+    columns: dict[str, Any] = {"_index": st.column_config.TextColumn(_("Policy"), width=105)}
+    for each in objectives:
+        digits = f"%.{max(0, each.decimals - 2)}f%%" if each.is_share else f"%.{each.decimals}f"
+        columns[each.name] = st.column_config.NumberColumn(each.label, width=208, help=plain(each.label), format=digits)
+    st.dataframe(shown, column_config=columns, **options)
 
 
-def text_table(table: pd.DataFrame, key: str) -> None:
+def text_table(table: pd.DataFrame, key: str, escape: bool = True) -> None:
     """A small table that wraps, prints and reads well on a projector, unlike a data grid."""
+
+    def cell(tag: str, text: object) -> str:
+        return f"<{tag}><bdi>{html.escape(str(text)) if escape else text}</bdi></{tag}>"
+
+    head = "".join(cell("th", heading) for heading in table.columns)
+    rows = (cell("th", name) + "".join(cell("td", each) for each in cells) for name, *cells in table.itertuples())
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
     with st.container(key=key):
-        st.html(table.rename_axis(None).to_html(border=0, classes="nile", escape=True))
+        st.html(
+            f'<div class="scrolling" tabindex="0"><table class="nile"><thead><tr><td></td>{head}</tr></thead>'
+            f"<tbody>{body}</tbody></table></div>"
+        )
 
 
 def csv_button(label: str, table: Callable[[], pd.DataFrame], name: str) -> None:

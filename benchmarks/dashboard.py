@@ -30,6 +30,7 @@ from nile.training.request import Request
 from nile.training.runs import Run
 
 CHART = ".js-plotly-plot"
+LEVELS = ".lake"
 # From the pointer's release to the first frame in which the page is idle again and the expression has changed.
 STOPWATCH = """expression => {
   const read = () => JSON.stringify(eval(expression)), before = read();
@@ -61,20 +62,21 @@ def report(title: str, times_ms: list[float]) -> None:
 
 
 def start(chromium: Browser) -> None:
-    began = time.perf_counter()
-    with (
-        tempfile.TemporaryDirectory() as cache,
-        dashboard(NUMBA_CACHE_DIR=cache) as server,
-        open_page(chromium, server.url) as page,
-    ):
-        for title, selector in (("a drawn plot", PLOT), ("the first replay", CHART)):
-            page.wait_for_selector(selector, timeout=90_000)
-            print(f"Server start to {title}, with nothing compiled: {time.perf_counter() - began:.1f} s")
+    for _ in range(3):
+        began = time.perf_counter()
+        with (
+            tempfile.TemporaryDirectory() as cache,
+            dashboard(NUMBA_CACHE_DIR=cache) as server,
+            open_page(chromium, server.url) as page,
+        ):
+            for selector in (PLOT, LEVELS):
+                page.wait_for_selector(selector, timeout=90_000)
+            print(f"Server start to the plot and the levels, nothing compiled: {time.perf_counter() - began:.1f} s")
 
 
 def assumption(chromium: Browser) -> None:
     with dashboard() as server, open_page(chromium, server.url) as page:
-        page.wait_for_selector(CHART)
+        page.wait_for_selector(LEVELS)
         page.get_by_role("link", name="Assumptions").click()
         first_ms, final_ms = [], []
         for growth in ("1.2", "1.4", "1.6", "1.8", "2"):
@@ -98,8 +100,8 @@ def brush(chromium: Browser) -> None:
             many = replace(front, parameters=near + random.normal(0, 0.003, near.shape))
             save_front(evaluate(many, load_scenario()), new_front_path("many"))
             with open_page(chromium, f"{server.url}/?{'&'.join(f'hide={name}' for name in shipped_fronts())}") as page:
-                page.wait_for_selector(CHART)
-                for tab in ("Table", "Compare fronts"):
+                page.wait_for_selector(LEVELS)
+                for tab in ("How to read this", "Table", "Compare fronts"):
                     page.get_by_role("tab", name=tab).click()
                     page.wait_for_timeout(2000)
                     count_text, times_ms = "document.body.innerText.match(/[\\d,]+ of [\\d,]+ policies/)[0]", []
@@ -118,9 +120,10 @@ def brush(chromium: Browser) -> None:
 
 def replay(chromium: Browser) -> None:
     with dashboard() as server, open_page(chromium, server.url) as page:
-        page.wait_for_selector(CHART)
-        drawn = f"[...document.querySelectorAll('.stMain {CHART}')].at(-1).data.at(-1).name"
-        for title in ("Click to replay charts", "The same while a training runs"):
+        page.wait_for_selector(LEVELS)
+        page.wait_for_timeout(2000)  # for the simulator to load
+        drawn = "document.querySelector('.picked[data-policy]:has(.lake)')?.dataset.policy"
+        for title in ("A click to the levels", "The same while a training runs"):
             times_ms = []
             for end in np.linspace(0.1, 0.8, 8):
                 drag_brush(page, "had_low_fraction", end, end + 0.05)
@@ -145,7 +148,7 @@ def finds(chromium: Browser) -> None:
             times_ms, hidden = [], []
             for _ in range(3):
                 with open_page(chromium, f"{server.url}/?{'&'.join(f'hide={name}' for name in hidden)}") as page:
-                    page.wait_for_selector(CHART)
+                    page.wait_for_selector(LEVELS)
                     if button == "Find more here":
                         for axis in ("egypt_deficit_bcm", "ethiopia_energy_twh"):
                             drag_brush(page, axis, 0.02, 0.4)
@@ -165,7 +168,7 @@ def finds(chromium: Browser) -> None:
 
 def memory(chromium: Browser) -> None:
     with dashboard() as server, open_page(chromium, server.url) as page:
-        page.wait_for_selector(CHART)
+        page.wait_for_selector(LEVELS)
         random, sizes_mb = np.random.default_rng(0), []
         for turn in range(1, 501):
             drag_brush(page, "egypt_deficit_bcm", *sorted(random.uniform(0, 0.6, 2)))

@@ -8,6 +8,7 @@ import pandas as pd
 from pydantic import Field
 
 from nile.documents import Document
+from nile.language import _, named
 from nile.units import Floats
 
 
@@ -22,7 +23,15 @@ class Objective(Document):
     is_share: bool = False
 
     def written(self, value: float) -> str:
-        return f"{value:z,.{self.decimals}f}"
+        return f"{value:z.{max(0, self.decimals - 2)}%}" if self.is_share else f"{value:z,.{self.decimals}f}"
+
+    def with_unit(self, value: float) -> str:
+        return self._with_unit(self.written(value))
+
+    def _with_unit(self, number: str) -> str:
+        if self.is_share:
+            return _("{share} of months", share=number)
+        return _("{number} {unit}", number=number, unit=_(self.unit)).strip()
 
     def gain(self, value: Any, base: Any) -> Any:
         """Positive where the value is the better one."""
@@ -30,15 +39,16 @@ class Objective(Document):
 
     def amount(self, value: float) -> str:
         """A difference, for a sentence."""
-        if self.is_share:
-            return f"{100 * value:.2g}%{self.unit.removeprefix('share')}"
-        return f"{float(f'{value:.2g}'):,g} {self.unit}"
+        rounded = float(f"{value:.2g}")
+        return self._with_unit(f"{100 * rounded:g}%" if self.is_share else f"{rounded:,g}")
 
     def change(self, value: float, base: float) -> str:
         """Such as "0.31 better". It is the difference of the two as they are written, so that a table adds up."""
         if not (difference := round(float(value), self.decimals) - round(float(base), self.decimals)):
-            return "same"
-        return f"{self.written(abs(difference))} {'better' if (difference < 0) == self.lower_is_better else 'worse'}"
+            return _("same")
+        if (difference < 0) == self.lower_is_better:
+            return _("{amount} better", amount=self.written(abs(difference)))
+        return _("{amount} worse", amount=self.written(abs(difference)))
 
     def conceded(self, value: float) -> float:
         """Rounded towards the worse side, so that a limit set to it admits the value."""
@@ -49,11 +59,11 @@ class Objective(Document):
 
     @property
     def worst_allowed(self) -> str:
-        return "at most" if self.lower_is_better else "at least"
+        return _("at most") if self.lower_is_better else _("at least")
 
     @property
     def label(self) -> str:
-        return f"{self.title} ({self.unit})" if self.unit else self.title
+        return f"{named(self.title)} ({_(self.unit)})" if self.unit else named(self.title)
 
 
 def signs(objectives: Sequence[Objective]) -> Floats:

@@ -14,7 +14,7 @@ from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
 from urllib.parse import urljoin
 
-from playwright.sync_api import Page
+from playwright.sync_api import Page, expect
 
 LAPTOP = {"width": 1280, "height": 720}
 PHONE = {"width": 390, "height": 844}
@@ -204,8 +204,25 @@ def click_line(page):
 
 
 def choose(page, label, option):
+    settled(page)  # a rerun that is under way would close the list again
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option).click()
+
+
+def settled(page):
+    page.wait_for_selector("[data-test-script-state=notRunning]")
+
+
+def open_tab(page, name):
+    settled(page)
+    page.get_by_role("tab", name=name).click()
+    expect(page.get_by_role("tab", name=name)).to_have_attribute("aria-selected", "true")
+    settled(page)
+
+
+def wait_for_pick(page, policy):
+    """Until its lakes are drawn beside the plot."""
+    page.locator(f'.picked[data-policy="{policy}"] .lake').first.wait_for()
 
 
 def downloaded(page, button):

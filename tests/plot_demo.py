@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 from nile.app.plot.parallel import parallel_plot
 
+from nile.charts.style import POLICY_PENS
 from nile.objective import Objective
 
 AXES = [
@@ -47,12 +48,12 @@ def explore():
     state, query = st.session_state, st.query_params
     table = policies(int(query.get("lines", 300)), MARKUP if "markup" in query else "")
     limits = state.setdefault("limits", {})
-    marked = dict.fromkeys(table.index[:1], "#1f2937") | ({state.picked: "#b4236a"} if "picked" in state else {})
+    marked = dict(zip([*table.index[:1], *([state.picked] if "picked" in state else [])], POLICY_PENS, strict=False))
     brushing = {"on": lambda new: state.update(limits=new), "refused": lambda new: None, "off": None}
     parallel_plot(
         table,
         AXES[: int(query.get("axes", 4))],
-        dict(zip(table["front"].unique(), ["#2878b5", "#e08a1e", "#2a9d78"], strict=False)),
+        {name: (name, ink) for name, ink in zip(table["front"].unique(), ["#2878b5", "#e08a1e", "#2a9d78"], strict=False)},
         limits=limits,
         marked=marked,
         key="plot",

@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 import pytest
-from browser import PLOT, choose, click_line, downloaded, open_page, plot_axes, table_rows
+from browser import PLOT, choose, click_line, downloaded, open_page, open_tab, plot_axes, table_rows, wait_for_pick
 from playwright.sync_api import expect
 
 from nile.basin.files import basin_bytes, load_basin
@@ -18,7 +18,7 @@ ONLY_RULES = "&".join(["rule=no-agreement", "rule=release-37bcm", *(f"hide={name
 
 
 def shown_table(page):
-    page.get_by_role("tab", name="Table").click()
+    open_tab(page, "Table")
     return pd.read_csv(downloaded(page, "Download this table"), index_col="policy").drop(columns="front")
 
 

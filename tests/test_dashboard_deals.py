@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 import pytest
-from browser import PHONE, PLOT, QUICK_BASELINES, Server, choose, open_page, table_rows
+from browser import PHONE, PLOT, QUICK_BASELINES, Server, choose, open_page, open_tab, table_rows
 from nile.app import setting
 from playwright.sync_api import expect
 from workshops import WASTEFUL, on_few_futures, some_of
@@ -87,7 +87,7 @@ def test_no_agreement_is_worked_out_checked_and_found_again(chromium, server, sh
         expect(page.get_by_text("noticeably better alone").first).to_be_visible()
 
         page.get_by_role("link", name="Explore").click()
-        page.get_by_role("tab", name="Gains and losses").click()
+        open_tab(page, "Gains and losses")
         rule = in_force(short).rule
         assert rule.clauses != load_rule().clauses
         values = values_of(rule, short, describe(short.basin, short.basin.interests))
@@ -123,9 +123,8 @@ def test_a_room_works_out_edits_and_checks_its_no_agreement(chromium, server, sh
 
 def test_a_search_for_deals_uses_the_no_agreement_in_force_and_says_what_it_found(chromium, server, short):
     write_atomically(kept_path(baseline_key(short)), rule_bytes(WASTEFUL))
-    with open_page(chromium, f"{server.url}/?{hiding()}&rule=no-agreement&assumptions={setting.keep(short)}") as page:
-        expect(page.locator(".st-key-verdict")).to_contain_text("Not a deal. No party would notice")
-        expect(page.get_by_text("There is no deal")).to_be_visible()
+    with open_page(chromium, f"{server.url}/?{hiding()}&pick=no-agreement&assumptions={setting.keep(short)}") as page:
+        expect(page.get_by_text("Only deals (0)")).to_be_visible()
         click(page, "Find deals")
         expect(page.locator(".st-key-finds")).to_contain_text("Find 1")
         (run,) = Run.all()
@@ -137,9 +136,9 @@ def test_a_search_for_deals_uses_the_no_agreement_in_force_and_says_what_it_foun
         interests = describe(short.basin, short.basin.interests)
         alone = {each.name: value for each, value in values_of(WASTEFUL, short, interests).items()}
         count = len(deals_in(load_front("deals1").table(list(alone)), alone, short.basin))
-        expect(page.get_by_text(f"of which {count} ")).to_be_visible()
-        click(page, "Show a deal")
-        expect(page.locator(".st-key-verdict")).to_contain_text("A deal. No party is noticeably worse off")
+        expect(page.get_by_text(f"It found {count} deal")).to_be_visible()
+        click(page, "Show one")
+        expect(page.locator(".verdict")).to_contain_text("A deal. No party is noticeably worse off")
         expect(page.locator(PLOT)).to_have_attribute("data-marked", re.compile("deals1"))
         click(page, "Close")
         expect(page.get_by_text("deals1 has ended")).to_have_count(0)

@@ -129,7 +129,7 @@ CASES = {
         **dict.fromkeys(["--check pass-through", "--out made.toml"], CHANGES),
         **dict.fromkeys(["--jobs 0", "--overwrite", "--out made.csv", "--out taken.toml"], REFUSED),
     },
-    "baseline --basin sari-2022": {"--inflows record.csv": CHANGES, "--unit mcm": REFUSED},
+    "baseline --assume horizon_years=3": {"--inflows record.csv": CHANGES, "--unit mcm": REFUSED},
     "baseline --assume horizon_years=2": {"--basin sari-2022": CHANGES},
     "baseline --basin sari-2022 --out taken.toml": {"--overwrite": CHANGES},
     "baseline --check pass-through": {"--out made.toml": REFUSED},

@@ -7,6 +7,7 @@ const GUTTER = 16;
 const NARROWEST_COLUMN = 78;
 const TEXT_ROW = 15;
 const OPEN_END = 8;
+const DASHES = { solid: [], dash: [9, 5], dot: [2.5, 3], dashdot: [10, 3, 2.5, 3], longdash: [18, 4] };
 
 function setFont(context, plot, size, weight = 400) {
   context.font = `${weight} ${size}px ${plot.fontFamily}`;
@@ -33,7 +34,7 @@ function wrap(context, text, width, mostRows) {
 
 function layOutAxes(context, plot) {
   const { axes, width, height } = plot;
-  const roomy = width / axes.length > 150;
+  const roomy = width / axes.length > 140;
   // With room to spare, the outer axes move outward and leave more of it to the lines.
   const margin = Math.min((width - GUTTER) / axes.length / 2, 84);
   const spacing = (width - GUTTER - 2 * margin) / Math.max(axes.length - 1, 1);
@@ -111,7 +112,8 @@ function drawHeading(context, plot, axis) {
   write(axis.unitRows, 12, 400, SOFT_INK);
 }
 
-function drawAxis(context, plot, { x, scale }) {
+function drawAxis(context, plot, axis) {
+  const { x, scale } = axis;
   strokePath(context, AXIS_INK, 1, [x, plot.top], [x, plot.bottom]);
   for (const [end, start] of scale.tails) {
     // A dotted stretch behind a break mark: the scale is compressed here.
@@ -130,7 +132,7 @@ function drawAxis(context, plot, { x, scale }) {
   for (const tick of scale.ticks(clamp(Math.round((plot.bottom - plot.top) / 36), 3, 8))) {
     const y = Math.round(yOfShare(plot, scale.share(tick))) + 0.5;
     strokePath(context, AXIS_INK, 1, [x - 4, y], [x, y]);
-    haloText(context, formatNumber(tick, 10), x - 10, y, INK);
+    haloText(context, formatOnAxis(axis, tick), x - 10, y, INK);
   }
 }
 
@@ -144,7 +146,7 @@ function drawBetterArrow(context, plot) {
   setFont(context, plot, 12);
   context.textAlign = "right";
   context.fillStyle = SOFT_INK;
-  context.fillText("better", 0, 0);
+  context.fillText(plot.data.words.better, 0, 0);
   context.restore();
 }
 
@@ -166,7 +168,7 @@ function drawBrush(context, plot, axis) {
   return bounds.flatMap((bound, side) => {
     if (bound === null) return [];
     strokePath(context, INK, 2.5, [axis.x - 8, edges[side]], [axis.x + 8, edges[side]]);
-    const text = `${signs[side]} ${formatNumber(bound, 10)}`;
+    const text = `${signs[side]} ${formatOnAxis(axis, bound)}`;
     const width = context.measureText(text).width + 10;
     const left = axis.x + 12 + width < plot.width ? axis.x + 11 : axis.x - 11 - width;
     const box = { left, y: edges[side] + (side ? spread : -spread), width };
@@ -175,20 +177,22 @@ function drawBrush(context, plot, axis) {
   });
 }
 
-function drawThickLine(context, plot, line, colour) {
-  for (const [ink, width] of [["white", 5.5], [colour, 2.75]]) {
+function drawThickLine(context, plot, { line, colour, dash }) {
+  for (const [ink, width, dashes] of [["white", 5.5, []], [colour, 2.75, DASHES[dash]]]) {
     context.strokeStyle = ink;
     context.lineWidth = width;
+    context.setLineDash(dashes);
     strokeLine(context, plot.axes, line);
   }
+  context.setLineDash([]);
 }
 
 // Puts the name on its line, at the first place where it covers no other tag.
-function drawName(context, plot, { line, colour }, taken) {
+function drawName(context, plot, { line, colour, title }, taken) {
   const { axes } = plot;
   if (axes.length < 2) return;
   setFont(context, plot, 12, 600);
-  const text = shorten(context, plot.lines.names[line], clamp(axes[1].x - axes[0].x - 50, 84, 220));
+  const text = shorten(context, title, clamp(axes[1].x - axes[0].x - 50, 84, 220));
   const width = context.measureText(text).width + 12;
   const places = [0, -20, 20].flatMap((shift) =>
     [0.45, 0.25, 0.65].flatMap((along) =>
@@ -208,10 +212,10 @@ function drawName(context, plot, { line, colour }, taken) {
 }
 
 function drawOverlay(context, plot, hovered) {
-  for (const { line, colour } of plot.marked) drawThickLine(context, plot, line, colour);
+  for (const mark of [...plot.marked].reverse()) drawThickLine(context, plot, mark);
   if (hovered !== null) {
-    const mark = plot.marked.find(({ line }) => line === hovered);
-    drawThickLine(context, plot, hovered, mark?.colour ?? plot.data.colours[plot.lines.frontOfLine[hovered]]);
+    const colour = plot.data.colours[plot.lines.frontOfLine[hovered]];
+    drawThickLine(context, plot, plot.markOf(hovered) ?? { line: hovered, colour, dash: "solid" });
   }
   drawBetterArrow(context, plot);
   for (const axis of plot.axes) {
@@ -228,7 +232,7 @@ function drawPicture(plot) {
   const { context } = picture;
   setFont(context, plot, 13);
   let [x, y] = [0, legendRow / 2];
-  const legend = plot.lines.fronts.map((front) => {
+  const legend = plot.data.fronts.map((front) => {
     const text = shorten(context, front, plot.width - 24);
     const width = 22 + context.measureText(text).width;
     if (x && x + width > plot.width) [x, y] = [0, y + legendRow];

@@ -13,6 +13,7 @@ function decodeBase64(text, ArrayType) {
 function decodeLines(encoded, axisCount) {
   const names = JSON.parse(encoded.names);
   const values = decodeBase64(encoded.columns, Float64Array);
+  const frontOfLine = decodeBase64(encoded.frontOfLine, Uint16Array);
   const count = names.length;
   // A low-discrepancy order spreads each front evenly from first drawn to last, so none covers another, and the
   // first lines drawn are a fair sample of all.
@@ -20,15 +21,16 @@ function decodeLines(encoded, axisCount) {
   return {
     names,
     lineOfName: new Map(names.map((name, line) => [name, line])),
-    fronts: JSON.parse(encoded.fronts),
-    frontOfLine: decodeBase64(encoded.frontOfLine, Uint16Array),
+    frontOfLine,
+    eligible: decodeBase64(encoded.eligible, Uint8Array),
     columns: Array.from({ length: axisCount }, (_, axis) => values.subarray(axis * count, (axis + 1) * count)),
-    order: Uint32Array.from(names.keys()).sort((a, b) => depth[a] - depth[b]),
+    // References have no front, and so no place in it.
+    order: Uint32Array.from(frontOfLine.keys()).sort((a, b) => depth[a] - depth[b]),
   };
 }
 
 function linesWithinLimits(lines, axes, limits) {
-  let kept = lines.order;
+  let kept = lines.order.filter((line) => lines.eligible[line]);
   for (const { name, column } of axes) {
     if (!limits.has(name)) continue;
     const [lowest, highest] = limits.get(name);

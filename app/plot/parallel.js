@@ -13,8 +13,10 @@ class Plot {
     this.root = addElement(parent, "div", "parallel-plot");
     const toolbar = addElement(this.root, "div", "toolbar");
     this.legend = addElement(toolbar, "div", "legend");
-    addElement(toolbar, "button", "save", "Save picture").addEventListener("click", () => this.savePicture());
+    this.save = addElement(toolbar, "button", "save");
+    this.save.addEventListener("click", () => this.savePicture());
     this.scroller = addElement(this.root, "div", "scroller");
+    this.scroller.tabIndex = 0;
     this.stage = addElement(this.scroller, "div", "stage");
     this.stage.setAttribute("role", "img");
     this.layers = ["grey", "coloured", "overlay"].map((name) => new Layer(addElement(this.stage, "canvas", name)));
@@ -63,11 +65,12 @@ class Plot {
       this.hover(null);
     }
     this.data = data;
-    if (this.changed("axes", data.digest, data.axes)) this.buildAxes();
-    if (this.changed("legend", this.lines.fronts, data.colours)) this.buildLegend();
+    this.save.textContent = data.words.save;
+    if (this.changed("axes", data.digest, data.axes, data.zoom && data.limits)) this.buildAxes();
+    if (this.changed("legend", this.data.fronts, data.colours)) this.buildLegend();
     this.marked = data.marked
-      .filter(([name]) => this.lines.lineOfName.has(name))
-      .map(([name, colour]) => ({ name, colour, line: this.lines.lineOfName.get(name) }));
+      .filter(({ name }) => this.lines.lineOfName.has(name))
+      .map((mark) => ({ ...mark, line: this.lines.lineOfName.get(mark.name) }));
     this.grips.hidden = !data.canBrush;
     if (data.answered === this.awaitedNonce) this.awaitedNonce = null;
     this.adoptLimits();
@@ -76,23 +79,26 @@ class Plot {
 
   buildAxes() {
     this.grips.replaceChildren();
-    this.axes = this.data.axes.map((axis, i) => ({
-      ...axis,
-      column: this.lines.columns[i],
-      scale: new Scale(this.lines.columns[i], axis.lower_is_better),
-      grip: addElement(this.grips, "div", "grip"),
-    }));
+    const { lines, data } = this;
+    this.axes = data.axes.map((axis, i) => ({ ...axis, column: lines.columns[i] }));
+    const focus = data.zoom ? linesWithinLimits(lines, this.axes, new Map(Object.entries(data.limits))) : lines.order;
+    for (const axis of this.axes) {
+      const values = Float64Array.from(focus, (line) => axis.column[line]);
+      const anchors = [...axis.column.subarray(lines.order.length)].filter(Number.isFinite);
+      axis.scale = new Scale(axis.column, { focus: values, anchors, reach: data.zoom ? 1.5 : 0.15 }, axis);
+      axis.grip = addElement(this.grips, "div", "grip");
+    }
     const { press } = this.gestures;
     if (press?.axis) press.axis = this.axes.find((axis) => axis.name === press.axis.name);
   }
 
   buildLegend() {
     this.legend.replaceChildren();
-    for (const front of this.lines.fronts.keys()) this.addFrontLabel(this.legend, front);
+    for (const front of this.data.fronts.keys()) this.addFrontLabel(this.legend, front);
   }
 
   addFrontLabel(parent, front) {
-    const label = addElement(parent, "span", "front", this.lines.fronts[front]);
+    const label = addElement(parent, "span", "front", this.data.fronts[front]);
     label.style.setProperty("--colour", this.data.colours[front]);
   }
 
@@ -133,6 +139,10 @@ class Plot {
     this.send("pick", { policy: this.lines.names[line], digest: this.data.digest });
   }
 
+  markOf(line) {
+    return this.marked.find((mark) => mark.line === line);
+  }
+
   lineAt(point) {
     const reach = point.reach.line;
     if (!this.selected) return null;
@@ -161,11 +171,12 @@ class Plot {
   describe(line) {
     const { tooltip, lines } = this;
     tooltip.replaceChildren();
-    addElement(tooltip, "strong", "name", lines.names[line]);
-    this.addFrontLabel(tooltip, lines.frontOfLine[line]);
-    for (const { country, title, column, unit } of this.axes) {
+    addElement(tooltip, "strong", "name", this.markOf(line)?.title ?? lines.names[line]);
+    if (line < lines.order.length) this.addFrontLabel(tooltip, lines.frontOfLine[line]);
+    for (const axis of this.axes) {
+      const { country, title, column, unit } = axis;
       addElement(tooltip, "span", "label", country && !title.includes(country) ? `${country}: ${title}` : title);
-      addElement(tooltip, "span", "value", `${formatNumber(column[line])} ${unit}`);
+      addElement(tooltip, "span", "value", `${formatOnAxis(axis, Number(column[line].toFixed(axis.decimals)))} ${unit}`);
     }
   }
 
@@ -183,7 +194,8 @@ class Plot {
     layOutAxes(this.overlay.context, this);
     const { top, bottom } = this;
     for (const { grip, x } of this.axes) Object.assign(grip.style, { left: `${x}px`, top: `${top - 2 * OPEN_END}px` });
-    this.root.dataset.axes = JSON.stringify(this.axes.map(({ name, x }) => ({ name, x, top, bottom })));
+    const placed = ({ name, x, scale }) => ({ name, x, top, bottom, knots: scale.knots, shares: scale.knotShares });
+    this.root.dataset.axes = JSON.stringify(this.axes.map(placed));
     delete this.drawnFrom.lines;
     delete this.drawnFrom.overlay;
   }
@@ -204,9 +216,9 @@ class Plot {
     // Every line has a grey twin, painted once per layout, so that a brush repaints only what it keeps.
     this.grey.canvas.hidden = !grey;
     if (grey && !this.grey.job) this.grey.paint(grey);
-    const [total, kept] = [this.lines.names.length, this.selected.length];
+    const [total, kept] = [this.lines.order.length, this.selected.length];
     Object.assign(this.root.dataset, { lines: total, selected: kept });
-    this.stage.setAttribute("aria-label", `Parallel-coordinates plot: ${kept} of ${total} policies within the limits`);
+    this.stage.setAttribute("aria-label", this.data.words.plot);
   }
 
   draw() {

@@ -1,6 +1,7 @@
 // Maps an axis's values to shares of its height (0 is the top, and the best) and back.
 
 const TAIL_SHARE = 0.1;
+const BEND_PIECES = 24;
 const FEWEST_VALUES_FOR_TAILS = 8;
 
 const clamp = (value, lowest, highest) => Math.min(Math.max(value, lowest), highest);
@@ -12,12 +13,17 @@ function roundTo(value, step, round = Math.round) {
   return tidy(round(tidy(value / step)) * step) + 0;
 }
 
-function formatNumber(value, digits = 4) {
+function formatNumber(value, digits) {
   if (!Number.isFinite(value)) return "–";
   const size = Math.abs(value);
   if (size !== 0 && (size < 1e-4 || size >= 1e9)) return Number(value.toPrecision(digits)).toExponential();
   const wholeDigits = Math.floor(Math.log10(size || 1)) + 1;
   return (value + 0).toLocaleString("en-US", { maximumSignificantDigits: Math.max(digits, wholeDigits) });
+}
+
+// A share is shown as a percentage.
+function formatOnAxis({ is_share }, value, digits = 10) {
+  return is_share && Number.isFinite(value) ? `${formatNumber(100 * value, digits)}%` : formatNumber(value, digits);
 }
 
 function interpolate(value, from, to) {
@@ -33,37 +39,57 @@ function niceTicks(lowest, highest, most) {
   return Array.from({ length: most + 1 }, (_, i) => roundTo(first + i * step, step)).filter((tick) => tick <= highest);
 }
 
-// The range left once far outliers are set aside. Values are distinct, or a crowd at zero would make all else one.
-function bulkRange(distinct) {
-  const [least, greatest] = [distinct[0], distinct.at(-1)];
-  if (distinct.length < FEWEST_VALUES_FOR_TAILS) return [least, greatest];
-  const trimmed = Math.ceil(0.05 * distinct.length);
-  const [low, high] = [distinct[trimmed], distinct.at(-1 - trimmed)];
-  const span = high - low;
-  return [
-    least < low - 1.5 * span ? distinct.find((value) => value >= low - span / 2) : least,
-    greatest > high + 1.5 * span ? distinct.findLast((value) => value <= high + span / 2) : greatest,
-  ];
+const distinctOf = (sorted) => sorted.filter((value, i) => i === 0 || value !== sorted[i - 1]);
+
+// The middle 80% of the values, which so get over half of the axis, and the rest too on a side where it is near.
+function bulkRange(sorted, noticeable) {
+  const ends = [sorted[0], sorted.at(-1)];
+  // Where most values are alike, as in a crowd at zero, the room goes to those that differ.
+  for (const values of [sorted, distinctOf(sorted)]) {
+    const trimmed = Math.floor(0.1 * values.length);
+    const [low, high] = [values[trimmed], values.at(-1 - trimmed)];
+    const span = high - low;
+    if (values.length < FEWEST_VALUES_FOR_TAILS || span < noticeable || !span) continue;
+    return [ends[0] >= low - 0.4 * span ? ends[0] : low - span / 10, ends[1] <= high + 0.4 * span ? ends[1] : high + span / 10];
+  }
+  return ends;
+}
+
+// Differences that nobody would notice must not look large.
+function widened([low, high], noticeable, least) {
+  const missing = Math.max(0, 2 * noticeable - (high - low));
+  const start = least >= 0 ? Math.max(low - missing / 2, 0) : low - missing / 2;
+  return [start, start + high - low + missing];
 }
 
 class Scale {
-  constructor(column, lowerIsBetter) {
+  // The values in focus get the room, and the rest of the column is squeezed into tails.
+  // An anchor joins them if it lies within `reach` times their range.
+  constructor(column, { focus, anchors, reach }, { lower_is_better: lowerIsBetter, noticeable }) {
     this.lowerIsBetter = lowerIsBetter;
     const sorted = column.filter(Number.isFinite).sort();
-    const distinct = sorted.filter((value, i) => i === 0 || value !== sorted[i - 1]);
-    const [least, greatest] = [distinct[0] ?? 0, distinct.at(-1) ?? 0];
+    const [least, greatest] = [sorted[0] ?? 0, sorted.at(-1) ?? 0];
     this.tails = [];
     this.outerTicks = [];
     this.knotShares = [0, 1];
     if (greatest - least <= 1e-9 * Math.abs(greatest)) {
       const margin = Math.abs(least) / 10 || 1;
       this.knots = [least - margin, least + margin];
-      this.outerTicks = distinct.length ? [Number(least.toPrecision(4))] : [];
+      this.outerTicks = sorted.length ? [Number(least.toPrecision(4))] : [];
       return;
     }
-    const [low, high] = bulkRange(distinct);
-    const step = powerOfTenBelow((high - low) / 10);
-    const startsNearZero = low > 0 && low < (high - low) / 10 && low === least;
+    const focused = focus.filter(Number.isFinite).sort();
+    const core = bulkRange(focused.length ? focused : sorted, noticeable);
+    const margin = reach * (core[1] - core[0]);
+    const near = anchors.filter((value) => !(value < core[0] - margin || value > core[1] + margin));
+    const wanted = [Math.min(core[0], ...near), Math.max(core[1], ...near)];
+    let [low, high] = widened(wanted, noticeable || (greatest - least) / 100, least);
+    // A tail must squeeze, never stretch.
+    const shortest = 0.12 * (high - low);
+    if (low - least < shortest) low = Math.min(low, least);
+    if (greatest - high < shortest) high = Math.max(high, greatest);
+    const step = powerOfTenBelow((high - low) / 40);
+    const startsNearZero = low > 0 && low < (high - low) / 40 && low <= least;
     this.bulk = [startsNearZero ? 0 : roundTo(low, step, Math.floor), roundTo(high, step, Math.ceil)];
     this.knots = [...this.bulk];
     if (low > least) {
@@ -78,6 +104,17 @@ class Scale {
       this.tails.push([this.flip(1), this.flip(1 - TAIL_SHARE)]);
       this.outerTicks.push(this.knots.at(-1));
     }
+    const [tenth, median] = [0.1, 0.5].map((share) => focused[Math.floor(share * focused.length)] / high);
+    if (this.knots[0] === 0 && this.bulk[0] === 0 && high > 20 * noticeable && tenth < 0.04 && median < 0.25) this.bend();
+  }
+
+  // A square-root scale, for values that crowd near zero.
+  bend() {
+    const steps = Array.from({ length: BEND_PIECES - 1 }, (_, i) => (i + 1) / BEND_PIECES);
+    const bulkShare = this.knotShares[1];
+    this.knots.splice(1, 0, ...steps.map((step) => step ** 2 * this.bulk[1]));
+    this.knotShares.splice(1, 0, ...steps.map((step) => step * bulkShare));
+    this.isBent = true;
   }
 
   flip(share) {
@@ -100,6 +137,11 @@ class Scale {
   }
 
   ticks(most) {
+    if (this.isBent) {
+      const power = powerOfTenBelow(this.bulk[1]);
+      const round = [0.01, 0.1, 1].flatMap((scale) => [1, 2, 5].map((digit) => roundTo(digit * scale * power, scale * power)));
+      return [0, ...round.filter((tick) => tick >= this.bulk[1] / (most * 6) && tick <= this.bulk[1]), ...this.outerTicks];
+    }
     return [...(this.bulk ? niceTicks(...this.bulk, most) : []), ...this.outerTicks];
   }
 

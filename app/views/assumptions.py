@@ -13,9 +13,10 @@ from nile.basin.stresses import NO_STRESS, stresses_of
 
 from .. import setting
 from ..downloads import download_button
+from ..shown import Shown
 from ..view import View
 from ..widgets import acting, bound, plain, reporting_errors
-from .frame import axes_of, draw_lines, open_frame
+from .frame import draw_shown, open_frame
 from .record import own_inflows
 from .river import Adopt, Change, choose_basin, leave_out, on_record
 
@@ -26,8 +27,7 @@ def page() -> None:
     with open_frame() as (view, policies):
         with st.container():
             if policies is not None:
-                axes = axes_of(view, policies)
-                draw_lines(view.marked, policies.table, axes, "assumed", view.limits, height_px=280)
+                draw_shown(Shown(view, policies), "assumed", height_px=280)
         editor(setting.assumed(view), partial(_adopt, view), any_basin=True)
 
 
@@ -92,9 +92,9 @@ def _numbers(scenario: Scenario, adopt: Adopt) -> None:
                 float(max(each.highest, each.value)),
                 float(each.value),
                 step=float(each.step),
-                format="%.5g" if each.value >= 1000 else "%.4g",
+                format="%.6g",
                 disabled=each.is_overruled_by(scenario.record),
-                help=f"By default {usual[each.name].value:.4g}." if each.name in usual else None,
+                help=f"By default {usual[each.name].value:.6g}." if each.name in usual else None,
                 width=200,
                 **bound(f"assume-{each.name}", float(each.value), partial(changed, each.name)),
             )

@@ -1,64 +1,70 @@
-"""Whether a policy is a deal, the price of moving from it, and what happens if one country leaves it."""
+"""The picked policy against no agreement, the price of moving from it, and what happens if one country leaves it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from nile.basin.schema import Basin
-from nile.decisions.bargaining import price
+from nile.decisions.bargaining import against_baseline, price
 from nile.decisions.deals import NearMiss, near_miss, power_prices, steps_gained
-from nile.decisions.defection import defection
-from nile.decisions.verdict import verdict_on
+from nile.decisions.defection import defection, defection_title
+from nile.decisions.rule_review import at_stake
 from nile.fronts.collection import Collection
 from nile.fronts.front import Front
+from nile.fronts.rules import NO_AGREEMENT
+from nile.language import _, named
 from nile.objective import Objective, by_objective
-from nile.simulation.summary import describe
 
-from .. import library
+from .. import library, setting
+from ..shown import Shown
 from ..widgets import plain, text_table
+from . import no_agreement
 
 
-def verdict(values: pd.Series, alone: pd.Series, interests: Sequence[Objective], basin: Basin) -> None:
-    """With the price of any hydropower that it costs."""
-    found = verdict_on(values, alone, interests)
-    sentences = [found.sentence, *(each.sentence for each in power_prices(values, alone, basin))]
-    with st.container(key="verdict"):
-        st.markdown(f"**{found.heading}** {plain(' '.join(sentences))}")
+def panel(shown: Shown, pick: Callable[[str], None]) -> None:
+    view, policies = shown.view, shown.policies
+    if shown.without is None:
+        no_agreement.required(setting.assumed(view))
+        st.rerun()
+    basin = policies.scenario.basin
+    text_table(against_baseline(policies.table, view.marked, at_stake(basin, shown.axes)), "gains")
+    for each in power_prices(policies.table.loc[shown.picked], shown.without, basin):
+        st.markdown(plain(each.sentence))
+    if shown.interests and len(shown.table) and not shown.are_deals.any():
+        nearest = nearest_of(shown.table, shown)
+        st.info(plain(nearest.sentence))
+        st.button(_("Show the nearest"), on_click=pick, args=(nearest.policy,))
+    no_agreement.standing(setting.assumed(view))
+    st.subheader(_("The price of a concession"), anchor=False)
+    st.caption(_("The cheapest small step from this policy, among those within your limits."))
+    prices(policies.table.loc[list(dict.fromkeys([shown.picked, *shown.kept.index]))], shown.axes, shown.picked)
+    if_one_leaves(policies, policies.fronts[NO_AGREEMENT], shown.axes, shown.picked)
 
 
-def nearest_of(table: pd.DataFrame, alone: Collection) -> NearMiss:
-    basin = alone.scenario.basin
-    interests = describe(basin, basin.interests)
-    return near_miss(steps_gained(table, alone.table.iloc[0], interests), interests)
+def nearest_of(table: pd.DataFrame, shown: Shown) -> NearMiss:
+    return near_miss(steps_gained(table, shown.without, shown.interests), shown.interests)
 
 
-def prices(policies: Collection, objectives: Sequence[Objective], policy: str) -> None:
-    st.subheader("The price of a concession", anchor=False)
-    ask = lambda: {wanted: price(policies.table, objectives, policy, wanted) for wanted in objectives}  # noqa: E731
-    for wanted, step in library.once(policies, ("prices", objectives, policy), ask).items():
-        if step is None:
-            st.markdown(f"**{plain(wanted.title)}.** No policy does clearly better.")
-            continue
-        # A whole unit of a share would be every month, so shares are priced by the hundredth.
-        unit, size = ("percentage point", 0.01) if wanted.is_share else (wanted.unit, 1)
-        costs = [
-            f"{each.amount(loss * size)} in “{each.title}”"
-            for each, loss in step.losses_per_unit.items()
-            if loss * step.gain >= 0.5 * 10**-each.decimals
-        ]
-        cost = f"Each {unit} costs {' and '.join(costs)}." if costs else "It costs nothing on the other measures."
-        st.markdown(
-            f"**{plain(wanted.title)}.** " + plain(f"{step.policy} is better by {wanted.amount(step.gain)}. {cost}")
-        )
+def prices(table: pd.DataFrame, objectives: Sequence[Objective], policy: str) -> None:
+    for wanted in objectives:
+        if (step := price(table, objectives, policy, wanted)) is None:
+            sentences = [_("No policy does clearly better.")]
+        else:
+            gain = _("{other} is better than {policy} by {amount}.", other=step.policy, policy=policy, amount=wanted.amount(step.gain))
+            costs = [
+                _("It costs {amount} in “{title}”.", amount=each.amount(loss), title=each.title)
+                for each, loss in step.losses.items()
+                if loss >= 0.5 * 10**-each.decimals
+            ]
+            sentences = [gain, *(costs or [_("It costs nothing on the other measures.")])]
+        st.markdown(f"**{plain(named(wanted.title))}:** {plain(' '.join(sentences))}")
 
 
 def if_one_leaves(policies: Collection, baseline: Front, objectives: Sequence[Objective], policy: str) -> None:
-    st.subheader("If one country leaves", anchor=False)
-    st.caption(
-        "That country goes back to its no-agreement operation from the start, while the others keep to the policy."
-    )
+    st.subheader(_("If one country leaves"), anchor=False)
+    st.caption(_("That country runs its dams as with no agreement from the start, while the others keep to the policy."))
     ask = partial(defection, policies.front_of(policy), policy, baseline, policies.scenario, objectives)
     table = library.once(policies, ("defection", objectives, policy, baseline.identity), ask)
-    text_table(by_objective({str(title): column for title, column in table.items()}, objectives), "defection")
+    columns = {defection_title(str(country)): column for country, column in table.items()}
+    text_table(by_objective(columns, objectives), "defection")

@@ -1,22 +1,27 @@
 """What the pages about fronts have in common: the sidebar, the scenario, and the plot."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from nile.basin.scenario import Scenario
-from nile.charts.style import POLICY_COLOURS
+from nile.charts.style import Pen
+from nile.decisions.bargaining import fairest, policy_title
 from nile.decisions.picks import Limits, compromise_by_value
 from nile.fronts.collection import Collection
 from nile.fronts.front import Front
+from nile.fronts.rules import NO_AGREEMENT, rule_front
+from nile.language import _, listed
 from nile.objective import Objective
 from nile.simulation.summary import describe
 
 from .. import library, setting
 from ..plot.parallel import parallel_plot
-from ..view import View, current_view
+from ..shown import Shown
+from ..view import View, current_view, note_fallback
 from ..widgets import plain, reporting_errors
 from . import sidebar, training
 
@@ -33,33 +38,42 @@ def frame(stress: bool = True) -> Iterator[tuple[View, Collection]]:
 
 @contextmanager
 def open_frame(stress: bool = True) -> Iterator[tuple[View, Collection | None]]:
-    """For a page that also works when no front is shown."""
-    view = current_view()
-    with st.container(key="notice-setting"):
-        setting.repair(view)
-        setting.banner(view, stress)
+    """For a page that also works when there is no front.
+
+    The policies include those of hidden fronts, which keep their pins and their part in the scale, and no agreement.
+    """
+    view, fallbacks = current_view(), st.container(key="notice-setting")
     scenario = setting.current(view) if stress else setting.assumed(view)
     _fit_axes(view, scenario)
-    fronts, policies = sidebar.fronts_panel(view, scenario), None
+    scores, policies = sidebar.fronts_panel(view, scenario), None
     with ExitStack() as stack:
         # One element, so that the page below stays in place when the fronts come and go.
         with st.container(key="notice-fronts"), reporting_errors():
-            if fronts or library.fronts_for(scenario):
+            if fronts := [*library.fronts_for(scenario).values(), *library.added_rules(view)]:
+                if rule := library.baseline_rule(view):
+                    fronts.append(rule_front(NO_AGREEMENT, rule))
                 _say_what_is_assumed(fronts, scenario)
                 policies = stack.enter_context(library.provisionally(fronts, scenario))
                 _fit_policies(view, policies)
             else:
-                training.offer_first_front(setting.assumed(view), view.axes)
-        training.training_panel(setting.current(view), view.axes)
+                training.offer_first_front(view)
+        with fallbacks:
+            setting.show_fallbacks()
         yield view, policies
-        st.caption("Model results for discussion, not operating guidance. A BCM is a billion cubic metres.")
+        st.caption(_("Model results for discussion, not operating guidance. A BCM is a billion cubic metres."))
         view.publish()
+        with scores:
+            if policies:
+                sidebar.scores(Shown(view, policies))
+        training.training_panel(setting.current(view), view, policies)
+    library.simulator_start()
 
 
 def _say_what_is_assumed(fronts: list[Front], scenario: Scenario) -> None:
     slot, notes = st.empty(), library.notes(fronts, scenario)
     if notes:
-        slot.info("  \n".join(plain(f"For {', '.join(names)}: {note}") for note, names in notes.items()))
+        lines = (f"{listed(library.front_titles(dict.fromkeys(names)).values())}: {note}" for note, names in notes.items())
+        slot.info("  \n".join(map(plain, lines)))
 
 
 def _fit_axes(view: View, scenario: Scenario) -> None:
@@ -71,17 +85,20 @@ def _fit_axes(view: View, scenario: Scenario) -> None:
 
 
 def _fit_policies(view: View, policies: Collection) -> None:
-    view.pinned = [name for name in view.pinned if name in policies.table.index]
-    if view.picked not in policies.table.index:
-        view.picked = compromise_by_value(policies.table, axes_of(view, policies))
-
-
-def axes_of(view: View, policies: Collection) -> list[Objective]:
-    return [policies.objectives[name] for name in view.axes]
+    missing = [name for name in view.marked if name not in policies.table.index]
+    if missing and view.is_from_link:
+        note_fallback(_("This link names policies that are not here: {names}.", names=listed(missing)))
+    view.is_from_link = False
+    view.pinned = [name for name in view.pinned if name not in missing]
+    if view.picked is None or view.picked in missing:
+        shown = Shown(view, policies)
+        table = policies.table if shown.table.empty else shown.table
+        deal = None if shown.without is None else fairest(table, shown.without, policies.scenario.basin)
+        view.picked = deal or compromise_by_value(table, shown.axes)
 
 
 def draw_lines(
-    marked: Sequence[str],
+    marked: Mapping[str, Pen],
     table: pd.DataFrame,
     axes: Sequence[Objective],
     key: str,
@@ -89,15 +106,29 @@ def draw_lines(
     on_brush: Callable[[Limits], None] | None = None,
     on_pick: Callable[[str], None] | None = None,
     height_px: int = 350,
+    **options: Any,
 ) -> None:
+    """The options are those of `parallel_plot`."""
+    fronts = table["front"].unique()
+    titles, colours = library.front_titles(fronts), library.front_colours(fronts)
     parallel_plot(
         table,
         axes,
-        library.front_colours(table["front"].unique()),
+        {name: (titles[name], colours[name]) for name in fronts},
         limits=dict(limits or {}),
-        marked=dict(zip(marked, POLICY_COLOURS, strict=False)),
+        marked=marked,
         key=key,
         on_brush=on_brush,
         on_pick=on_pick,
         height_px=height_px,
+        titles={NO_AGREEMENT: policy_title(NO_AGREEMENT)},
+        **options,
     )
+
+
+def draw_shown(shown: Shown, key: str, **options: Any) -> None:
+    """The fronts that are shown, with no agreement and the marked policies."""
+    view, pens = shown.view, shown.pens
+    references = shown.policies.table.loc[[name for name in pens if name not in shown.table.index], view.axes]
+    more = {"references": references, "eligible": shown.eligible, "zoom": view.zoom}
+    draw_lines(pens, shown.table, shown.axes, key, view.limits, **more, **options)

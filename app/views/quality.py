@@ -1,69 +1,88 @@
 """How the fronts compare, within the brush."""
 
 from dataclasses import asdict
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from nile.charts.series import convergence_chart
-from nile.decisions.picks import costs_of, within
 from nile.fronts.collection import Collection
-from nile.fronts.quality import Yardstick, coverage
-from nile.objective import Objective
+from nile.fronts.quality import Quality, Yardstick, coverage
+from nile.language import _
+from nile.objective import Objective, signs
 from nile.search.pareto import REFERENCE
 from nile.training.deep_q import preference_report
+from nile.units import Floats
 
 from .. import library
-from ..view import View
+from ..shown import Shown
 from ..widgets import chart, csv_button, plain, text_table
+
+
+def _searched(policies: Collection) -> list[str]:
+    """The fronts, without the single rules that come and go."""
+    return [name for name, front in policies.fronts.items() if front.policies != [name]]
 
 
 @st.cache_resource(max_entries=8, hash_funcs={Collection: id, Objective: lambda each: each.name}, show_spinner=False)
 def _yardstick(policies: Collection, axes: list[Objective]) -> tuple[Yardstick, Collection]:
     # Returning the collection keeps it alive, so that its id is not used again.
-    return Yardstick([front.costs(tuple(axes)) for front in policies.fronts.values()], axes), policies
+    return Yardstick([policies.fronts[name].costs(tuple(axes)) for name in _searched(policies)], axes), policies
 
 
-def panel(view: View, policies: Collection, axes: list[Objective]) -> None:
-    yardstick, _ = _yardstick(policies, axes)
-    kept = within(policies.table[["front", *view.axes]], view.limits)
-    every = costs_of(kept, axes).to_numpy()
-    costs = {name: every[kept["front"] == name] for name in policies.fronts}
+def _costs(shown: Shown) -> dict[str, Floats]:
+    """By front that is ticked: its policies within the limits."""
+    kept = shown.kept
+    costs, fronts = kept[shown.view.axes].to_numpy() * signs(shown.axes), kept["front"].to_numpy()
+    return {name: costs[fronts == name] for name in _searched(shown.policies) if name not in shown.view.hidden}
+
+
+def measured(shown: Shown) -> dict[str, Quality]:
+    """On the scale of all fronts, ticked or not, so that ticking one changes no other's figures."""
+    if not (costs := _costs(shown)):
+        return {}
+    yardstick = _yardstick(shown.policies, shown.axes)[0]
+    return {name: yardstick.measure(points) for name, points in costs.items()}
+
+
+def panel(shown: Shown) -> None:
+    costs, qualities = _costs(shown), measured(shown)
+    if not costs:
+        st.info(_("No front is ticked in the sidebar."))
+        return
+    titles = library.front_titles(costs)
     table = pd.DataFrame(
-        {"front": name, **asdict(yardstick.measure(points))}
+        {"front": name, **asdict(qualities[name])}
         | {f"covers {other}": None if other == name else coverage(points, costs[other]) for other in costs}
         for name, points in costs.items()
     )
-    number = st.column_config.NumberColumn
-    columns: dict[str, Any] = {
-        "front": "Front",
-        "size": "Unbeaten policies",
-        "hypervolume": number("Hypervolume ↑", format="%.3f"),
-        "epsilon": number("ε ↓", format="%.3f"),
-        "igd_plus": number("IGD+ ↓", format="%.3f"),
-    } | {f"covers {name}": number(format="percent") for name in costs}
-    st.dataframe(table, hide_index=True, column_config=columns, placeholder="–", key="quality")
-    st.caption(
-        "A front is the set of policies that one search found. The shipped fronts of Compass, MONES and EMODPS share "
-        "their inputs and outputs, but their budgets differ, so this does not rank the searches. "
-        "These measures follow your limits, on a scale that is set by the whole fronts "
-        "and holds still.  \n"
-        f"**Hypervolume**: how much of the space of outcomes it beats; at most {REFERENCE ** len(axes):.2f}.  \n"
-        "**ε**: the front's largest gap to the best policies of all fronts; 0 is best.  \n"
-        "**IGD+**: its mean gap to them; 0 is best.  \n"
-        "**Covers**: the share of the other front's unbeaten policies that this one equals or beats on every axis."
+    columns = {
+        "size": (_("Unbeaten policies"), ",.0f"),
+        "hypervolume": (f"{_('Hypervolume')} ↑", ".3f"),
+        "epsilon": ("ε ↓", ".3f"),
+        "igd_plus": ("IGD+ ↓", ".3f"),
+    } | {f"covers {name}": (_("Covers {front}", front=titles[name]), ".0%") for name in costs}
+    written = {
+        heading: ["–" if pd.isna(value) else format(value, style) for value in table[name]]
+        for name, (heading, style) in columns.items()
+    }
+    text_table(pd.DataFrame(written, list(titles.values())), "quality")
+    lines = (
+        _("These follow your limits, on a scale that all whole fronts set, ticked or not."),
+        _("Hypervolume: how much of the space of outcomes a front beats; at most {most}.", most=f"{REFERENCE ** len(shown.axes):.2f}"),
+        _("ε is its largest gap to the best policies of all fronts, and IGD+ its mean gap; 0 is best."),
+        _("Covers: the share of the other front's unbeaten policies that it equals or beats on every axis."),
+        _("MONES and EMODPS had the same budget. Compass and the written rules had further rounds for deals."),
     )
-    csv_button("Download this table", lambda: table, "fronts")
-    for name, front in policies.fronts.items():
+    st.caption("  \n".join(map(plain, lines)))
+    csv_button(_("Download this table"), lambda: table, "fronts")
+    fronts = {name: shown.policies.fronts[name] for name in costs}
+    for name, front in fronts.items():
         if (report := preference_report(front)) is not None:
-            with st.expander(plain(f"What {name} was asked for, and what it achieves")):
+            with st.expander(plain(_("What {front} was asked for, and what it achieves", front=titles[name]))):
                 text_table(report, f"preferences-{name}")
-    curves = {name: front.curve for name, front in policies.fronts.items() if front.curve}
-    if curves:
-        st.subheader("How each search converged")
-        st.caption(
-            "Measured on each search's own training futures and scale, so these are not the values above. "
-            "For DQN, an evaluation is one month of training."
-        )
-        chart(convergence_chart(curves, library.front_colours(curves)), "convergence")
+    if curves := {name: front.curve for name, front in fronts.items() if front.curve}:
+        st.subheader(_("How each search converged"), anchor=False)
+        st.caption(_("Measured on each search's own futures and scale. For DQN, an evaluation is one month of training."))
+        colours = {titles[name]: colour for name, colour in library.front_colours(curves).items()}
+        chart(convergence_chart({titles[name]: curve for name, curve in curves.items()}, colours), "convergence")

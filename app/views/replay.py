@@ -1,102 +1,115 @@
 """The picked and the pinned policies, month by month."""
 
 from collections.abc import Callable
-from concurrent.futures import wait
 
 import pandas as pd
 import streamlit as st
 
 from nile.charts import series
 from nile.charts.clauses import clause_chart
-from nile.fronts.collection import Collection
+from nile.decisions.bargaining import policy_title
+from nile.language import _, later
 from nile.objective import by_objective
 from nile.simulation.replay import Replay
 from nile.simulation.summary import indicators_behind
 
 from .. import library
-from ..view import MAX_PINNED, View
+from ..shown import Shown
 from ..widgets import chart, chart_grid, csv_button, future_choice, plain, text_table
-from . import river_map
+from . import pair, river_map
 from .rule_form import show_clauses
 
-_SUBJECTS = ("Levels", "Releases", "Shortages", "Energy", "River map", "Water balance")
+_SUBJECTS = {
+    "levels": later("Levels"),
+    "releases": later("Releases"),
+    "shortages": later("Shortages"),
+    "energy": later("Energy"),
+    "balance": later("Water balance"),
+    "clauses": later("Clauses"),
+}
 
 
-@st.fragment(run_every=0.5)
-def _waiting() -> None:
-    if library.simulator_start().done():
-        st.rerun()
-    st.status("Preparing the simulator. After an install this takes about ten seconds, once.")
+def _future(shown: Shown) -> int:
+    scenario = shown.policies.scenario
+    return future_choice(_("Future"), scenario.futures, "future", scenario.dry_future)
 
 
-def _toggle_pin(view: View, policy: str) -> None:
-    view.pinned = [name for name in view.pinned if name != policy] if policy in view.pinned else [*view.pinned, policy]
-    st.rerun(["plot", "details"])
-
-
-def panel(view: View, policies: Collection, below_heading: Callable[[], None]) -> None:
-    if not wait([library.simulator_start()], timeout=0.3).done:
-        _waiting()
-        return
-    names, futures = view.marked, policies.scenario.futures
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(plain(f"Policy {names[0]}"), anchor=False, width="content")
-        if names[0] not in view.pinned:
-            full = len(view.pinned) >= MAX_PINNED
-            hint = f"Keep it on the charts while you pick others; up to {MAX_PINNED}."
-            st.button("Pin", help=hint, disabled=full, on_click=_toggle_pin, args=(view, names[0]))
-        for name in view.pinned:
-            st.button(plain(f"Unpin {name}"), on_click=_toggle_pin, args=(view, name))
-    below_heading()
+def map_panel(shown: Shown) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        subjects = [*_SUBJECTS, "Clauses"] if policies.front_of(names[0]).holds_rules else _SUBJECTS
-        subject = st.segmented_control("Show", subjects, default="Levels", required=True, key="subject", wrap=True)
-        future = future_choice("Future", futures, "future")
-    replays = {name: library.replay(policies, name) for name in names}
-    if subject == "River map":
-        river_map.panel({name: replays[name] for name in names[:2]}, future)
-    elif subject == "Clauses":
-        rule = policies.front_of(names[0]).rule(names[0])
-        chart(clause_chart(rule, replays[names[0]], future), "clauses")
-        show_clauses(rule, policies.scenario.basin)
-    elif subject == "Water balance":
-        _water_balance(replays[names[0]], future)
+        future = _future(shown)
+        names = [shown.picked]
+        if st.toggle(_("Side by side"), key="two-maps"):
+            names.append(pair.other_choice(shown, _("Against")))
+    river_map.panel({policy_title(name): library.replay(shown.policies, name) for name in names}, future)
+
+
+def panel(shown: Shown, after_unpinning: Callable[[], None]) -> None:
+    view, policies, policy = shown.view, shown.policies, shown.picked
+
+    def unpin(name: str) -> None:
+        view.pinned = [other for other in view.pinned if other != name]
+        after_unpinning()
+
+    front = policies.front_of(policy)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        subjects = [name for name in _SUBJECTS if name != "clauses" or front.holds_rules]
+        options = {"default": "levels", "required": True, "key": "subject", "wrap": True}
+        subject = st.segmented_control(_("Show"), subjects, format_func=lambda name: _(_SUBJECTS[name]), **options)
+        future = _future(shown)
+        for name in view.pinned:
+            st.button(plain(_("Unpin {policy}", policy=policy_title(name))), on_click=unpin, args=(name,))
+    replay = library.replay(policies, policy)
+    if subject == "clauses":
+        chart(clause_chart(front.rule(policy), replay, future), "clauses")
+        show_clauses(front.rule(policy), policies.scenario.basin)
+    elif subject == "balance":
+        _water_balance(replay, future)
     else:
-        _charts(subject or "Levels", replays, future)
-    _numbers(view, policies, future)
-    csv_button("Download this future, month by month", lambda: replays[names[0]].table(future), "replay")
+        _charts(shown, subject or "levels", future)
+    _numbers(shown, future)
+
+    def months() -> pd.DataFrame:
+        return replay.table(future).assign(policy=policy)
+
+    csv_button(_("Download this future, month by month"), months, f"{policy}-future-{future + 1}")
 
 
-def _charts(subject: str, replays: dict[str, Replay], future: int) -> None:
-    first, replay = next(iter(replays.items()))
-    basin, others = replay.scenario.basin, len(replay.scenario.futures) - 1
-    if others:
-        band = f"The grey band spans the other {others} futures of {first}."
-        dates = " The dates are those of future 1." if future and replay.scenario.futures.traces else ""
-        st.caption(plain(f"Lines show future {future + 1}, one possible run of wet and dry years. {band}{dates}"))
-    if subject == "Shortages":
+def _charts(shown: Shown, subject: str, future: int) -> None:
+    replays = {policy_title(name): library.replay(shown.policies, name) for name in shown.pens}
+    scenario, pens = shown.policies.scenario, list(shown.pens.values())
+    basin = scenario.basin
+    if len(scenario.futures) > 1:
+        lines = _(
+            "Lines show future {number}, one possible run of wet and dry years. The band spans the other futures of {policy}.",
+            number=future + 1,
+            policy=policy_title(shown.picked),
+        )
+        st.caption(plain(f"{lines} {_('The dates are those of future 1.') if future and scenario.futures.traces else ''}"))
+    if subject == "shortages":
         countries = dict.fromkeys(district.country for district in basin.districts)
-        figures = [series.shortage_chart(replays, future, country) for country in countries]
+        figures = [series.shortage_chart(replays, future, country, pens) for country in countries]
     else:
-        draw = {"Levels": series.level_chart, "Releases": series.release_chart, "Energy": series.energy_chart}[subject]
+        draw = {"levels": series.level_chart, "releases": series.release_chart, "energy": series.energy_chart}[subject]
         largest_first = sorted(basin.dams, key=lambda dam: dam not in basin.largest_dams)
-        figures = [draw(replays, future, dam) for dam in largest_first if dam.plant or subject != "Energy"]
+        figures = [draw(replays, future, dam, pens) for dam in largest_first if dam.plant or subject != "energy"]
     chart_grid(figures, "replay")
 
 
 def _water_balance(replay: Replay, future: int) -> None:
     balance = replay.water_balance()
-    table = pd.DataFrame({f"Future {future + 1}": balance.iloc[future], f"Mean of all {len(balance)}": balance.mean()})
-    st.caption("BCM a year. The inflow equals the sum of the rows below it.")
-    st.dataframe(table, column_config={str(name): st.column_config.NumberColumn(format="%.2f") for name in table})
+    columns = {_("Future {number}", number=future + 1): balance.iloc[future], _("Mean of all futures"): balance.mean()}
+    st.caption(_("BCM a year. The inflow equals the sum of the rows below it."))
+    text_table(pd.DataFrame(columns).map("{:z,.2f}".format), "balance")
 
 
-def _numbers(view: View, policies: Collection, future: int) -> None:
-    objectives = [policies.objectives[name] for name in indicators_behind(view.usual_axes)]
-    columns, count = [objective.name for objective in objectives], len(policies.scenario.futures)
-    table = {}
-    for name in view.marked:
-        table[f"{name}, future {future + 1}"] = policies.outcomes(name, columns).values[0, future]
-        if count > 1:
-            table[f"{name}, mean of {count}"] = policies.table.loc[name, columns].to_numpy()
+def _numbers(shown: Shown, future: int) -> None:
+    policies = shown.policies
+    objectives = [policies.objectives[name] for name in indicators_behind(shown.view.usual_axes)]
+    columns, table = [objective.name for objective in objectives], {}
+    for name in shown.view.marked:
+        title = policy_title(name)
+        in_future = policies.outcomes(name, columns).values[0, future]
+        table[_("{policy}, future {number}", policy=title, number=future + 1)] = in_future
+        if len(policies.scenario.futures) > 1:
+            table[_("{policy}, mean", policy=title)] = policies.table.loc[name, columns].to_numpy()
     text_table(by_objective(table, objectives), "numbers")

@@ -12,7 +12,9 @@ from nile.basin.scenario import Scenario
 from nile.charts.series import convergence_chart
 from nile.charts.style import COLOURS
 from nile.errors import InputError
+from nile.fronts.collection import Collection
 from nile.fronts.files import free_name
+from nile.language import _, plural
 from nile.objective import Objective
 from nile.simulation.summary import describe
 from nile.training.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, FORMS, forms_for
@@ -20,64 +22,83 @@ from nile.training.deep_q import require_torch
 from nile.training.request import Request
 from nile.training.runs import Run, Status
 
+from .. import library, setting
+from ..shown import Shown
+from ..view import View, current_view
 from ..widgets import acting, chart, plain, reporting_errors
 
 
-def training_panel(where: Scenario | str, objectives: list[str] | None = None) -> None:
+def training_panel(where: Scenario | str, view: View | None = None, policies: Collection | None = None) -> None:
     """`where` is a scenario, or an environment's id."""
     with st.sidebar:
-        st.header("Train a new front")
-        _form(where, objectives or [])
+        st.header(_("Train a new front"), anchor=False)
+        _form(where, view or current_view())
         runs_panel()
+        if view and policies:
+            _outcome(Shown(view, policies))
+
+
+def _outcome(shown: Shown) -> None:
+    """Of the training that this browser started."""
+    name = shown.view.options.get("trained", "")
+    if name not in shown.policies.fronts or any(run.name == name for run in Run.all()):
+        return
+    sentences = [
+        _("{name} has ended.", name=name),
+        plural("It found {count} policy.", "It found {count} policies.", len(shown.policies.fronts[name])),
+    ]
+    if shown.without is not None and name not in shown.view.hidden:
+        sentences.append(_("Deals among them: {count}.", count=shown.are_deals[shown.table["front"] == name].sum()))
+    st.success(plain(" ".join(sentences)))
+    st.button(_("Close"), "close-training", on_click=shown.view.options.pop, args=("trained", None))
 
 
 @st.fragment
-def _form(where: Scenario | str, objectives: list[str]) -> None:
-    titles = {name: each.title for name, each in ALGORITHMS.items() if each.shape or not isinstance(where, str)}
-    hint = "How it searches. By default Compass, MONES and EMODPS give their policies the same inputs and outputs."
-    algorithm = st.selectbox("Algorithm", list(titles), format_func=titles.__getitem__, help=hint)
+def _form(where: Scenario | str, view: View) -> None:
+    titles = {name: _(each.title) for name, each in ALGORITHMS.items() if each.shape or not isinstance(where, str)}
+    algorithm = st.selectbox(_("Algorithm"), list(titles), format_func=titles.__getitem__)
     policy = None
     if not isinstance(where, str):
-        forms, hint = forms_for(algorithm), "What turns the river's state into releases. The first is the usual one."
-        policy = st.selectbox(
-            "Policy form", forms, format_func=lambda name: FORMS[name].title, help=hint, disabled=len(forms) == 1
-        )
+        forms = {name: _(FORMS[name].title) for name in forms_for(algorithm)}
+        policy = st.selectbox(_("Policy form"), list(forms), format_func=forms.__getitem__, disabled=len(forms) == 1)
     is_dqn = ALGORITHMS[algorithm].optimiser is None
     if is_dqn:
         with reporting_errors():
             require_torch()
     with st.form("training", border=False), reporting_errors():
-        left, right = st.columns([3, 2])
-        budget = left.number_input(
-            "Steps" if is_dqn else "Policies to try", 100, 10**8, None, 10_000, placeholder="Default"
-        )
+        left, right = st.columns([3, 2], gap="xsmall")
+        label = _("Steps") if is_dqn else _("Policies to try")
         settings: dict[str, Any] = {
             "algorithm": algorithm,
             "policy": policy,
-            "evaluations": budget,
-            "seed": right.number_input("Seed", 0, 2**31),
+            "evaluations": left.number_input(label, 100, 10**8, None, 10_000, placeholder=_("Default")),
+            "seed": right.number_input(_("Seed"), 0, 2**31),
         }
-        if not isinstance(where, str) and is_dqn:
-            with st.popover("Thresholds" if algorithm == "dqn-tlo" else "Weights"):
-                learned = describe(where.basin, where.basin.objective_names)
-                settings["preferences"] = _preferences(learned, algorithm == "dqn-tlo")
-            st.caption("It optimises the basin's objectives. Its preferences are automatic unless you type some.")
-        elif not isinstance(where, str):
-            settings["objectives"] = objectives
-            st.caption("It optimises the plot's axes, under the current assumptions.")
-        name = st.text_input("Name", placeholder="Optional", max_chars=40).strip()
-        if st.form_submit_button("Train", type="primary"):
-            Run.create(name or free_name(algorithm), where, Request.checked(settings, "The training")).launch()
+        if not isinstance(where, str):
+            settings["baseline"] = library.baseline_rule(view)
+            if is_dqn:
+                with st.popover(_("Thresholds") if algorithm == "dqn-tlo" else _("Weights")):
+                    learned = describe(where.basin, where.basin.objective_names)
+                    settings["preferences"] = _preferences(learned, algorithm == "dqn-tlo")
+                st.caption(_("It optimises the basin's objectives."))
+            else:
+                settings["objectives"] = view.axes
+                st.caption(_("It optimises the plot's axes, under the current assumptions."))
+        name = st.text_input(_("Name"), placeholder=_("Optional"), max_chars=40).strip()
+        if st.form_submit_button(_("Train"), type="primary"):
+            run = Run.create(name or free_name(algorithm), where, Request.checked(settings, _("The training")))
+            run.launch()
+            view.options["trained"] = run.name
             st.rerun()
 
 
 def _preferences(objectives: Sequence[Objective], thresholded: bool) -> list[list[float]]:
     if thresholded:
         *objectives, last = objectives
-        meaning = f"the worst value that is acceptable, from left to right. Then “{last.title}” is optimised"
+        meaning = _("A row holds the worst acceptable values, in order. Then “{title}” is optimised.", title=last.title)
     else:
-        meaning = "what one unit of each objective weighs"
-    st.caption(plain(f"One row for each policy: {meaning}. With no row, they are chosen automatically."))
+        meaning = _("A row says what one unit of each objective weighs.")
+    st.caption(plain(f"{meaning} {_('Each row gives one policy. With no row, they are chosen automatically.')}"))
     lowest = None if thresholded else 0
     columns = {
         each.name: st.column_config.NumberColumn(each.label, min_value=lowest, required=True) for each in objectives
@@ -94,11 +115,13 @@ def _preferences(objectives: Sequence[Objective], thresholded: bool) -> list[lis
     return edited.to_numpy(float).tolist()
 
 
-def offer_first_front(scenario: Scenario, objectives: list[str]) -> None:
+def offer_first_front(view: View) -> None:
     """In place of the plot, on a river for which there is no front."""
+    scenario = setting.assumed(view)
 
     def launch() -> None:
-        Run.create(free_name(DEFAULT_ALGORITHM), scenario, Request(objectives=tuple(objectives))).launch()
+        view.options["trained"] = name = free_name(DEFAULT_ALGORITHM)
+        Run.create(name, scenario, Request(objectives=tuple(view.axes))).launch()
 
     def is_for_this_river(run: Run) -> bool:
         with suppress(InputError):  # it may end while it is read
@@ -107,18 +130,17 @@ def offer_first_front(scenario: Scenario, objectives: list[str]) -> None:
         return False
 
     if not scenario.basin.operated_dams:
-        st.info(plain(f"{scenario.basin.label} has no dam for a policy to operate. See the Assumptions page."))
+        st.info(_("This river has no dam for a policy to operate. See the Assumptions page."))
         return
     under_way = [run.name for run in Run.all() if run.status().is_active and is_for_this_river(run)]
     with st.container(border=True, key="first-front"):
         if under_way:
             st.markdown(
-                plain(f"Training {under_way[0]}. Its progress is in the sidebar. Its policies will appear here.")
+                plain(_("Training {name}. Its progress is in the sidebar. Its policies will appear here.", name=under_way[0]))
             )
             return
-        st.markdown(plain(f"There are no policies for the dams of {scenario.basin.label} yet."))
-        hint = "With the recommended algorithm and its usual budget. The sidebar has others."
-        st.button("Train a first front", type="primary", help=hint, on_click=acting(launch))
+        st.markdown(_("There are no policies for the dams of this river yet."))
+        st.button(_("Train a first front"), type="primary", on_click=acting(launch))
 
 
 def runs_panel() -> None:
@@ -138,10 +160,10 @@ def _active_runs(runs: list[Run]) -> None:
             st.rerun()
         st.progress(status.share, plain(f"{run.name}: {status.stage}"))
         if status.policies == 1:
-            st.caption("So far its front is a single policy.")
+            st.caption(_("So far its front is a single policy."))
         elif status.curve:
             chart(convergence_chart({run.name: status.curve}, {run.name: COLOURS[0]}, 170), f"curve-{run.name}")
-        if st.button("Cancel", key=f"cancel-{run.name}", help="It keeps what it has found."):
+        if st.button(_("Cancel"), key=f"cancel-{run.name}", help=_("It keeps what it has found.")):
             with reporting_errors():
                 run.cancel()
 
@@ -151,14 +173,14 @@ def _stopped_run(run: Run, status: Status) -> None:
         plain(f"{run.name}: {status.stage}" + (f": {status.message}" if status.message else f" at {status.share:.0%}"))
     )
     if run.log.is_file() and run.log.stat().st_size:
-        st.caption(plain(f"Its log is {run.log}"))
+        st.caption(plain(_("Its log is {path}", path=run.log)))
     with st.container(horizontal=True):
-        st.button("Resume", key=f"resume-{run.name}", on_click=acting(run.launch))
+        st.button(_("Resume"), key=f"resume-{run.name}", on_click=acting(run.launch))
         if not run.has_unsaved_policies():
-            hint = "Drops the checkpoint. A saved front stays."
-            st.button("Dismiss", key=f"dismiss-{run.name}", help=hint, on_click=acting(run.discard))
+            hint = _("Drops the checkpoint. A saved front stays.")
+            st.button(_("Dismiss"), key=f"dismiss-{run.name}", help=hint, on_click=acting(run.discard))
             return
-        with st.popover("Dismiss", key=f"asking-{run.name}"):
-            st.markdown(plain(f"{run.name} has found policies that are not saved."))
-            st.button("Save them as a front", key=f"conclude-{run.name}", type="primary", on_click=acting(run.conclude))
-            st.button("Delete them", key=f"delete-{run.name}", on_click=acting(partial(run.discard, even_unsaved=True)))
+        with st.popover(_("Dismiss"), key=f"asking-{run.name}"):
+            st.markdown(plain(_("{name} has found policies that are not saved.", name=run.name)))
+            st.button(_("Save them as a front"), key=f"conclude-{run.name}", type="primary", on_click=acting(run.conclude))
+            st.button(_("Delete them"), key=f"delete-{run.name}", on_click=acting(partial(run.discard, even_unsaved=True)))

@@ -4,6 +4,7 @@ import numpy as np
 
 from nile.basin.parts import District
 from nile.basin.schema import UPSTREAM, Basin
+from nile.language import _
 from nile.units import BCM, MCM, MONTH_SECONDS, YEAR_SECONDS
 
 
@@ -92,17 +93,22 @@ def with_fixed_demand(basin: Basin, country: str, total_bcm: float) -> Basin:
 
 
 def growth_in_words(basin: Basin) -> str:
-    """Such as "North asks for 2 BCM a year, growing 5% a year up to 4; South asks for 9 BCM in every year."."""
-    phrases = []
+    """Such as "North asks for 2 BCM, growing 5% a year up to 4. South asks for 9 BCM in every year."."""
+    sentences = []
     for country in dict.fromkeys(district.country for district in basin.districts):
         districts = basin.districts_of(country)
-        volume = f"{country} asks for {demand_bcm(districts):.3g} BCM"
         rate = growth_of(basin, country) if country in growing_countries(basin) else 0
+        terms = {"country": country, "bcm": f"{demand_bcm(districts):.3g}", "rate": f"{100 * abs(rate):.3g}%"}
         ceiling_bcm = basin.party(country).demand_ceiling_bcm
         if not rate or (basin.largest_growth_factor(country) == 1 and rate > 0):
-            phrases.append(f"{volume} in every year")
+            sentence = _("{country} asks for {bcm} BCM in every year.", **terms)
+        elif rate < 0:
+            sentence = _("{country} asks for {bcm} BCM, falling {rate} a year.", **terms)
+        elif ceiling_bcm is None:
+            sentence = _("{country} asks for {bcm} BCM, growing {rate} a year.", **terms)
         else:
             further_bcm = demand_bcm([each for each in districts if each.name == UPSTREAM and not each.grows])
-            limit = f" up to {ceiling_bcm + further_bcm:.3g}" if ceiling_bcm is not None and rate > 0 else ""
-            phrases.append(f"{volume}, {'growing' if rate > 0 else 'falling'} {100 * abs(rate):.3g}% a year{limit}")
-    return "; ".join(phrases) + "." if phrases else ""
+            most = f"{ceiling_bcm + further_bcm:.3g}"
+            sentence = _("{country} asks for {bcm} BCM, growing {rate} a year up to {most}.", most=most, **terms)
+        sentences.append(sentence)
+    return " ".join(sentences)

@@ -16,6 +16,7 @@ from nile.basin.reading import Reading, Unit
 from nile.basin.schema import Basin
 from nile.documents import Document, digest
 from nile.errors import InputError
+from nile.language import _, plural
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,20 @@ class Scenario:
     @property
     def label(self) -> str:
         return f"{self.basin.label}, {self.futures.label}"
+
+    @property
+    def futures_in_words(self) -> str:
+        if self.record:
+            return self.futures.label
+        if self.basin.varies:
+            return plural("{count} generated future", "{count} generated futures", len(self.futures))
+        return _("the mean flows")
+
+    @property
+    def dry_future(self) -> int:
+        """The one that is drier than nine in ten. What a policy does matters most when water is short."""
+        volumes = self.futures.flows_m3s.sum(axis=(1, 2))
+        return int(np.argsort(volumes, kind="stable")[(len(volumes) - 1) // 10])
 
 
 class StoredRecord(Document):

@@ -1,80 +1,91 @@
 """Replays over time, and searches over their budget."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from nile.basin.parts import Dam
-from nile.charts.style import COLOURS, GREY, POLICY_COLOURS, POLICY_DASHES, Trace, figure, line, text
+from nile.charts.style import COLOURS, GREY, POLICY_PENS, Pen, Trace, figure, line, text
+from nile.language import _, named
 from nile.simulation.replay import Replay
 from nile.units import BCM, MONTH_NAMES, Floats, yearly_bcm
 
 Replays = Mapping[str, Replay]
 """By policy name, all of one length. The first gets the band of its other futures."""
+Pens = Sequence[Pen]
+"""In the order of the replays."""
 
 
 def _over_time(
-    replays: Replays, future: int, read: Callable[[Replay], Floats], title: str, unit: str, yearly: bool = False
+    replays: Replays,
+    future: int,
+    pens: Pens,
+    read: Callable[[Replay], Floats],
+    title: str,
+    unit: str,
+    yearly: bool = False,
 ) -> go.Figure:
     traces: list[Trace] = []
-    for index, (name, replay) in enumerate(replays.items()):
+    for (name, replay), pen in zip(replays.items(), cycle(pens)):
         values = read(replay)
         if yearly:
             values = values[:, : values.shape[1] // 12 * 12].reshape(len(values), -1, 12).sum(axis=2)
         steps = np.arange(values.shape[1])
         first = np.datetime64(f"{replay.scenario.futures.first_year:04}-01")
         x = (first + steps * (12 if yearly else 1)).astype(str).tolist()
-        if index == 0 and len(values) > 1:
+        if not traces and len(values) > 1:
             others = np.delete(values, future, axis=0)
             edge = {"showlegend": False, "hoverinfo": "skip", "line": {"width": 0}}
             traces.append(line("", x, others.min(axis=0), GREY) | edge)
             traces.append(
                 line("", x, others.max(axis=0), GREY, fill="tonexty", fillcolor="rgba(107,114,128,.2)") | edge
             )
-        traces.append(line(name, x, values[future], POLICY_COLOURS[index % 5], POLICY_DASHES[index % 5]))
+        traces.append(line(name, x, values[future], *pen))
     axes: dict[str, Any] = {
-        "xaxis": {"type": "date", "hoverformat": "%Y" if yearly else "%b %Y"},
+        "xaxis": {"type": "date", "hoverformat": "%Y" if yearly else "%Y-%m"},
         "yaxis": {"hoverformat": ",.2f"},
     }
     height = 260 + 22 * (len(replays) - 1)  # the legend must not squeeze the lines
     return figure(traces, title, y=unit, height=height, hovermode="x unified", showlegend=len(replays) > 1, **axes)
 
 
-def level_chart(replays: Replays, future: int, dam: Dam) -> go.Figure:
-    chart = _over_time(
-        replays, future, lambda replay: replay.series[f"{dam.name}_level_m"], f"{dam.label} level ({dam.country})", "m"
-    )
+def level_chart(replays: Replays, future: int, dam: Dam, pens: Pens = POLICY_PENS) -> go.Figure:
+    title = _("{dam} level ({country})", dam=dam.label, country=dam.country)
+    chart = _over_time(replays, future, pens, lambda replay: replay.series[f"{dam.name}_level_m"], title, _("m"))
     markers = sorted(dam.markers_m.items(), key=lambda marker: marker[1])
     across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": {"color": GREY, "width": 1, "dash": "dot"}}
     beside = {"xref": "paper", "x": 1, "xanchor": "left", "showarrow": False, "font": {"size": 11}}
-    chart.layout.shapes = [across | {"y0": level_m, "y1": level_m} for _, level_m in markers]
+    chart.layout.shapes = [across | {"y0": level_m, "y1": level_m} for name, level_m in markers]
     chart.layout.annotations = [
-        beside | {"y": level_m, "text": text(f"{level_m:g} {name}")} for name, level_m in markers
+        beside | {"y": level_m, "text": text(f"{level_m:g} {named(name)}")} for name, level_m in markers
     ]
     chart.layout.margin = {"l": 10, "r": 100, "t": 34, "b": 10}
     return chart
 
 
-def release_chart(replays: Replays, future: int, dam: Dam) -> go.Figure:
-    title = f"{dam.label} release ({dam.country})"
-    return _over_time(replays, future, lambda replay: replay.series[f"{dam.name}_release_m3s"], title, "m³/s")
+def release_chart(replays: Replays, future: int, dam: Dam, pens: Pens = POLICY_PENS) -> go.Figure:
+    title = _("{dam} release ({country})", dam=dam.label, country=dam.country)
+    return _over_time(replays, future, pens, lambda replay: replay.series[f"{dam.name}_release_m3s"], title, _("m³/s"))
 
 
-def shortage_chart(replays: Replays, future: int, country: str) -> go.Figure:
+def shortage_chart(replays: Replays, future: int, country: str, pens: Pens = POLICY_PENS) -> go.Figure:
     def read(replay: Replay) -> Floats:
         names = [district.name for district in replay.scenario.basin.districts if district.country == country]
         return replay.total(names, "deficit_m3s") * replay.seconds / BCM
 
-    return _over_time(replays, future, read, f"{country}'s water shortage", "BCM a year", yearly=True)
+    title = _("{who}'s water shortage", who=country)
+    return _over_time(replays, future, pens, read, title, _("BCM a year"), yearly=True)
 
 
-def energy_chart(replays: Replays, future: int, dam: Dam) -> go.Figure:
+def energy_chart(replays: Replays, future: int, dam: Dam, pens: Pens = POLICY_PENS) -> go.Figure:
     def read(replay: Replay) -> Floats:
         return replay.series[f"{dam.name}_energy_mwh"] / 1e6
 
-    return _over_time(replays, future, read, f"{dam.label} hydropower ({dam.country})", "TWh a year", yearly=True)
+    title = _("{dam} hydropower ({country})", dam=dam.label, country=dam.country)
+    return _over_time(replays, future, pens, read, title, _("TWh a year"), yearly=True)
 
 
 def convergence_chart(
@@ -85,7 +96,7 @@ def convergence_chart(
         for name, curve in curves.items()
     ]
     xaxis = {"type": "log", "dtick": 1} if len(curves) > 1 else {}
-    return figure(traces, x="Evaluations", y="Hypervolume", height=height, showlegend=len(curves) > 1, xaxis=xaxis)
+    return figure(traces, x=_("Evaluations"), y=_("Hypervolume"), height=height, showlegend=len(curves) > 1, xaxis=xaxis)
 
 
 def season_chart(name: str, record_m3s: Floats, basin_m3s: Floats) -> go.Figure:

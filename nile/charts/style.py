@@ -1,17 +1,37 @@
 """The look that all charts share."""
 
+import colorsys
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
 
 # After Okabe and Ito, whose colours people with colour blindness can tell apart. None stands for a country.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8c7a00", "#666666")
-POLICY_COLOURS = ("#111111", "#d55e00", "#0072b2", "#009e73", "#cc79a7")
-POLICY_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+# Darker than any front's, and each with its own dashes.
+POLICY_COLOURS = ("#111111", "#8e1b6b", "#16357f", "#7a3e00", "#0b5345")
+POLICY_DASHES = ("solid", "dot", "dashdot", "longdash", "dash")
 GREY = "#6b7280"
+_GOLDEN_RATIO = 0.618
 
 Trace = dict[str, Any]
+
+
+class Pen(NamedTuple):
+    colour: str
+    dash: str
+
+
+POLICY_PENS = tuple(map(Pen, POLICY_COLOURS, POLICY_DASHES))
+NO_AGREEMENT_PEN = Pen("#c2410c", "dash")
+
+
+def front_colour(place: int) -> str:
+    """Past the palette, hues that keep away from each other."""
+    if place < len(COLOURS):
+        return COLOURS[place]
+    channels = colorsys.hls_to_rgb(place * _GOLDEN_RATIO % 1, 0.5 + 0.1 * (place % 2), 0.6)
+    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
 
 
 def text(label: str) -> str:
@@ -38,6 +58,7 @@ def figure(
         "font": {"family": "sans-serif", "size": 12, "color": "#31333f"},
         "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "traceorder": "normal"},
         "plot_bgcolor": "white",
+        "dragmode": False,  # so that a swipe scrolls the page
     }
     # Plotly's validation takes ten times as long as the simulation behind a chart.
     return go.Figure({"data": traces, "layout": base | layout}, _validate=False)

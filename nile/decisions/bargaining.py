@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import pandas as pd
 
 from nile.basin.schema import Basin
-from nile.decisions.deals import Values, is_deal, near_miss, steps_gained
+from nile.decisions.deals import ROUNDING, Values, is_deal, near_miss, steps_gained
 from nile.decisions.picks import costs_of, scaled_costs
 from nile.errors import InputError
 from nile.fronts.rules import NO_AGREEMENT
+from nile.language import _
 from nile.objective import Objective, by_objective
 from nile.search.pareto import non_dominated
 from nile.simulation.summary import describe
@@ -26,7 +27,6 @@ METHODS = {
     "fallback": ("Fallback bargaining", "All go down their own rankings in step, until one policy is on every list."),
     "least-misery": ("Least misery", "The country that is furthest from its best is as near to it as can be."),
 }
-_ROUNDING = 1e-9
 _LEAST_MOVE = 0.01
 _NEARBY = 10
 
@@ -73,7 +73,7 @@ def propose(table: pd.DataFrame, baseline: Values, stakes: Stakes) -> list[Propo
         nearest = near_miss(steps, interests)
         return [Proposal(method, None, nearest.sentence, nearest.policy) for method in METHODS]
     steps = steps[is_deal(steps)]
-    gained = gains(steps.where(steps >= 1 - _ROUNDING, 0), stakes)  # what nobody would notice is no gain and no loss
+    gained = gains(steps.where(steps >= 1 - ROUNDING, 0), stakes)  # what nobody would notice is no gain and no loss
     # A country that no deal helps would make every share zero, so it only keeps its veto.
     movers = gained.loc[:, gained.max() > 0]
     shares = movers / movers.max()
@@ -92,14 +92,23 @@ def propose(table: pd.DataFrame, baseline: Values, stakes: Stakes) -> list[Propo
     return proposals
 
 
+def fairest(table: pd.DataFrame, baseline: Values, basin: Basin) -> str | None:
+    """Nash's choice on the basin's interests, or None if there is no deal."""
+    return propose(table, baseline, stakes_on(basin, {}))[0].policy if basin.interests else None
+
+
 @dataclass(frozen=True)
 class Price:
     """A step from one policy to a nearby one."""
 
     policy: str
     gain: float
-    losses_per_unit: dict[Objective, float]
-    """What each other objective loses for one unit gained. Negative if it gains too."""
+    losses: dict[Objective, float]
+    """What each other objective loses in this step. Negative if it gains too."""
+
+    @property
+    def losses_per_unit(self) -> dict[Objective, float]:
+        return {objective: loss / self.gain for objective, loss in self.losses.items()}
 
 
 def price(table: pd.DataFrame, objectives: Sequence[Objective], policy: str, wanted: Objective) -> Price | None:
@@ -113,14 +122,19 @@ def price(table: pd.DataFrame, objectives: Sequence[Objective], policy: str, wan
     cheapest = str((nearby.clip(lower=0).sum(axis=1) / -nearby[wanted.name]).idxmin())
     change = {each: float(costs[each.name][cheapest] - costs[each.name][policy]) for each in objectives}
     gain = -change.pop(wanted)
-    return Price(cheapest, gain, {objective: loss / gain for objective, loss in change.items()})
+    return Price(cheapest, gain, change)
+
+
+def policy_title(policy: str) -> str:
+    """What people see."""
+    return _("No agreement") if policy == NO_AGREEMENT else policy
 
 
 def against_baseline(table: pd.DataFrame, policies: Sequence[str], objectives: Sequence[Objective]) -> pd.DataFrame:
     """For people: no agreement's values, then each policy's with its gain or loss."""
     values = table[[objective.name for objective in objectives]]
     without = values.loc[[NO_AGREEMENT]].to_numpy()[0]
-    written = by_objective({NO_AGREEMENT: without}, objectives)
+    written = by_objective({policy_title(NO_AGREEMENT): without}, objectives)
     for policy in policies:
         if policy != NO_AGREEMENT:
             pairs = zip(objectives, values.loc[[policy]].to_numpy()[0], without, strict=True)

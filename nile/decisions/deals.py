@@ -10,13 +10,14 @@ import pandas as pd
 from nile.basin.parties import own_indicator_name
 from nile.basin.schema import Basin
 from nile.decisions.picks import Limits
+from nile.language import _
 from nile.objective import Objective
 from nile.simulation.summary import describe
 from nile.units import BCM, Floats, Integers
 
 Values: TypeAlias = Mapping[str, float] | pd.Series
 """By indicator."""
-_ROUNDING = 1e-9
+ROUNDING = 1e-9
 
 
 def steps_gained(table: pd.DataFrame, baseline: Values, interests: Sequence[Objective]) -> pd.DataFrame:
@@ -26,7 +27,7 @@ def steps_gained(table: pd.DataFrame, baseline: Values, interests: Sequence[Obje
 
 
 def is_deal(steps: pd.DataFrame) -> pd.Series:
-    return (steps > -1 + _ROUNDING).all(axis=1) & (steps >= 1 - _ROUNDING).any(axis=1)
+    return (steps > -1 + ROUNDING).all(axis=1) & (steps >= 1 - ROUNDING).any(axis=1)
 
 
 def deals_in(table: pd.DataFrame, baseline: Values, basin: Basin) -> pd.DataFrame:
@@ -44,7 +45,7 @@ def distinct(steps: Floats, known: Floats | None = None) -> Integers:
     return np.array(chosen, np.int64)
 
 
-def deal_limits(baseline: Values, interests: Sequence[Objective], steps: float = 1 - 2 * _ROUNDING) -> Limits:
+def deal_limits(baseline: Values, interests: Sequence[Objective], steps: float = 1 - 2 * ROUNDING) -> Limits:
     """What allows each interest to be so many noticeable differences worse than no agreement."""
     return {
         each.name: (None, baseline[each.name] + steps * each.noticeable)
@@ -65,21 +66,25 @@ class NearMiss:
     @property
     def sentence(self) -> str:
         if not self.losses:
-            return f"There is no deal: {self.policy} costs nobody anything, but no party would notice a gain either."
-        blocks = " and ".join(
-            f"{each.country} loses {each.amount(loss)} in “{each.title}”" for each, loss in self.losses.items()
+            return _(
+                "There is no deal: {policy} costs nobody anything, but no party would notice a gain either.",
+                policy=self.policy,
+            )
+        blocks = (
+            _("{country} loses {amount} in “{title}”.", country=each.country, amount=each.amount(loss), title=each.title)
+            for each, loss in self.losses.items()
         )
-        return f"There is no deal. The nearest is {self.policy}, under which {blocks}."
+        return " ".join([_("There is no deal. The nearest is {policy}.", policy=self.policy), *blocks])
 
 
 def near_miss(steps: pd.DataFrame, interests: Sequence[Objective]) -> NearMiss:
     """Of the policies from which someone gains, if there are any, the one whose noticeable losses sum to least."""
-    gaining = steps[(steps >= 1 - _ROUNDING).any(axis=1)]
+    gaining = steps[(steps >= 1 - ROUNDING).any(axis=1)]
     candidates = steps if gaining.empty else gaining
     policy = str((-1 - candidates).clip(lower=0).sum(axis=1).idxmin())
     own = candidates.loc[policy]
     return NearMiss(
-        policy, {each: -own[each.name] * each.noticeable for each in interests if own[each.name] <= -1 + _ROUNDING}
+        policy, {each: -own[each.name] * each.noticeable for each in interests if own[each.name] <= -1 + ROUNDING}
     )
 
 
@@ -98,11 +103,16 @@ class PowerPrice:
 
     @property
     def sentence(self) -> str:
-        worth = f"worth {self.usd_a_year / 1e6:,.1f} million dollars"
-        cost = f"It costs {self.country} {self.lost_twh:.2f} TWh a year, {worth}"
+        cost = _(
+            "It costs {country} {twh} TWh a year, worth {millions} million dollars.",
+            country=self.country,
+            twh=f"{self.lost_twh:.2f}",
+            millions=f"{self.usd_a_year / 1e6:,.1f}",
+        )
         if self.usd_per_m3 is None:
-            return f"{cost}, and avoids no shortage."
-        return f"{cost}: {100 * self.usd_per_m3:,.1f} cents for each m³ of shortage avoided."
+            return f"{cost} {_('It avoids no shortage.')}"
+        cents = f"{100 * self.usd_per_m3:,.1f}"
+        return f"{cost} {_('That is {cents} cents for each m³ of shortage avoided.', cents=cents)}"
 
 
 def power_prices(values: Values, baseline: Values, basin: Basin) -> list[PowerPrice]:

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import pandas as pd
-
-from nile.decisions.deals import Values, is_deal, steps_gained
+from nile.decisions.deals import ROUNDING, Values
+from nile.language import _, listed
 from nile.objective import Objective
 
 
@@ -22,28 +21,37 @@ class Verdict:
 
     @property
     def heading(self) -> str:
-        return "A deal." if self.is_deal else "Not a deal."
+        return _("A deal.") if self.is_deal else _("Not a deal.")
 
     @property
     def sentence(self) -> str:
         if self.losses:
-            return f"Against no agreement, {_by_party('loses', self.losses)}."
+            losers = dict.fromkeys(each.country for each in self.losses)
+            return _("In some way it is worse than no agreement for {countries}.", countries=listed(losers))
         if self.gains:
-            return f"No party is noticeably worse off than with no agreement, and {_by_party('gains', self.gains)}."
-        return "No party would notice a difference from no agreement."
+            return _("No party is noticeably worse off than with no agreement.")
+        return _("No party would notice a difference from no agreement.")
+
+    def standing(self, country: str) -> str:
+        gains, loses = (any(each.country == country for each in side) for side in (self.gains, self.losses))
+        if gains and loses:
+            return _("gains and loses")
+        if gains or loses:
+            return _("gains") if gains else _("loses")
+        return _("no noticeable change")
 
 
-def _by_party(verb: str, amounts: dict[Objective, float]) -> str:
-    parts: dict[str, list[str]] = {}
-    for each, amount in amounts.items():
-        parts.setdefault(each.country, []).append(f"{each.amount(amount)} in “{each.title}”")
-    return "; ".join(f"{country} {verb} {' and '.join(changes)}" for country, changes in parts.items())
+def verdict_on(values: Values, baseline: Values, interests: Sequence[Objective]) -> Verdict:
+    gained = {each: float(each.gain(values[each.name], baseline[each.name])) for each in interests}
+    noticed = {each: gain for each, gain in gained.items() if abs(gain) >= each.noticeable * (1 - ROUNDING)}
+    return Verdict(
+        {each: gain for each, gain in noticed.items() if gain > 0},
+        {each: -gain for each, gain in noticed.items() if gain < 0},
+    )
 
 
-def verdict_on(values: pd.Series, baseline: Values, interests: Sequence[Objective]) -> Verdict:
-    steps = steps_gained(values.to_frame().T, baseline, interests)
-    # What would be a deal if it were the only interest is a noticeable gain. A loss is its mirror image.
-    gained = [each for each in interests if is_deal(steps[[each.name]]).item()]
-    lost = [each for each in interests if is_deal(-steps[[each.name]]).item()]
-    amounts = {each: abs(steps[each.name].item()) * each.noticeable for each in interests}
-    return Verdict({each: amounts[each] for each in gained}, {each: amounts[each] for each in lost})
+def change_in_words(objective: Objective, value: float, base: float) -> str:
+    terms = {"title": objective.title, "value": objective.with_unit(value), "base": objective.written(base)}
+    if value < base:
+        return _("{title}: {value}, down from {base}", **terms)
+    return _("{title}: {value}, up from {base}", **terms)

@@ -7,6 +7,7 @@ import numpy as np
 
 from nile.basin.schema import Basin
 from nile.errors import InputError
+from nile.language import later
 from nile.policies import wirings
 from nile.policies.form import Family, Form
 from nile.search.compass import compass
@@ -25,23 +26,25 @@ class PolicyForm:
 
 
 FORMS = {
-    "network": PolicyForm("A small network", wirings.network_form),
-    "rbf": PolicyForm("Radial basis functions", wirings.rbf_form),
-    RULES: PolicyForm("Written rules", None),
+    "network": PolicyForm(later("A small network"), wirings.network_form),
+    "rbf": PolicyForm(later("Radial basis functions"), wirings.rbf_form),
+    RULES: PolicyForm(later("Written rules"), None),
     "published-rbf": PolicyForm(
-        "Radial basis functions, as in Sari (2022)", lambda basin, _: wirings.published_rbf_form(basin)
+        later("Radial basis functions, as in Sari (2022)"), lambda basin, _: wirings.published_rbf_form(basin)
     ),
-    "thesis-network": PolicyForm("The network of Kontak (2024)", lambda basin, _: wirings.thesis_form(basin)),
+    "thesis-network": PolicyForm(later("The network of Kontak (2024)"), lambda basin, _: wirings.thesis_form(basin)),
     "scaled-thesis-network": PolicyForm(
-        "That network, with scaled inputs and outputs", lambda basin, _: wirings.scaled_thesis_form(basin)
+        later("That network, with scaled inputs and outputs"), lambda basin, _: wirings.scaled_thesis_form(basin)
     ),
-    CHOICES: PolicyForm("A Q-network over a few actions", lambda basin, _: wirings.choice_form(basin)),
+    CHOICES: PolicyForm(later("A Q-network over a few actions"), lambda basin, _: wirings.choice_form(basin)),
 }
 
 
 @dataclass(frozen=True)
 class Algorithm:
     title: str
+    about: str
+    """In a line, for someone who has not met it."""
     policy: str
     """Its form, unless another is chosen."""
     optimiser: Callable[[Problem], Optimiser] | None
@@ -66,14 +69,20 @@ def _mones(problem: Problem) -> Optimiser:
     return Mones(initial_sd=1) if problem.form.coupling and problem.form.family == "network" else Mones()
 
 
+_NETWORKS = later("Evolves neural networks that set each dam's release.")
+_REWARDS = later("Learns from rewards, month by month.")
 ALGORITHMS = {
-    "compass": Algorithm("Compass (recommended)", "network", compass, ("network", 12)),
-    "rules": Algorithm("Written rules", RULES, compass),
-    "mones": Algorithm("MONES", "network", _mones, ("network", 50)),
-    "emodps": Algorithm("EMODPS", "rbf", _emodps, ("rbf", 10)),
-    "mones-thesis": Algorithm("MONES, as in the thesis", "thesis-network", lambda problem: ThesisMones()),
-    "dqn-tlo": Algorithm("DQN with thresholds", CHOICES, None, ("q", 48)),
-    "dqn-linear": Algorithm("DQN with weights", CHOICES, None, ("q", 48)),
+    "compass": Algorithm("Compass", later("The recommended search."), "network", compass, ("network", 12)),
+    "rules": Algorithm(later("Written rules"), later("Clauses that people can read and sign."), RULES, compass),
+    "mones": Algorithm("MONES", _NETWORKS, "network", _mones, ("network", 50)),
+    "emodps": Algorithm(
+        "EMODPS", later("The field's usual method: it breeds release curves."), "rbf", _emodps, ("rbf", 10)
+    ),
+    "mones-thesis": Algorithm(
+        later("MONES, as in the thesis"), _NETWORKS, "thesis-network", lambda problem: ThesisMones()
+    ),
+    "dqn-tlo": Algorithm(later("DQN with thresholds"), _REWARDS, CHOICES, None, ("q", 48)),
+    "dqn-linear": Algorithm(later("DQN with weights"), _REWARDS, CHOICES, None, ("q", 48)),
 }
 DEFAULT_ALGORITHM = "compass"
 AIMABLE = ("compass", "rules")

@@ -11,7 +11,7 @@ import pandas as pd
 from nile.basin.schema import Basin
 from nile.basin.stresses import described, stress_named
 from nile.decisions.bargaining import Stakes, against_baseline, stakes_on
-from nile.decisions.defection import defection
+from nile.decisions.defection import defection, defection_title
 from nile.decisions.picks import best_for
 from nile.decisions.stress import Study, stressed
 from nile.errors import InputError
@@ -103,7 +103,7 @@ class Agenda:
     def if_one_leaves(self, policy: str) -> Minute:
         fronts = self.policies.front_of(policy), self.policies.fronts[NO_AGREEMENT]
         table = defection(fronts[0], policy, fronts[1], self.policies.scenario, self.objectives)
-        return self.minute("leaving", policy, figures=Figures.of(table.T, self.objectives))
+        return self.minute("leaving", policy, figures=Figures.of(table.T.rename(defection_title), self.objectives))
 
     def finalists(self, topic: Topic, subject: str = "") -> Minute:
         """The shortlist with its clauses, its levels and every indicator."""

@@ -40,6 +40,7 @@ def open_workshop() -> Seat | None:
     st.markdown("Nine steps lead the delegations from assumptions to a vote. Everything is saved as it happens.")
     with st.container(key="notice-setting"):
         setting.repair(view)
+        setting.show_fallbacks()
     with st.form("new-workshop", width=520), reporting_errors():
         title, scenario = st.text_input("Title", "Nile workshop", max_chars=100), setting.assumed(view)
         fronts = [front for front in library.shown_fronts(view) if runs_on(front, scenario)]

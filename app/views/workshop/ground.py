@@ -37,7 +37,7 @@ def _overlap(scene: Scene) -> None:
     policies, ground = scene.agenda.policies, scene.ground
     if ground.shown:
         st.success(f"**{ground.count.sentence}**")
-        draw_lines([], scene.lines.loc[ground.shown], scene.agenda.objectives, "acceptable", height_px=320)
+        draw_lines({}, scene.lines.loc[ground.shown], scene.agenda.objectives, "acceptable", height_px=320)
         st.caption(which_are_shown(scene))
     else:
         st.warning(f"**{ground.count.sentence}**")

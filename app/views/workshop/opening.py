@@ -63,7 +63,7 @@ def assumptions(scene: Scene) -> None:
         return
     numbers, rule = st.columns(2, gap="large")
     with numbers:
-        text_table(assumption_table(scenario).map("{:.4g}".format), "assumptions")
+        text_table(assumption_table(scenario).map("{:.6g}".format), "assumptions")
     with rule:
         st.subheader("With no agreement", anchor=False)
         baseline_standing(scene)

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from nile.charts.style import NO_AGREEMENT_PEN
 from nile.decisions.overlap import as_limits
 from nile.decisions.picks import Limits, within
 from nile.decisions.robustness import red_lines as worse_ends
@@ -57,7 +58,7 @@ def own_lines(scene: Scene, plot: bool = True) -> None:
             scene.agenda.policies.objectives[name] for name in scene.scenario.basin.objective_names if name not in own
         ]
         draw_lines(
-            [NO_AGREEMENT], table, [*(own[name] for name in names), *others], "own", limits, brushed, height_px=300
+            {NO_AGREEMENT: NO_AGREEMENT_PEN}, table, [*(own[name] for name in names), *others], "own", limits, brushed, height_px=300
         )
     st.markdown(
         f"**{len(within(table, limits)):,} of {len(table):,} policies meet your lines.** "

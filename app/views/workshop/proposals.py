@@ -8,6 +8,7 @@ import streamlit as st
 
 from nile.basin.stresses import NO_STRESS, stresses_of
 from nile.charts.series import level_chart
+from nile.charts.style import NO_AGREEMENT_PEN, POLICY_PENS
 from nile.decisions.bargaining import METHODS
 from nile.decisions.stress import possible_stresses, stressed
 from nile.fronts.evaluation import replay_policy
@@ -17,7 +18,7 @@ from nile.workshop.minutes import Minute
 
 from ... import library
 from ...widgets import acting, bound, chart_grid, plain, text_table
-from .. import deal, rules
+from .. import deal, picked, rules
 from ..frame import draw_lines
 from ..rule_form import rule_form, show_clauses
 from .ground import which_are_shown
@@ -81,14 +82,15 @@ def _closer_look(scene: Scene, policy: str, names: Sequence[str]) -> None:
     policies, objectives = scene.agenda.policies, scene.agenda.objectives
     st.subheader(plain(f"A closer look at {policy}"), anchor=False)
     interests = [each for each, weight in scene.agenda.stakes.items() if weight]
-    deal.verdict(policies.table.loc[policy], policies.table.loc[NO_AGREEMENT], interests, scene.scenario.basin)
+    effects = picked.effects(policies.table.loc[policy], policies.table.loc[NO_AGREEMENT], interests)
+    st.html(f'<div class="picked">{effects}</div>')
     pick = (lambda name: acting(lambda: scene.seat.arrange(on_show=name))()) if scene.leads else None
     draw_lines(
-        [policy, NO_AGREEMENT], scene.lines.loc[list(names)], objectives, "candidates", on_pick=pick, height_px=280
+        {policy: POLICY_PENS[0], NO_AGREEMENT: NO_AGREEMENT_PEN}, scene.lines.loc[list(names)], objectives, "candidates", on_pick=pick, height_px=280
     )
     if scene.leads:
         st.caption("Click a line to show another policy on every screen.")
-    deal.prices(policies, objectives, policy)
+    deal.prices(policies.table, objectives, policy)
     deal.if_one_leaves(policies, policies.fronts[NO_AGREEMENT], objectives, policy)
     if scene.leads:
         scene.seat.keep_minute(scene.once(("leaving", policy), partial(scene.agenda.if_one_leaves, policy)))
