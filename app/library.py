@@ -223,7 +223,9 @@ def provisionally(fronts: list[Front], scenario: Scenario) -> Iterator[Collectio
         policies = collection(fronts, replace(scenario, futures=scenario.futures.part(0, count)))
     yield policies
     with notice:
-        collection(fronts, scenario, _("Provisional values, from {futures}", futures=policies.scenario.futures_in_words))
+        collection(
+            fronts, scenario, _("Provisional values, from {futures}", futures=policies.scenario.futures_in_words)
+        )
     st.rerun()
 
 

@@ -39,7 +39,9 @@ class Shown:
     def table(self) -> pd.DataFrame:
         """The policies of the fronts that are ticked, on the axes and the parties' interests."""
         table, columns = self.policies.table, [*self.view.axes, *(each.name for each in self.interests)]
-        return table.loc[~table["front"].isin([*self.view.hidden, NO_AGREEMENT]), list(dict.fromkeys(["front", *columns]))]
+        return table.loc[
+            ~table["front"].isin([*self.view.hidden, NO_AGREEMENT]), list(dict.fromkeys(["front", *columns]))
+        ]
 
     @cached_property
     def are_deals(self) -> pd.Series:

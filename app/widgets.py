@@ -99,14 +99,22 @@ def future_choice(label: str, futures: Futures, key: str, first: int = 0) -> int
 
 
 def limit_input(
-    label: str, objective: Objective, end: float | None, name: str, change: Callable[[float | None], object], **options: Any
+    label: str,
+    objective: Objective,
+    end: float | None,
+    name: str,
+    change: Callable[[float | None], object],
+    **options: Any,
 ) -> None:
     """A limit on an indicator. A share is typed as a percentage, as it is shown."""
     scale = 100 if objective.is_share else 1
     shown = None if end is None else round(end * scale, 10)
     typing = bound(name, shown, lambda typed: change(None if typed is None else round(typed / scale, 12)))
     if objective.is_share:
-        label, options = f"{label} (%)", options | {"min_value": min(0.0, shown or 0.0), "max_value": max(100.0, shown or 0)}
+        label, options = (
+            f"{label} (%)",
+            options | {"min_value": min(0.0, shown or 0.0), "max_value": max(100.0, shown or 0)},
+        )
     st.number_input(label, value=None if shown is None else float(shown), format="%g", **options, **typing)
 
 

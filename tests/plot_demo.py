@@ -53,7 +53,10 @@ def explore():
     parallel_plot(
         table,
         AXES[: int(query.get("axes", 4))],
-        {name: (name, ink) for name, ink in zip(table["front"].unique(), ["#2878b5", "#e08a1e", "#2a9d78"], strict=False)},
+        {
+            name: (name, ink)
+            for name, ink in zip(table["front"].unique(), ["#2878b5", "#e08a1e", "#2a9d78"], strict=False)
+        },
         limits=limits,
         marked=marked,
         key="plot",

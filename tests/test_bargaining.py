@@ -142,9 +142,7 @@ def test_a_country_that_leaves_takes_only_its_own_clauses_with_it(basin):
         return rule_front("rule", Rule(clauses=(*usual, *kept)))
 
     table = defection(without(), "rule", without(*terms), scenario, objectives)
-    for title, front in {KEPT: without()}.items() | {
-        country: without(country) for country in terms
-    }.items():
+    for title, front in {KEPT: without()}.items() | {country: without(country) for country in terms}.items():
         assert list(table[title]) == pytest.approx(evaluate(front, scenario).table(names).iloc[0])
     learned = defection(load_front("mones"), "mones-3", without(*terms), scenario, objectives)
     assert learned["Ethiopia"].iloc[3] == table["Ethiopia"].iloc[3] != learned[KEPT].iloc[3]

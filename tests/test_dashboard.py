@@ -142,7 +142,9 @@ def test_the_first_screen_shows_the_deal_and_follows_a_click(chromium, server, p
         expect(page.locator(".st-key-pair thead")).to_contain_text("mones-3")
         ours, theirs = (policies.outcomes(name, ["egypt_deficit_bcm"]).values.ravel() for name in (first, "mones-3"))
         odds = f"{first} {(ours <= theirs - 0.02).mean():.0%}, mones-3 {(theirs <= ours - 0.02).mean():.0%}"
-        expect(page.get_by_role("row", name="Egypt's water shortage").get_by_role("img")).to_have_attribute("title", odds)
+        expect(page.get_by_role("row", name="Egypt's water shortage").get_by_role("img")).to_have_attribute(
+            "title", odds
+        )
 
         page.get_by_text("Drought of 1978 to 1987").click()
         dry = evaluate(policies.front_of(first), stressed(scenario, "drought-1978")).table().loc[first]
@@ -238,7 +240,7 @@ def test_cancel_upload_download_and_typed_limits(chromium, server, policies, tmp
         page.wait_for_url(lambda url: limits_in(url).get("had_low_fraction") == (None, 0.1))
         page.keyboard.press("Escape")
 
-        page.get_by_text("Upload or download").click()
+        page.get_by_text("Manage fronts and rules").click()
         (copy := tmp_path / "their copy.json").write_bytes(downloaded(page, "Download").read_bytes())
         page.locator("input[type=file]").set_input_files(copy)
         expect(page.get_by_text("their-copy (")).to_be_visible()
@@ -263,7 +265,9 @@ def test_every_page_fits_a_phone_shows_no_code_name_and_passes_axe(chromium, ser
         assert not page.locator('[aria-label*="\\\\"]').count()
         ours = {"include": [".stHtml", ".stMarkdown", ".stHeading", ".stBidiComponent"]}
         found = Axe().run(page, ours).response["violations"]
-        assert not [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
+        assert not [
+            (each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")
+        ]
 
     with open_page(chromium, server.url, PHONE, touch=True) as page:
         expect(page.locator(".lake")).to_have_count(2)

@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 import pytest
-from browser import PLOT, choose, click_line, downloaded, open_page, open_tab, plot_axes, table_rows, wait_for_pick
+from browser import PLOT, choose, click_line, downloaded, open_page, open_tab, plot_axes, table_rows
 from playwright.sync_api import expect
 
 from nile.basin.files import basin_bytes, load_basin

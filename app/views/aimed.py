@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from nile.decisions.bargaining import fairest, policy_title
+from nile.decisions.bargaining import fairest
 from nile.decisions.deals import deals_in
 from nile.decisions.picks import compromise_by_value, within
 from nile.fronts.files import free_name
 from nile.fronts.front import Front
-from nile.fronts.rules import NO_AGREEMENT
+from nile.fronts.rules import NO_AGREEMENT, policy_title
 from nile.language import _, plural
 from nile.objective import by_objective
 from nile.simulation.summary import describe
@@ -97,7 +97,9 @@ def _under_way(view: View, search: AimedSearch, run: Run) -> None:
     status, scenario = run.status(), setting.current(view)
     if not run.folder.exists() or not status.is_active:
         st.rerun()
-    st.progress(status.share, plain(_("{name} is searching. What it finds joins the plot when it ends.", name=search.name)))
+    st.progress(
+        status.share, plain(_("{name} is searching. What it finds joins the plot when it ends.", name=search.name))
+    )
     finds = _hits(view, search, pd.DataFrame(status.finds))
     if not finds.empty:
         objectives = [each for each in describe(scenario.basin) if each.name in finds]
@@ -119,7 +121,9 @@ def _outcome(shown: Shown, search: AimedSearch) -> None:
     elif search.deals:
         words = plural("It found {count} deal.", "It found {count} deals.", len(hits))
     else:
-        words = plural("It found {count} policy within the limits.", "It found {count} policies within the limits.", len(hits))
+        words = plural(
+            "It found {count} policy within the limits.", "It found {count} policies within the limits.", len(hits)
+        )
     deal_found = fairest(hits, shown.without, shown.policies.scenario.basin) if shown.without is not None else None
     best = deal_found or compromise_by_value(table if hits.empty else hits, shown.axes)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from nile.decisions.bargaining import fairest, policy_title
+from nile.decisions.bargaining import fairest
 from nile.decisions.picks import Limits, best_for, compromise_by_rank, compromise_by_value
 from nile.language import _, named
 
@@ -32,7 +32,7 @@ def pick_menu(shown: Shown, pick: Callable[[str], None]) -> None:
         for label, policy in choices.items():
             st.button(plain(label), disabled=policy is None, width="stretch", on_click=pick, args=(policy,))
         names = list(dict.fromkeys([*shown.pens, *kept.index]))
-        st.selectbox(_("By name"), names, 0, policy_title, **bound("by-name", shown.picked, pick))
+        st.selectbox(_("By name"), names, 0, shown.policies.title_of, **bound("by-name", shown.picked, pick))
 
 
 def axes_and_limits(shown: Shown, brush: Callable[[Limits], None]) -> None:
@@ -76,6 +76,8 @@ def _limits(shown: Shown, brush: Callable[[Limits], None]) -> None:
             for side, (label, end) in enumerate(zip((_("At least"), _("At most")), ends, strict=True)):
                 limit_input(label, axis, end, f"limit-{side}-{axis.name}", partial(typed, axis.name, side), width=130)
             cleared, is_unset = view.limits | {axis.name: (None, None)}, axis.name not in view.limits
-            st.button(_("Clear"), f"clear-{axis.name}", type="tertiary", disabled=is_unset, on_click=brush, args=(cleared,))
+            st.button(
+                _("Clear"), f"clear-{axis.name}", type="tertiary", disabled=is_unset, on_click=brush, args=(cleared,)
+            )
         if lowest is not None and highest is not None and lowest > highest:
             st.error(_("“At least” is above “At most”, so no policy can meet both."))

@@ -51,7 +51,12 @@ def prices(table: pd.DataFrame, objectives: Sequence[Objective], policy: str) ->
         if (step := price(table, objectives, policy, wanted)) is None:
             sentences = [_("No policy does clearly better.")]
         else:
-            gain = _("{other} is better than {policy} by {amount}.", other=step.policy, policy=policy, amount=wanted.amount(step.gain))
+            gain = _(
+                "{other} is better than {policy} by {amount}.",
+                other=step.policy,
+                policy=policy,
+                amount=wanted.amount(step.gain),
+            )
             costs = [
                 _("It costs {amount} in “{title}”.", amount=each.amount(loss), title=each.title)
                 for each, loss in step.losses.items()
@@ -63,7 +68,9 @@ def prices(table: pd.DataFrame, objectives: Sequence[Objective], policy: str) ->
 
 def if_one_leaves(policies: Collection, baseline: Front, objectives: Sequence[Objective], policy: str) -> None:
     st.subheader(_("If one country leaves"), anchor=False)
-    st.caption(_("That country runs its dams as with no agreement from the start, while the others keep to the policy."))
+    st.caption(
+        _("That country runs its dams as with no agreement from the start, while the others keep to the policy.")
+    )
     ask = partial(defection, policies.front_of(policy), policy, baseline, policies.scenario, objectives)
     table = library.once(policies, ("defection", objectives, policy, baseline.identity), ask)
     columns = {defection_title(str(country)): column for country, column in table.items()}

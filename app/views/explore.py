@@ -11,7 +11,21 @@ from .. import library, setting
 from ..shown import Shown
 from ..view import MAX_PINNED, View
 from ..widgets import bound, plain, reporting_errors
-from . import aimed, briefing, controls, deal, guide, no_agreement, pair, picked, quality, replay, robustness, sidebar, table
+from . import (
+    aimed,
+    briefing,
+    controls,
+    deal,
+    guide,
+    no_agreement,
+    pair,
+    picked,
+    quality,
+    replay,
+    robustness,
+    sidebar,
+    table,
+)
 from .frame import draw_shown, open_frame
 
 _PLOT_PX = 462
@@ -87,7 +101,9 @@ def _plot(shown: Shown) -> None:
 
     with st.container(gap="xsmall"):
         _title()
-        count = plural("{kept} of {count} policy.", "{kept} of {count} policies.", len(shown.table), kept=f"{len(kept):,}")
+        count = plural(
+            "{kept} of {count} policy.", "{kept} of {count} policies.", len(shown.table), kept=f"{len(kept):,}"
+        )
         how = _("Each line is one; higher is better. Click a line, or drag along an axis to set a limit.")
         st.caption(f"**{plain(count)}** {plain(how)}")
         with st.container(key="tools", horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -118,7 +134,7 @@ def _picked(shown: Shown) -> None:
 
     with st.container(key="picked", gap=None):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            picked.heading(policy)
+            picked.heading(shown)
             is_pinned = policy in view.pinned
             is_full = len(view.pinned) >= MAX_PINNED and not is_pinned
             st.toggle(_("Pin"), is_pinned, disabled=is_full, **bound("pin", is_pinned, pin))

@@ -9,11 +9,11 @@ import streamlit as st
 
 from nile.basin.scenario import Scenario
 from nile.charts.style import Pen
-from nile.decisions.bargaining import fairest, policy_title
+from nile.decisions.bargaining import fairest
 from nile.decisions.picks import Limits, compromise_by_value
 from nile.fronts.collection import Collection
 from nile.fronts.front import Front
-from nile.fronts.rules import NO_AGREEMENT, rule_front
+from nile.fronts.rules import NO_AGREEMENT, policy_title, rule_front
 from nile.language import _, listed
 from nile.objective import Objective
 from nile.simulation.summary import describe
@@ -72,7 +72,9 @@ def open_frame(stress: bool = True) -> Iterator[tuple[View, Collection | None]]:
 def _say_what_is_assumed(fronts: list[Front], scenario: Scenario) -> None:
     slot, notes = st.empty(), library.notes(fronts, scenario)
     if notes:
-        lines = (f"{listed(library.front_titles(dict.fromkeys(names)).values())}: {note}" for note, names in notes.items())
+        lines = (
+            f"{listed(library.front_titles(dict.fromkeys(names)).values())}: {note}" for note, names in notes.items()
+        )
         slot.info("  \n".join(map(plain, lines)))
 
 
@@ -121,8 +123,7 @@ def draw_lines(
         on_brush=on_brush,
         on_pick=on_pick,
         height_px=height_px,
-        titles={NO_AGREEMENT: policy_title(NO_AGREEMENT)},
-        **options,
+        **{"titles": {NO_AGREEMENT: policy_title(NO_AGREEMENT)}} | options,
     )
 
 
@@ -131,4 +132,5 @@ def draw_shown(shown: Shown, key: str, **options: Any) -> None:
     view, pens = shown.view, shown.pens
     references = shown.policies.table.loc[[name for name in pens if name not in shown.table.index], view.axes]
     more = {"references": references, "eligible": shown.eligible, "zoom": view.zoom}
+    more["titles"] = {name: shown.policies.title_of(name) for name in pens}
     draw_lines(pens, shown.table, shown.axes, key, view.limits, **more, **options)

@@ -45,7 +45,9 @@ def in_words(scenario: Scenario, assumed: Scenario, stress: str = NO_STRESS) -> 
     if stress != NO_STRESS:
         changes.append(_("Stress: {title}", title=stress_named(basin, stress).title))
     last_year = futures.first_year + (futures.months - 1) // 12
-    span = _("{first} to {last}, in {futures}.", first=futures.first_year, last=last_year, futures=assumed.futures_in_words)
+    span = _(
+        "{first} to {last}, in {futures}.", first=futures.first_year, last=last_year, futures=assumed.futures_in_words
+    )
     marked = "".join(f"<mark>{escape(change)}</mark> " for change in changes)
     words = escape(f"{span} {growth_in_words(scenario.basin)}")
     st.html(f'<p class="in-force"><b>{escape(_("Assumed:"))}</b> {marked}{words}</p>', width="stretch")

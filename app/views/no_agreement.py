@@ -35,7 +35,9 @@ def standing(assumed: Scenario, with_check: bool = True) -> None:
         return
     with st.container(gap="xsmall"):
         if known is None:
-            st.caption(_("Whether a policy is a deal depends on no agreement, which is not worked out for this river yet."))
+            st.caption(
+                _("Whether a policy is a deal depends on no agreement, which is not worked out for this river yet.")
+            )
         elif known.worked_out_for != key:
             warn_of_other_assumptions()
         elif with_check:
@@ -61,7 +63,9 @@ def offer_working_out(job: str, work: Callable[[Progress], object], hint: str) -
 
 def offer_check(job: str, work: Callable[[Progress], object]) -> None:
     if not jobs.shows_progress(job):
-        hint = _("For each party, searches for clauses for its own dams that serve it better than those of no agreement.")
+        hint = _(
+            "For each party, searches for clauses for its own dams that serve it better than those of no agreement."
+        )
         st.button(_("Could a party do better alone?"), help=hint, on_click=jobs.start, args=(job, _CHECKING, work))
 
 

@@ -7,7 +7,6 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from nile.decisions.bargaining import policy_title
 from nile.decisions.chances import chances
 from nile.decisions.rule_review import at_stake
 from nile.language import _
@@ -24,7 +23,7 @@ def other_choice(shown: Shown, label: str) -> str:
     names = list(dict.fromkeys([*list(shown.pens)[1:], *shown.policies.table.index]))
     other = chosen if (chosen := view.options.get("against", "")) in names else names[0]
     choosing = bound("against", other, partial(view.options.__setitem__, "against"))
-    st.selectbox(label, names, names.index(other), policy_title, width=240, **choosing)
+    st.selectbox(label, names, names.index(other), shown.policies.title_of, width=240, **choosing)
     return other
 
 
@@ -32,10 +31,12 @@ def panel(shown: Shown, pick: Callable[[str], None]) -> None:
     policies, first = shown.policies, shown.picked
     with st.container(horizontal=True):
         names = list(dict.fromkeys([*shown.pens, *policies.table.index]))
-        st.selectbox(_("This policy"), names, 0, policy_title, width=240, **bound("first-of-two", first, pick))
+        st.selectbox(
+            _("This policy"), names, 0, shown.policies.title_of, width=240, **bound("first-of-two", first, pick)
+        )
         second = other_choice(shown, _("Against"))
     odds = chances(policies, first, second, at_stake(policies.scenario.basin, shown.axes))
-    titles = {"first": policy_title(first), "second": policy_title(second)}
+    titles = {"first": shown.policies.title_of(first), "second": shown.policies.title_of(second)}
     headings = [*titles.values(), _("Better in how many futures?")]
     rows = {}
     for name, shares in odds.iterrows():
@@ -44,7 +45,9 @@ def panel(shown: Shown, pick: Callable[[str], None]) -> None:
         rows[escape(objective.label)] = [*values, _bar(shares, titles)]
     table = pd.DataFrame.from_dict(rows, orient="index", columns=[escape(heading) for heading in headings])
     text_table(table, "pair", escape=False)
-    note = _("Blue: {first} is noticeably better. Brown: {second} is. Grey: neither. Both meet the same futures.", **titles)
+    note = _(
+        "Blue: {first} is noticeably better. Brown: {second} is. Grey: neither. Both meet the same futures.", **titles
+    )
     st.caption(plain(note))
 
 

@@ -6,7 +6,6 @@ import pandas as pd
 import streamlit as st
 
 from nile.charts.lakes import lake_chart, pen_sample
-from nile.decisions.bargaining import policy_title
 from nile.decisions.character import character
 from nile.decisions.preview import Preview
 from nile.decisions.verdict import change_in_words, verdict_on
@@ -18,8 +17,9 @@ from .. import library
 from ..shown import Shown
 
 
-def heading(policy: str) -> None:
-    st.html(f'<div class="picked"><h2><bdi>{escape(policy_title(policy))}</bdi></h2></div>', width="stretch")
+def heading(shown: Shown) -> None:
+    policy = shown.picked
+    st.html(f'<div class="picked"><h2><bdi>{escape(shown.policies.title_of(policy))}</bdi></h2></div>', width="stretch")
 
 
 def card(shown: Shown) -> None:
@@ -72,10 +72,15 @@ def effects(values: pd.Series, without: pd.Series, interests: list[Objective]) -
 def _lakes(shown: Shown, previews: dict[str, Preview]) -> str:
     scenario, pens = shown.policies.scenario, shown.pens
     charts = [
-        lake_chart(dam, {pen: previews[name].levels[dam.name] for name, pen in pens.items()}, scenario.futures.first_year)
+        lake_chart(
+            dam, {pen: previews[name].levels[dam.name] for name, pen in pens.items()}, scenario.futures.first_year
+        )
         for dam in scenario.basin.largest_dams
     ]
-    key = [f"<span>{pen_sample(pen)} <bdi>{escape(policy_title(name))}</bdi></span>" for name, pen in pens.items()]
+    key = [
+        f"<span>{pen_sample(pen)} <bdi>{escape(shown.policies.title_of(name))}</bdi></span>"
+        for name, pen in pens.items()
+    ]
     if len(scenario.futures) > 1:
         key.append(f"<br>{escape(_('Lines: a dry future. Shaded: all futures, under this policy.'))}")
     return f'{"".join(charts)}<p class="key">{" ".join(key)}</p>'

@@ -21,7 +21,7 @@ from ..widgets import chart, csv_button, plain, text_table
 
 def _searched(policies: Collection) -> list[str]:
     """The fronts, without the single rules that come and go."""
-    return [name for name, front in policies.fronts.items() if front.policies != [name]]
+    return [name for name, front in policies.fronts.items() if len(front) > 1 or not front.holds_rules]
 
 
 @st.cache_resource(max_entries=8, hash_funcs={Collection: id, Objective: lambda each: each.name}, show_spinner=False)
@@ -69,7 +69,10 @@ def panel(shown: Shown) -> None:
     text_table(pd.DataFrame(written, list(titles.values())), "quality")
     lines = (
         _("These follow your limits, on a scale that all whole fronts set, ticked or not."),
-        _("Hypervolume: how much of the space of outcomes a front beats; at most {most}.", most=f"{REFERENCE ** len(shown.axes):.2f}"),
+        _(
+            "Hypervolume: how much of the space of outcomes a front beats; at most {most}.",
+            most=f"{REFERENCE ** len(shown.axes):.2f}",
+        ),
         _("ε is its largest gap to the best policies of all fronts, and IGD+ its mean gap; 0 is best."),
         _("Covers: the share of the other front's unbeaten policies that it equals or beats on every axis."),
         _("MONES and EMODPS had the same budget. Compass and the written rules had further rounds for deals."),
@@ -83,6 +86,8 @@ def panel(shown: Shown) -> None:
                 text_table(report, f"preferences-{name}")
     if curves := {name: front.curve for name, front in fronts.items() if front.curve}:
         st.subheader(_("How each search converged"), anchor=False)
-        st.caption(_("Measured on each search's own futures and scale. For DQN, an evaluation is one month of training."))
+        st.caption(
+            _("Measured on each search's own futures and scale. For DQN, an evaluation is one month of training.")
+        )
         colours = {titles[name]: colour for name, colour in library.front_colours(curves).items()}
         chart(convergence_chart({titles[name]: curve for name, curve in curves.items()}, colours), "convergence")

@@ -7,7 +7,6 @@ import streamlit as st
 
 from nile.charts import series
 from nile.charts.clauses import clause_chart
-from nile.decisions.bargaining import policy_title
 from nile.language import _, later
 from nile.objective import by_objective
 from nile.simulation.replay import Replay
@@ -40,7 +39,7 @@ def map_panel(shown: Shown) -> None:
         names = [shown.picked]
         if st.toggle(_("Side by side"), key="two-maps"):
             names.append(pair.other_choice(shown, _("Against")))
-    river_map.panel({policy_title(name): library.replay(shown.policies, name) for name in names}, future)
+    river_map.panel({shown.policies.title_of(name): library.replay(shown.policies, name) for name in names}, future)
 
 
 def panel(shown: Shown, after_unpinning: Callable[[], None]) -> None:
@@ -57,7 +56,7 @@ def panel(shown: Shown, after_unpinning: Callable[[], None]) -> None:
         subject = st.segmented_control(_("Show"), subjects, format_func=lambda name: _(_SUBJECTS[name]), **options)
         future = _future(shown)
         for name in view.pinned:
-            st.button(plain(_("Unpin {policy}", policy=policy_title(name))), on_click=unpin, args=(name,))
+            st.button(plain(_("Unpin {policy}", policy=shown.policies.title_of(name))), on_click=unpin, args=(name,))
     replay = library.replay(policies, policy)
     if subject == "clauses":
         chart(clause_chart(front.rule(policy), replay, future), "clauses")
@@ -75,16 +74,18 @@ def panel(shown: Shown, after_unpinning: Callable[[], None]) -> None:
 
 
 def _charts(shown: Shown, subject: str, future: int) -> None:
-    replays = {policy_title(name): library.replay(shown.policies, name) for name in shown.pens}
+    replays = {shown.policies.title_of(name): library.replay(shown.policies, name) for name in shown.pens}
     scenario, pens = shown.policies.scenario, list(shown.pens.values())
     basin = scenario.basin
     if len(scenario.futures) > 1:
         lines = _(
             "Lines show future {number}, one possible run of wet and dry years. The band spans the other futures of {policy}.",
             number=future + 1,
-            policy=policy_title(shown.picked),
+            policy=shown.policies.title_of(shown.picked),
         )
-        st.caption(plain(f"{lines} {_('The dates are those of future 1.') if future and scenario.futures.traces else ''}"))
+        st.caption(
+            plain(f"{lines} {_('The dates are those of future 1.') if future and scenario.futures.traces else ''}")
+        )
     if subject == "shortages":
         countries = dict.fromkeys(district.country for district in basin.districts)
         figures = [series.shortage_chart(replays, future, country, pens) for country in countries]
@@ -107,7 +108,7 @@ def _numbers(shown: Shown, future: int) -> None:
     objectives = [policies.objectives[name] for name in indicators_behind(shown.view.usual_axes)]
     columns, table = [objective.name for objective in objectives], {}
     for name in shown.view.marked:
-        title = policy_title(name)
+        title = shown.policies.title_of(name)
         in_future = policies.outcomes(name, columns).values[0, future]
         table[_("{policy}, future {number}", policy=title, number=future + 1)] = in_future
         if len(policies.scenario.futures) > 1:

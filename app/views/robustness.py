@@ -20,7 +20,9 @@ def panel(shown: Shown, on_pick: Callable[[str], None]) -> None:
     view, policies = shown.view, shown.policies
     kept = shown.kept[["front", *view.axes]]
     if not view.limits or kept.empty:
-        st.info(_("Set limits that some policies meet on the plot above. This shows how often they hold in single futures."))
+        st.info(
+            _("Set limits that some policies meet on the plot above. This shows how often they hold in single futures.")
+        )
         return
     with st.spinner(_("Simulating")):
         every = library.outcomes(policies, indicators_behind(view.axes))

@@ -69,4 +69,7 @@ def scores(shown: Shown) -> None:
         titles = library.front_titles(measured)
         rows = [(each.hypervolume, each.epsilon, each.igd_plus) for each in measured.values()]
         cells = [["–" if value is None else f"{value:.2f}" for value in row] for row in rows]
-        text_table(pd.DataFrame(cells, list(titles.values()), [f"{_('Hypervolume')}\u00a0↑", "ε\u00a0↓", "IGD+\u00a0↓"]), "scores")
+        text_table(
+            pd.DataFrame(cells, list(titles.values()), [f"{_('Hypervolume')}\u00a0↑", "ε\u00a0↓", "IGD+\u00a0↓"]),
+            "scores",
+        )

@@ -8,7 +8,7 @@ import streamlit as st
 from nile.basin.scenario import Scenario
 from nile.basin.stresses import NO_STRESS, described, stress_named, stresses_of
 from nile.charts.series import level_chart
-from nile.charts.style import GREY
+from nile.charts.style import NO_AGREEMENT_PEN
 from nile.decisions.finalists import Finalists, standings, values_under
 from nile.decisions.stress import possible_stresses, stressed
 from nile.errors import InputError
@@ -187,12 +187,11 @@ def _one_stress(view: View, finalists: Finalists, titles: dict[str, str]) -> Non
     stress_tables.by_country(standings(values.xs(view.stress), basin, view.limits), values.xs(view.stress), titles)
 
     charts = st.container()
-    future = future_choice(_("Future on the charts"), scenario.futures, "stress-future")
+    future = future_choice(_("Future on the charts"), scenario.futures, "stress-future", scenario.dry_future)
     in_order = [*(name for name in finalists if name != NO_AGREEMENT), NO_AGREEMENT]
     replays = {titles[name]: _replay(finalists[name], name, scenario) for name in in_order}
-    figures = [level_chart(replays, future, dam) for dam in basin.largest_dams]
-    for figure in figures:
-        figure.update_traces({"line": {"color": GREY, "dash": "dot"}}, selector={"name": titles[NO_AGREEMENT]})
+    pens = [view.pens.get(name, NO_AGREEMENT_PEN) for name in in_order]
+    figures = [level_chart(replays, future, dam, pens) for dam in basin.largest_dams]
     with charts:
         chart_grid(figures, "stressed")
         if len(scenario.futures) > 1:

@@ -136,7 +136,12 @@ def offer_first_front(view: View) -> None:
     with st.container(border=True, key="first-front"):
         if under_way:
             st.markdown(
-                plain(_("Training {name}. Its progress is in the sidebar. Its policies will appear here.", name=under_way[0]))
+                plain(
+                    _(
+                        "Training {name}. Its progress is in the sidebar. Its policies will appear here.",
+                        name=under_way[0],
+                    )
+                )
             )
             return
         st.markdown(_("There are no policies for the dams of this river yet."))
@@ -182,5 +187,9 @@ def _stopped_run(run: Run, status: Status) -> None:
             return
         with st.popover(_("Dismiss"), key=f"asking-{run.name}"):
             st.markdown(plain(_("{name} has found policies that are not saved.", name=run.name)))
-            st.button(_("Save them as a front"), key=f"conclude-{run.name}", type="primary", on_click=acting(run.conclude))
-            st.button(_("Delete them"), key=f"delete-{run.name}", on_click=acting(partial(run.discard, even_unsaved=True)))
+            st.button(
+                _("Save them as a front"), key=f"conclude-{run.name}", type="primary", on_click=acting(run.conclude)
+            )
+            st.button(
+                _("Delete them"), key=f"delete-{run.name}", on_click=acting(partial(run.discard, even_unsaved=True))
+            )

@@ -96,7 +96,9 @@ def convergence_chart(
         for name, curve in curves.items()
     ]
     xaxis = {"type": "log", "dtick": 1} if len(curves) > 1 else {}
-    return figure(traces, x=_("Evaluations"), y=_("Hypervolume"), height=height, showlegend=len(curves) > 1, xaxis=xaxis)
+    return figure(
+        traces, x=_("Evaluations"), y=_("Hypervolume"), height=height, showlegend=len(curves) > 1, xaxis=xaxis
+    )
 
 
 def season_chart(name: str, record_m3s: Floats, basin_m3s: Floats) -> go.Figure:

@@ -9,8 +9,7 @@ from nile.basin.schema import Basin
 from nile.decisions.deals import ROUNDING, Values, is_deal, near_miss, steps_gained
 from nile.decisions.picks import costs_of, scaled_costs
 from nile.errors import InputError
-from nile.fronts.rules import NO_AGREEMENT
-from nile.language import _
+from nile.fronts.rules import NO_AGREEMENT, policy_title
 from nile.objective import Objective, by_objective
 from nile.search.pareto import non_dominated
 from nile.simulation.summary import describe
@@ -123,11 +122,6 @@ def price(table: pd.DataFrame, objectives: Sequence[Objective], policy: str, wan
     change = {each: float(costs[each.name][cheapest] - costs[each.name][policy]) for each in objectives}
     gain = -change.pop(wanted)
     return Price(cheapest, gain, change)
-
-
-def policy_title(policy: str) -> str:
-    """What people see."""
-    return _("No agreement") if policy == NO_AGREEMENT else policy
 
 
 def against_baseline(table: pd.DataFrame, policies: Sequence[str], objectives: Sequence[Objective]) -> pd.DataFrame:

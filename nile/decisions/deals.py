@@ -71,7 +71,12 @@ class NearMiss:
                 policy=self.policy,
             )
         blocks = (
-            _("{country} loses {amount} in “{title}”.", country=each.country, amount=each.amount(loss), title=each.title)
+            _(
+                "{country} loses {amount} in “{title}”.",
+                country=each.country,
+                amount=each.amount(loss),
+                title=each.title,
+            )
             for each, loss in self.losses.items()
         )
         return " ".join([_("There is no deal. The nearest is {policy}.", policy=self.policy), *blocks])

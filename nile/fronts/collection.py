@@ -11,6 +11,7 @@ import pandas as pd
 from nile.basin.scenario import Scenario
 from nile.fronts.evaluation import evaluate, replay_policy, simulator_for
 from nile.fronts.front import Front
+from nile.fronts.rules import policy_title
 from nile.objective import Objective
 from nile.simulation.replay import Replay
 from nile.simulation.rollout import Outcomes
@@ -52,7 +53,7 @@ class Collection:
         """What people see. A rule saved as cairo-1 is the policy cairo-1-0, in case a front cairo has a cairo-1."""
         name = policy.removesuffix("-0")
         is_lone_rule = name in self.fronts and self.fronts[name].holds_rules and len(self.fronts[name]) == 1
-        return name if is_lone_rule and name not in self.table.index else policy
+        return name if is_lone_rule and name not in self.table.index else policy_title(policy)
 
     def replay(self, policy: str) -> Replay:
         return replay_policy(self.front_of(policy), policy, self.scenario)

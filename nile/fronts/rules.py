@@ -8,10 +8,16 @@ import tomli_w
 from nile.documents import check_version, parse_toml
 from nile.files import home, read_bytes, shipped
 from nile.fronts.front import Front
+from nile.language import _
 from nile.rules.rule import FORMAT_VERSION, Rule
 
 LIMIT_MB = 1
 NO_AGREEMENT = "no-agreement"
+
+
+def policy_title(policy: str) -> str:
+    """What people see."""
+    return _("No agreement") if policy == NO_AGREEMENT else policy
 
 
 def preset_rules() -> dict[str, Path]:

@@ -58,7 +58,13 @@ def own_lines(scene: Scene, plot: bool = True) -> None:
             scene.agenda.policies.objectives[name] for name in scene.scenario.basin.objective_names if name not in own
         ]
         draw_lines(
-            {NO_AGREEMENT: NO_AGREEMENT_PEN}, table, [*(own[name] for name in names), *others], "own", limits, brushed, height_px=300
+            {NO_AGREEMENT: NO_AGREEMENT_PEN},
+            table,
+            [*(own[name] for name in names), *others],
+            "own",
+            limits,
+            brushed,
+            height_px=300,
         )
     st.markdown(
         f"**{len(within(table, limits)):,} of {len(table):,} policies meet your lines.** "

@@ -86,7 +86,12 @@ def _closer_look(scene: Scene, policy: str, names: Sequence[str]) -> None:
     st.html(f'<div class="picked">{effects}</div>')
     pick = (lambda name: acting(lambda: scene.seat.arrange(on_show=name))()) if scene.leads else None
     draw_lines(
-        {policy: POLICY_PENS[0], NO_AGREEMENT: NO_AGREEMENT_PEN}, scene.lines.loc[list(names)], objectives, "candidates", on_pick=pick, height_px=280
+        {policy: POLICY_PENS[0], NO_AGREEMENT: NO_AGREEMENT_PEN},
+        scene.lines.loc[list(names)],
+        objectives,
+        "candidates",
+        on_pick=pick,
+        height_px=280,
     )
     if scene.leads:
         st.caption("Click a line to show another policy on every screen.")
