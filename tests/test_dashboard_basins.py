@@ -58,13 +58,14 @@ def test_the_practice_river_is_chosen_trained_replayed_and_stressed(chromium, se
         expect(page.get_by_text("Salt Pan")).to_be_visible()
 
         page.get_by_role("link", name="Stress tests").click()
+        page.get_by_role("radio", name="One stress").click()
         page.get_by_role("radio", name="Three dry years").click()
         page.wait_for_url(re.compile("stress=three-dry-years"))
         page.reload()
         expected = evaluate(load_front("compass1"), stressed(scenario, "three-dry-years"), objectives).table()
-        shown = [float(row[-1]) for row in table_rows(page, "effects")[::2]]
+        shown = [float(row[-1].split()[0]) for row in table_rows(page, "effects")[::2]]
         assert shown == pytest.approx(expected.loc[picked].tolist(), abs=0.0051)
-        page.get_by_role("tab", name="Where it breaks").click()
+        page.get_by_role("radio", name="Where it breaks").click()
         expect(page.get_by_text("sampled futures, placed by")).to_be_visible()
         assert not re.search("Egypt|Sudan|Ethiopia|GERD", page.locator("body").inner_text())
         assert not page.traffic.errors

@@ -24,7 +24,9 @@ def test_the_researchers_page_shows_fronts_beside_the_true_one_and_trains(chromi
         for problem, front in (("Mountain car", "car-compass"), ("Water reservoir", "reservoir-compass")):
             choose(page, "Problem", problem)
             expect(page.locator(".st-key-research")).to_contain_text(front)
-            expect(page.get_by_text("Observation 1")).to_be_visible()
+        page.wait_for_url(re.compile("problem=water-reservoir"))
+        page.reload()
+        expect(page.get_by_text("Water stored")).to_be_visible()
         assert not page.traffic.errors
 
 

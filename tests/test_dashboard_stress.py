@@ -36,6 +36,7 @@ def test_an_assumption_a_record_and_a_drought_give_the_librarys_numbers(chromium
         expect(page.get_by_role("button", name="Stop using")).to_be_visible()
 
         page.get_by_role("link", name="Stress tests").click()
+        page.get_by_role("radio", name="One stress").click()
         page.get_by_role("radio", name="Drought now").click()
         page.wait_for_url(re.compile("stress=drought-now"))
         page.reload()
@@ -44,7 +45,7 @@ def test_an_assumption_a_record_and_a_drought_give_the_librarys_numbers(chromium
         assumed = assume(basin, {"egypt_growth_percent": 2})
         scenario = stressed(Scenario.of(assumed, load_inflows(path, assumed)), "drought-now")
         expected = evaluate(load_front("mones"), scenario).table(list(basin.objective_names))
-        shown = [float(row[-1]) for row in table_rows(page, "effects")[::2]]
+        shown = [float(row[-1].split()[0]) for row in table_rows(page, "effects")[::2]]
         assert shown == pytest.approx(expected.loc["mones-5"], abs=0.0051)
         levels = page.locator(".js-plotly-plot").first.evaluate("chart => Array.from(chart._fullData[0].y)")
         assert levels == pytest.approx(replay_policy(load_front("mones"), 5, scenario).series["GERD_level_m"][0])
@@ -60,7 +61,7 @@ def test_an_assumption_a_record_and_a_drought_give_the_librarys_numbers(chromium
         assert not page.traffic.errors
 
 
-def test_robustness_breaking_points_and_an_aimed_search(chromium, server, basin):
+def test_robustness_and_an_aimed_search(chromium, server, basin):
     table = evaluate(load_front("mones"), Scenario.of(basin)).table()
     limits = {
         "egypt_deficit_bcm": (None, round(table["egypt_deficit_bcm"].quantile(0.8) + 0.01, 2)),
@@ -82,17 +83,63 @@ def test_robustness_breaking_points_and_an_aimed_search(chromium, server, basin)
         found = load_front("aimed1").table()
         assert len(within(found, limits)) > len(found) / 2
 
-        page.get_by_role("link", name="Stress tests").click()
-        page.get_by_role("radio", name="Your own drought").click()
+
+def test_finalists_stand_beside_no_agreement_and_the_page_remembers(chromium, server, basin):
+    def values(front, stress):
+        return evaluate(load_front(front), stressed(Scenario.of(basin), stress)).table()
+
+    def click(role, name):
+        page.wait_for_selector("[data-test-script-state=notRunning]")
+        page.get_by_role(role, name=name).click()
+
+    alone = {stress: values("no-agreement", stress).iloc[0] for stress in ("none", "drier-climate")}
+    limit = round(sum(row["egypt_deficit_bcm"] for row in alone.values()) / 2, 2)
+    query = f"pick=washington-2020-0&rule=washington-2020&limit.egypt_deficit_bcm=~{limit}"
+    with open_page(chromium, f"{server.url}/stress?{query}") as page:
+        signs = {row[0]: row[1:] for row in table_rows(page, "all-stresses")}
+        assert (signs["No stress"][:3], signs["Drier climate"][:3]) == (["–", "–", "✓"], ["–", "–", "✕"])
+        expect(page.get_by_text("For Ethiopia and Sudan you have set none")).to_be_visible()
+        page.get_by_role("combobox", name="Finalists").fill("mones-105")
+        page.get_by_role("option", name="mones-105", exact=True).click()
+        page.wait_for_url(re.compile("pin=mones-105"))
+        page.keyboard.press("Escape")
+        expect(page.locator(".st-key-all-stresses")).to_contain_text("mones-105")
+        expect(page.locator(".st-key-all-stresses")).to_be_in_viewport(ratio=1)
+
+        click("radio", "One stress")
+        click("radio", "Drier climate")
+        table = page.locator(".st-key-by-country")
+        expect(table).to_contain_text(f"{alone['drier-climate']['egypt_deficit_bcm']:.2f}")
+        expect(table.locator("thead th")).to_contain_text(["No agreement", "washington-2020", "mones-105"])
+        expect(table).to_be_in_viewport(ratio=1)
+        shortage_bcm = values("mones", "drier-climate").at["mones-105", "egypt_deficit_bcm"]
+        verdicts, figures = table_rows(page, "by-country")[-2:]
+        assert (verdicts[0], verdicts[-1]) == ("Egypt", "✓ Hold" if shortage_bcm <= limit else "✕ Broken")
+        assert figures[-1] == f"{shortage_bcm:.2f}"
+
+        click("radio", "Your own drought")
         page.get_by_role("slider", name="Lasts").press("ArrowRight")
         page.wait_for_url(re.compile("stress=2%3A6"))
-        page.get_by_role("tab", name="Where it breaks").click()
-        scenario, front = stressed(Scenario.of(basin), "2:6:0.6"), load_front("mones")
-        shortage_bcm = round(Study(front, ["mones-5"]).sampled(scenario, 200)["egypt_deficit_bcm"].median(), 2)
-        for label, limit in (("hydropower", 0), ("water shortage", shortage_bcm)):
-            page.get_by_label(label).fill(str(limit))
-            page.keyboard.press("Enter")
-        study = Study(front, ["mones-5"], limits={"egypt_deficit_bcm": (None, shortage_bcm)})
-        sentence = where_it_breaks(study.sampled(scenario, 2000), uncertainties(scenario))["mones-5"].sentence
-        assert sentence.startswith("It fails mostly when")
-        expect(page.get_by_text(sentence)).to_be_visible()
+        click("radio", "Floods")
+        page.wait_for_url(re.compile("stress=floods"))
+        click("radio", "Your own drought")
+        page.wait_for_url(re.compile("stress=2%3A6"))
+
+        click("radio", "Where it breaks")
+        page.locator(".stCheckbox", has_text="Egypt's water shortage").locator("label").click()
+        expect(page.get_by_text("Tick at least one limit")).to_be_visible()
+        page.locator(".stCheckbox", has_text="Ethiopia's hydropower").locator("label").click()
+        page.get_by_role("spinbutton", name="hydropower").fill("12.5")
+        page.keyboard.press("Enter")
+        page.wait_for_url(re.compile("twh=12.5"))
+        click("radio", "One stress")
+        expect(table).to_be_visible()
+        page.reload()
+        click("radio", "Where it breaks")
+        scenario, front = stressed(Scenario.of(basin), "2:6:0.6"), load_front("washington-2020")
+        sampled = Study(front, front.policies, limits={"ethiopia_energy_twh": (12.5, None)}).sampled(scenario, 2000)
+        (found,) = where_it_breaks(sampled, uncertainties(scenario)).values()
+        assert found.sentence.startswith("It fails mostly when")
+        expect(page.get_by_text(found.sentence)).to_be_visible()
+        expect(page.get_by_test_id("stMetricValue").nth(1)).to_have_text(f"{found.failure_share:.0%}")
+        assert not page.traffic.errors

@@ -75,13 +75,13 @@ def test_the_sidebar_hands_out_the_chosen_front(chromium, server):
     # A list closes if the page scrolls beneath it, as it does when a click must first bring its field into view.
     with open_page(chromium, server.url, {"width": 1280, "height": 1200}) as page:
         expect(page.locator(".js-plotly-plot").first).to_be_visible()
-        page.get_by_text("Upload or download").click()
+        page.get_by_text("Manage fronts and rules").click()
         page.wait_for_function("!document.getAnimations().length")
         for name in shipped_fronts():
             link = page.get_by_role("link", name="Download", exact=True)
-            page.get_by_role("combobox", name="Front to download").click()
+            page.get_by_role("combobox", name="Front or rule").click()
             page.get_by_role("option", name=name, exact=True).click()
-            expect(page.locator(f".st-key-download-Download-{name}-json")).to_be_visible()
+            expect(page.locator(f".st-key-download-{name}-json")).to_be_visible()
             with page.expect_download() as download:
                 link.click()
             assert download.value.suggested_filename == f"{name}.json"

@@ -23,7 +23,7 @@ from nile.simulation.summary import TAIL, describe, indicators_behind
 
 from .. import library, setting
 from ..view import View
-from ..widgets import bound, chart, csv_button, plain
+from ..widgets import bound, chart, csv_button, limit_input, plain
 from .stress_tables import label_of
 
 _SAMPLED_MONTHS = 2000 * 240
@@ -68,9 +68,9 @@ def _success(view: View, policies: Collection) -> Limits:
         "They start at your limits on the Explore page. Without any, they start at the worse end of the basin file's "
         "scale, or else at what the median policy reaches in its worst futures."
     )
-    st.markdown(f"**{_('A future fails if it breaks a ticked limit.')}**", help=hint)
-    limits = {}
-    for each in describe(basin, indicators_behind([*view.axes, *given])):
+    st.markdown(f"**{_('Limits for a single future')}**", help=hint)
+    limits, objectives = {}, describe(basin, indicators_behind([*view.axes, *given]))
+    for each in sorted(objectives, key=lambda each: basin.countries.index(each.country)):
         own = given.get(each.name, given.get(each.name + TAIL))
         end = _limit(view, each, usual_limit(policies, each) if own is None else own, own is not None or not given)
         if end is not None:
@@ -82,18 +82,17 @@ def _limit(view: View, objective: Objective, start: float, counts_at_first: bool
     def ticked(counts: bool) -> None:
         view.options[_COUNTS + name] = "yes" if counts else "no"
 
-    def typed(end: float) -> None:
+    def typed(end: float | None) -> None:
         view.options[_LIMIT + name] = repr(end)
 
     name, title = objective.name, label_of(objective)
     counts = view.options.get(_COUNTS + name, "yes" if counts_at_first else "no") == "yes"
     end = _number(view.options.get(_LIMIT + name, ""), float(start))
     label = _("{title}, at most", title=title) if objective.lower_is_better else _("{title}, at least", title=title)
-    st.checkbox(plain(label), counts, **bound(_COUNTS + name, counts, ticked))
+    st.checkbox(plain(f"{label} (%)" if objective.is_share else label), counts, **bound(_COUNTS + name, counts, ticked))
     if not counts:
         return None
-    options = {"label_visibility": "collapsed", "step": objective.noticeable, **bound(_LIMIT + name, end, typed)}
-    st.number_input(plain(label), value=end, format="%g", **options)
+    limit_input(plain(label), objective, end, _LIMIT + name, typed, label_visibility="collapsed")
     return end
 
 

@@ -15,7 +15,7 @@ from nile.errors import InputError
 from nile.fronts.collection import Collection
 from nile.fronts.evaluation import replay_policy
 from nile.fronts.front import Front
-from nile.fronts.rules import NO_AGREEMENT, rule_front
+from nile.fronts.rules import NO_AGREEMENT, policy_title, rule_front
 from nile.language import _, later, named
 from nile.simulation.replay import Replay
 from nile.simulation.summary import TAIL, describe, indicators_behind
@@ -31,7 +31,7 @@ _TABS = {"all": later("All stresses"), "one": later("One stress"), "breaks": lat
 
 
 def page() -> None:
-    heading, choice = st.columns([2, 3], vertical_alignment="bottom")
+    heading, choice = st.columns([2, 3], vertical_alignment="center")
     heading.title(_("What if the future is worse?"), anchor=False)
     with frame(stress=False) as (view, policies):
         with choice:
@@ -42,16 +42,16 @@ def page() -> None:
         finalists = {NO_AGREEMENT: rule_front(NO_AGREEMENT, baseline)} | {
             name: policies.front_of(name) for name in marked
         }
-        titles = {NO_AGREEMENT: _("No agreement")} | {name: policies.title_of(name) for name in marked}
+        titles = {NO_AGREEMENT: policy_title(NO_AGREEMENT)} | {name: policies.title_of(name) for name in marked}
         tab = _choose_tab(view)
         with st.container(key=f"stress-{tab}", gap="xsmall"), reporting_errors():
             if tab == "all":
                 _all_stresses(view, finalists, titles)
             elif tab == "one":
-                _choose_stress(view)
+                _choose_stress(view, tab)
                 _one_stress(view, finalists, titles)
             else:
-                _choose_stress(view)
+                _choose_stress(view, tab)
                 breaking.panel(view, policies, finalists, titles)
         no_agreement.standing(setting.assumed(view), with_check=False)
 
@@ -76,9 +76,8 @@ def _choose_finalists(view: View, policies: Collection) -> None:
 
 
 def _choose_tab(view: View) -> str:
-    if view.options.get("stress-tab") not in _TABS:
-        view.options["stress-tab"] = "all" if view.stress == NO_STRESS else "one"
-    tab = view.options["stress-tab"]
+    if (tab := view.options.get("stress-tab", "")) not in _TABS:
+        tab = "all" if view.stress == NO_STRESS else "one"
     st.segmented_control(
         _("View"),
         list(_TABS),
@@ -93,16 +92,20 @@ def _choose_tab(view: View) -> str:
 
 def _own_drought(view: View) -> str:
     """The last that was shaped, unless it does not fit this horizon."""
-    scenario, usual = setting.assumed(view), "2:5:0.6" if setting.assumed(view).futures.months > 24 else "0:1:0.6"
+    scenario = setting.assumed(view)
+    usual = "2:5:0.6" if scenario.futures.months > 24 else "0:1:0.6"
     try:
-        stressed(scenario, shape := view.options.get("drought", usual), 1 if scenario.is_generated else None)
+        stressed(scenario, shape := view.options.get("drought", usual))
     except InputError:
         return usual
     return shape
 
 
-def _choose_stress(view: View) -> None:
+def _choose_stress(view: View, tab: str) -> None:
     def chosen(name: str) -> None:
+        view.options["stress-tab"] = tab
+        if view.stress not in known:
+            view.options["drought"] = view.stress
         view.stress = _own_drought(view) if name == _OWN else name
 
     scenario = setting.assumed(view)
@@ -113,10 +116,10 @@ def _choose_stress(view: View) -> None:
     choosing = {"default": name, "label_visibility": "collapsed", **bound("stress", name, chosen)}
     st.pills(_("Stress"), list(titles), format_func=titles.__getitem__, required=True, wrap=True, **choosing)
     if name == _OWN:
-        view.options["drought"] = view.stress
         _shape_drought(view)
-    elif name != NO_STRESS:
-        st.caption(plain(_("{stress}. It applies on the other pages too.", stress=_description(scenario, name))))
+    if name != NO_STRESS:
+        description = _description(scenario, view.stress)
+        st.caption(plain(_("{stress}. It applies on the other pages too.", stress=description)))
 
 
 def _description(scenario: Scenario, stress: str) -> str:
@@ -129,7 +132,7 @@ def _shape_drought(view: View) -> None:
 
     def shaped(part: int, value: int) -> None:
         shape[part] = value
-        view.stress = f"{shape[0]}:{shape[1]}:{shape[2] / 100}"
+        view.stress = view.options["drought"] = f"{shape[0]}:{shape[1]}:{shape[2] / 100}"
 
     sliders = (
         (_("Starts after (years)"), 0, years - 1),
@@ -141,8 +144,6 @@ def _shape_drought(view: View) -> None:
         column.slider(
             label, lowest, max(highest, value), value, **bound(f"drought-{part}", value, partial(shaped, part))
         )
-    description = _description(setting.assumed(view), view.stress)
-    st.caption(plain(_("{stress}. It applies on the other pages too.", stress=description)))
 
 
 @st.cache_resource(max_entries=40, hash_funcs=library.KEYS, show_spinner=False)
@@ -190,6 +191,7 @@ def _one_stress(view: View, finalists: Finalists, titles: dict[str, str]) -> Non
     future = future_choice(_("Future on the charts"), scenario.futures, "stress-future", scenario.dry_future)
     in_order = [*(name for name in finalists if name != NO_AGREEMENT), NO_AGREEMENT]
     replays = {titles[name]: _replay(finalists[name], name, scenario) for name in in_order}
+    pens = [view.pens.get(name, NO_AGREEMENT_PEN) for name in in_order]
     pens = [view.pens.get(name, NO_AGREEMENT_PEN) for name in in_order]
     figures = [level_chart(replays, future, dam, pens) for dam in basin.largest_dams]
     with charts:

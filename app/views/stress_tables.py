@@ -26,23 +26,26 @@ _STYLE = """<style>
 .verdicts tbody small { margin-inline-start: 0.4rem; }
 .verdicts .figures :is(th, td) { border: 0; padding-block: 0 0.15rem; font-size: 0.85rem; font-weight: normal; }
 .verdicts .figures strong { color: #9a3412; }
-.verdicts .in-force { background: #f3f4f6; }
-.verdicts .sign {
-  display: inline-block; padding: 0.1rem 0.55rem; margin: 1px; border-radius: 1rem; white-space: nowrap;
-  font-size: 0.9rem; font-weight: 600;
-}
-.verdicts .holds { background: #d9f0e6; color: #065f46; }
-.verdicts .broken { background: #b4430a; color: white; }
-.verdicts.crowded .sign { padding-inline: 0.4rem; font-size: 0.8rem; }
+.verdicts .badge { padding: 0.1rem 0.6rem; border-radius: 1rem; white-space: nowrap; font-size: 0.9rem; }
+.verdicts :is(.badge, .tile) { font-weight: 600; }
+.verdicts thead th.country { padding: 0.1rem; font-size: 0.72rem; font-weight: normal; text-align: center; }
+.verdicts .tile { min-width: 2.6rem; border: 2px solid white; }
+.verdicts .tile.first { border-inline-start-width: 12px; }
+.verdicts .holds { background: #d3ede1; color: #065f46; }
+.verdicts .broken { background: #b8501a; color: white; }
+.verdicts .neither { background: #f3f4f6; color: #4b5563; }
 @media (max-width: 640px) {
-  .verdicts, .verdicts .sign, .verdicts .figures :is(th, td) { font-size: 0.8rem; }
+  .verdicts, .verdicts .badge, .verdicts .figures :is(th, td) { font-size: 0.8rem; }
   .verdicts :is(th, td) { padding-inline: 0.15rem; }
-  .verdicts tbody th { min-width: 6.5rem; position: sticky; inset-inline-start: 0; background: white; }
+  .verdicts :is(tbody th, thead tr:first-child th:first-child) {
+    min-width: 6.5rem; position: sticky; inset-inline-start: 0; background: white;
+  }
   .verdicts tbody small { display: block; margin: 0; }
+  .verdicts .badge { padding-inline: 0.3rem; }
   .verdicts tbody small.aside { display: none; }
 }
 </style>"""
-_ROOMY_COLUMNS = 3
+_ROOMY_COLUMNS = 1
 
 
 @dataclass(frozen=True)
@@ -58,33 +61,42 @@ def label_of(objective: Objective) -> str:
 
 
 def overview(rows: Sequence[StressRow], titles: dict[str, str]) -> None:
-    """A row for each stress and a column for each finalist, which names the countries whose limits it breaks."""
+    """A row for each stress, and under each finalist a column for each country."""
+    countries = [escape(named(each.country)) for each in rows[0].standings]
     has_limits = any(each.has_own_limits for each in rows[0].standings)
     # Without limits no agreement is what the others are measured by, so it has no verdict.
     policies = [policy for policy in titles if has_limits or policy != NO_AGREEMENT]
-    headings, lines = [], []
+    question = _("Whose limits hold?") if has_limits else _("Is each country as well off as with no agreement?")
+    head = f'<tr><th scope="col" rowspan="2">{escape(question)}</th>'
     for policy in policies:
         passed = sum(not losers(row.standings, policy) for row in rows)
-        score = _("passes {passed} of {count}", passed=passed, count=len(rows))
-        headings.append(f"{escape(titles[policy])}<small>{escape(score)}</small>")
+        score = escape(_("passes {passed} of {count}", passed=passed, count=len(rows)))
+        head += f'<th scope="colgroup" colspan="{len(countries)}">{escape(titles[policy])}<small>{score}</small></th>'
+    head += "</tr><tr>" + "".join(f'<th scope="col" class="country">{name}</th>' for name in countries) * len(policies)
+    lines = []
     for row in rows:
-        cells = [
-            "".join(_sign(False, named(country)) for country in losers(row.standings, policy))
-            or _sign(True, _("All hold") if has_limits else _("None worse"))
-            for policy in policies
-        ]
-        aside = f'<small class="aside">{escape(row.description)}</small>' if len(policies) <= _ROOMY_COLUMNS else ""
-        lines.append(_row(escape(row.title) + aside, cells, "in-force" if row.is_in_force else ""))
-    question = _("Whose limits break?") if has_limits else _("Who is worse off than with no agreement?")
-    _table(question, headings, lines, "all-stresses")
+        heading = escape(row.title)
+        if row.is_in_force:
+            heading += f"<small>{escape(_('in force'))}</small>"
+        elif len(policies) <= _ROOMY_COLUMNS:
+            heading += f'<small class="aside">{escape(row.description)}</small>'
+        tiles = "".join(_tile(each, policy, each is row.standings[0]) for policy in policies for each in row.standings)
+        lines.append(f'<tr><th scope="row">{heading}</th>{tiles}</tr>')
+    _table(question, head + "</tr>", lines, "all-stresses")
     _say_which_limits(rows[0].standings)
+
+
+def _tile(standing: Standing, policy: str, is_first: bool) -> str:
+    kind, sign, words = _verdict(standing, policy)
+    mark = f'<span role="img" aria-label="{escape(words)}" title="{escape(words)}">{sign}</span>'
+    return f'<td class="tile {kind}{" first" if is_first else ""}">{mark}</td>'
 
 
 def by_country(standings: Sequence[Standing], values: pd.DataFrame, titles: dict[str, str]) -> None:
     """Under one stress: each country's verdict on each finalist, with the figures behind it."""
     lines = []
     for standing in standings:
-        lines.append(_row(escape(named(standing.country)), [_verdict(standing, policy) for policy in titles]))
+        lines.append(_row(escape(named(standing.country)), [_badge(standing, policy) for policy in titles]))
         for each, end in standing.limits.items():
             heading = escape(label_of(each))
             if standing.has_own_limits:
@@ -93,21 +105,29 @@ def by_country(standings: Sequence[Standing], values: pd.DataFrame, titles: dict
             cells = [f"<strong>{text}</strong>" if each in standing.broken[p] else text for p, text in figures.items()]
             lines.append(_row(heading, cells, "figures"))
     has_limits = any(each.has_own_limits for each in standings)
-    question = _("Whose limits hold?") if has_limits else _("Who is worse off than with no agreement?")
-    _table(question, [escape(title) for title in titles.values()], lines, "by-country")
+    question = _("Whose limits hold?") if has_limits else _("Is each country as well off as with no agreement?")
+    head = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in (question, *titles.values()))
+    _table(question, f"<tr>{head}</tr>", lines, "by-country")
     _say_which_limits(standings)
 
 
 def _limit(objective: Objective, end: float) -> str:
-    limit = f"{end:,g}"
+    limit = f"{100 * end:g}%" if objective.is_share else f"{end:,g}"
     return _("at most {limit}", limit=limit) if objective.lower_is_better else _("at least {limit}", limit=limit)
 
 
-def _verdict(standing: Standing, policy: str) -> str:
-    holds = not standing.broken[policy]
+def _verdict(standing: Standing, policy: str) -> tuple[str, str, str]:
+    """Its class in the style sheet, its sign and its words."""
+    if standing.broken[policy]:
+        return "broken", "✕", _("Broken") if standing.has_own_limits else _("Worse")
     if standing.has_own_limits:
-        return _sign(holds, _("Hold") if holds else _("Broken"))
-    return "" if policy == NO_AGREEMENT else _sign(holds, _("No worse") if holds else _("Worse"))
+        return "holds", "✓", _("Hold")
+    return ("neither", "–", _("No limit")) if policy == NO_AGREEMENT else ("holds", "✓", _("No worse"))
+
+
+def _badge(standing: Standing, policy: str) -> str:
+    kind, sign, words = _verdict(standing, policy)
+    return "" if kind == "neither" else f'<span class="badge {kind}">{sign} {escape(words)}</span>'
 
 
 def _say_which_limits(standings: Sequence[Standing]) -> None:
@@ -118,7 +138,7 @@ def _say_which_limits(standings: Sequence[Standing]) -> None:
             _("So a country's limit is to be not noticeably worse off than with no agreement under the same stress."),
         ]
     else:
-        sentences = [_("The limits are yours, from the Explore page, and are judged as on its plot.")]
+        sentences = [_("The limits are yours, from the Explore page.")]
         if without:
             sentences.append(
                 _(
@@ -127,23 +147,18 @@ def _say_which_limits(standings: Sequence[Standing]) -> None:
                     countries=listed(without),
                 )
             )
+    sentences.append(_("Figures are means over the futures, so a single future can be worse."))
     st.caption(plain(" ".join(sentences)))
-
-
-def _sign(holds: bool, words: str) -> str:
-    return f'<span class="sign {"holds" if holds else "broken"}">{"✓" if holds else "✕"} {escape(words)}</span>'
 
 
 def _row(heading: str, cells: Iterable[str], kind: str = "") -> str:
     return f'<tr class="{kind}"><th scope="row">{heading}</th>{"".join(f"<td>{cell}</td>" for cell in cells)}</tr>'
 
 
-def _table(question: str, headings: Sequence[str], rows: Sequence[str], key: str) -> None:
-    head = "".join(f'<th scope="col">{heading}</th>' for heading in (escape(question), *headings))
-    kind = "verdicts crowded" if len(headings) > _ROOMY_COLUMNS else "verdicts"
+def _table(question: str, head: str, rows: Sequence[str], key: str) -> None:
     st.html(_STYLE)
     with st.container(key=key):
         st.html(  # on a phone it scrolls sideways, which a keyboard can do only with the focus
-            f'<div class="{kind}" role="region" tabindex="0" aria-label="{escape(question)}">'
-            f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table></div>"
+            f'<div class="verdicts" role="region" tabindex="0" aria-label="{escape(question)}">'
+            f"<table><thead>{head}</thead><tbody>{''.join(rows)}</tbody></table></div>"
         )
