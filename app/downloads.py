@@ -19,12 +19,14 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from nile.errors import InputError
+from nile.language import Reader, reader, writing_for
 
 
 @dataclass
 class _Download:
     file_name: str
     content: Callable[[], bytes | str]
+    reader: Reader = field(default_factory=Reader)
     token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
 
 
@@ -41,7 +43,7 @@ def download_button(label: str, content: Callable[[], bytes | str], file_name: s
     key = options.pop("key", f"download-{label}-{file_name}")
     own = st.session_state.setdefault("downloads", {})
     download = own.setdefault((key, file_name), _Download(file_name, content))
-    download.content = content
+    download.content, download.reader = content, reader()
     _by_token[download.token] = download
     st.link_button(label, f"/download/{download.token}", key=key, **options)
 
@@ -51,7 +53,8 @@ def _serve(request: Request) -> Response:
     if download is None:
         return PlainTextResponse("This download has expired. Reload the dashboard and press its button again.", 404)
     try:
-        content = download.content()
+        with writing_for(download.reader):
+            content = download.content()
     except InputError as error:
         return PlainTextResponse(f"{download.file_name} could not be made: {error}", 409)
     except Exception:

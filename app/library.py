@@ -24,7 +24,7 @@ from nile.fronts.evaluation import evaluate, is_current, notes_on, runs_on
 from nile.fronts.files import load_front, shipped_fronts, user_fronts
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, preset_rules, rule_front, user_rules
-from nile.language import _, later
+from nile.language import _, in_english, later, reader
 from nile.policies.wirings import published_rbf_form
 from nile.rules.rule import Rule
 from nile.simulation.replay import Replay
@@ -89,7 +89,9 @@ def notes(fronts: list[Front], scenario: Scenario) -> dict[str, list[str]]:
     """What is assumed so that these fronts run on an edited basin, each with the fronts that it concerns."""
     concerned: dict[str, list[str]] = {}
     for front in fronts:
-        for note in notes_on(front, scenario):
+        with in_english():
+            found = notes_on(front, scenario)
+        for note in found:
             concerned.setdefault(note.removeprefix(f"{front.name}: "), []).append(front.name)
     return concerned
 
@@ -241,7 +243,7 @@ def _once(policies: Collection, question: str, _answer: Callable[[], Any]) -> An
 
 def once(policies: Collection, question: object, answer: Callable[[], Answer]) -> Answer:
     """For what every screen in a room asks at the same moment. Never for anything private."""
-    return _once(policies, repr(question), answer)
+    return _once(policies, repr((question, reader().language)), answer)
 
 
 @st.cache_resource(max_entries=8, hash_funcs=KEYS, show_spinner=False)

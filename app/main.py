@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import streamlit as st
-from nile.app import downloads
+from nile.app import downloads, languages
 from nile.app.views import certificate
 
 
@@ -26,7 +26,7 @@ async def open_browser(_: st.App) -> AsyncIterator[None]:
     yield
 
 
-app = st.App(draw, routes=[*downloads.ROUTES, *certificate.ROUTES], lifespan=open_browser)
+app = st.App(draw, routes=[*downloads.ROUTES, *languages.ROUTES, *certificate.ROUTES], lifespan=open_browser)
 
 if __name__ == "__main__":  # AppTest runs this file as a script, whereas the server imports it
     draw()

@@ -1,25 +1,28 @@
 """The pages, and what they share."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import streamlit as st
 
 from nile.charts import lakes
-from nile.language import _
+from nile.language import _, in_english
 
-from . import access
+from . import access, languages
 from .view import current_view, follow_history
 from .views import assumptions, explore, in_force, research, rules, stress
 from .views.workshop import page as workshop
 from .widgets import reporting_errors, show_pending_error
 
-_STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}{lakes.STYLE}</style>"
+_STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8") + lakes.STYLE
 _SIDEBAR_PX = 256
 
 
 def run() -> None:
     st.set_page_config("Nile", layout="wide", initial_sidebar_state=_SIDEBAR_PX)
-    st.html(_STYLE)
+    languages.settle()
+    st.html(f"<style>{_STYLE}{languages.style()}</style>")
+    languages.menu()
     show_pending_error()
     with reporting_errors():
         # Pages that are not listed for a browser cannot be run by it.
@@ -40,4 +43,5 @@ def run() -> None:
         page = st.navigation([*on_the_river, *with_their_own_setting], position="top")
         if page in on_the_river:
             in_force.bar(current_view())
-        page.run()
+        with in_english() if page.url_path == "research" else nullcontext():
+            page.run()

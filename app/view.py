@@ -16,7 +16,7 @@ from nile.language import _
 from nile.rules.format_1 import named_terms
 from nile.rules.rule import Rule
 
-from . import kept
+from . import kept, languages
 
 MAX_PINNED = 4
 MAX_AXES = MAX_OBJECTIVES
@@ -112,6 +112,7 @@ class View:
         for prefix, limits in ((_LIMIT, self.limits), (_RISK, self.risk_limits)):
             for name, ends in limits.items():
                 wanted[prefix + name] = ["~".join("" if end is None else repr(end) for end in ends)]
+        wanted |= languages.in_url()
         wanted |= {_OPTION + name: [value] for name, value in self.options.items()}
         wanted = {key: values for key, values in wanted.items() if values}
         if wanted != _url():

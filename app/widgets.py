@@ -13,7 +13,7 @@ import streamlit as st
 
 from nile.basin.futures import Futures
 from nile.errors import InputError
-from nile.language import _
+from nile.language import _, named
 from nile.objective import Objective
 from nile.tables.writing import to_csv
 
@@ -43,7 +43,7 @@ def reporting_errors() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        st.error(plain(str(error)))
+        st.error(plain(named(str(error))))
 
 
 @contextmanager
@@ -68,7 +68,7 @@ def acting(action: Callable[[], object]) -> Callable[[], None]:
 def show_pending_error() -> None:
     slot = st.empty()
     if message := st.session_state.pop("pending_error", None):
-        slot.error(plain(message))
+        slot.error(plain(named(message)))
 
 
 def bound(name: str, value: Any, change: Callable[[Any], object]) -> dict[str, Any]:

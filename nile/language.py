@@ -1,30 +1,180 @@
-"""Sentences for people. Each is whole, with named placeholders, so that it can be translated."""
+"""Sentences for people, in the reader's language. Each is whole, with named placeholders.
 
-from collections.abc import Iterable
+What is stored, and whatever has no reader, is English. The catalogues are in locale/.
+"""
 
-import babel.lists
+import gettext
+import io
+import re
+import string
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nile.errors import InputError
+
+if TYPE_CHECKING:
+    from babel.messages import Catalog
+
+ENGLISH = "en"
+LANGUAGES = {ENGLISH: "English", "ar": "العربية", "am": "አማርኛ"}
+"""Each by its own name."""
+TRANSLATED = [language for language in LANGUAGES if language != ENGLISH]
+CATALOGUES = Path(__file__).with_name("locale")
+_RIGHT_TO_LEFT = ("ar",)
+
+
+@dataclass(frozen=True)
+class Reader:
+    language: str = ENGLISH
+    names: Mapping[str, str] = field(default_factory=dict)
+    """What they call the things in a basin."""
+
+    def __post_init__(self) -> None:
+        if self.language not in LANGUAGES:
+            raise InputError(f"there is no language {self.language}; choose from {', '.join(LANGUAGES)}")
+
+    @property
+    def direction(self) -> str:
+        return "rtl" if self.language in _RIGHT_TO_LEFT else "ltr"
+
+
+_chosen: ContextVar[Reader | None] = ContextVar("reader", default=None)
+_find_reader: Callable[[], Reader] = Reader
+
+
+def find_readers_with(finder: Callable[[], Reader]) -> None:
+    """For a server, which has another reader in each thread."""
+    global _find_reader
+    _find_reader = finder
+
+
+def reader() -> Reader:
+    return _chosen.get() or _find_reader()
+
+
+@contextmanager
+def writing_for(someone: Reader) -> Iterator[None]:
+    token = _chosen.set(someone)
+    try:
+        yield
+    finally:
+        _chosen.reset(token)
+
+
+@contextmanager
+def in_english() -> Iterator[None]:
+    """For what is stored or shared. `named` translates it when it is shown."""
+    with writing_for(Reader()):
+        yield
 
 
 def _(message: str, /, **values: object) -> str:
-    """The message in the reader's language, with its {placeholders} filled. Format numbers before passing them."""
-    return message.format(**values) if values else message
+    """The message with its {placeholders} filled. Format numbers before passing them. Names are translated too."""
+    who = reader()
+    return _filled(who, _translations(who.language).gettext(message) if message else "", values)
 
 
 def plural(one: str, many: str, count: int, /, **values: object) -> str:
     """As `_`, in the form that suits the count, which fills {count}."""
-    return _(one if count == 1 else many, count=f"{count:,}", **values)
+    who = reader()
+    return _filled(who, _translations(who.language).ngettext(one, many, int(count)), {"count": f"{count:,}"} | values)
 
 
 def later(message: str) -> str:
-    """Marks a message in a constant, which `_` translates when it is shown."""
+    """Marks a message for the catalogues. `_` translates it when it is shown, or `named` once it is filled in."""
     return message
 
 
-def named(name: str) -> str:
-    """What the reader calls something in the basin: a party, a part's label, an indicator's title or a stress's."""
-    return name
+def named(text: str) -> str:
+    """A name in the basin, or English that was written earlier from a message, such as an indicator's title.
+
+    Anything else stays as it is.
+    """
+    who = reader()
+    if who.language == ENGLISH:
+        return text
+    if text in who.names:
+        return who.names[text]
+    source = _source_of(text, who.language) if " " in text else None  # a lone word may be a policy's name
+    return text if source is None else _(source[0], **source[1])
 
 
-def listed(items: Iterable[str]) -> str:
-    """Such as "A, B and C"."""
-    return babel.lists.format_list([named(item) for item in items], locale="en_GB")
+def listed(items: Iterable[str], alternatives: bool = False) -> str:
+    """Such as "A, B and C", or "A, B or C"."""
+    from babel.lists import format_list  # slow to import, and most commands need no list
+
+    who = reader()
+    locale = "en_GB" if who.language == ENGLISH else who.language
+    words = format_list([_isolated(who, item) for item in items], "or" if alternatives else "standard", locale)
+    return _filled(who, words, {})
+
+
+def translation_note() -> str:
+    """Empty in English."""
+    unchecked = _("This is a machine translation, which no native speaker has checked.")
+    return "" if reader().language == ENGLISH else f"{unchecked} {_('The English clauses are the ones simulated.')}"
+
+
+def _isolated(who: Reader, value: object) -> str:
+    """From right to left, a number or a Latin name would otherwise be torn apart by the words around it."""
+    return f"\u2068{named(str(value))}\u2069" if who.direction == "rtl" else named(str(value))
+
+
+def _filled(who: Reader, message: str, values: Mapping[str, object]) -> str:
+    text = message.format_map({name: _isolated(who, value) for name, value in values.items()}) if values else message
+    # The sentence runs from right to left even inside a chart, which does not.
+    return f"\u2067{text}\u2069" if who.direction == "rtl" and "\u2068" in text else text
+
+
+def placeholders(message: str) -> set[str]:
+    return {name for literal, name, style, conversion in string.Formatter().parse(message) if name is not None}
+
+
+@cache
+def _catalogue(language: str) -> "Catalog":
+    from babel.messages.pofile import read_po
+
+    with (CATALOGUES / f"{language}.po").open("rb") as file:
+        return read_po(file, language)
+
+
+@cache
+def _translations(language: str) -> gettext.NullTranslations:
+    """Compiled when first needed, so that a corrected file needs only a restart."""
+    if language == ENGLISH:
+        return gettext.NullTranslations()
+    from babel.messages.mofile import write_mo
+
+    write_mo(compiled := io.BytesIO(), _catalogue(language))
+    return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))
+
+
+@cache
+def _patterns(language: str) -> list[tuple[str, re.Pattern[str]]]:
+    """For each message with words of its own, what it looks like when filled in. The wordiest come first."""
+    patterns = []
+    for message in (each.id for each in _catalogue(language) if isinstance(each.id, str)):
+        pieces = list(string.Formatter().parse(message))
+        names = [piece[1] for piece in pieces if piece[1]]
+        if (letters := sum(map(str.isalpha, "".join(piece[0] for piece in pieces)))) > 2 and len(set(names)) == len(
+            names
+        ):
+            pattern = "".join(
+                re.escape(literal) + (f"(?P<{name}>.+?)" if name else "") for literal, name, *rest in pieces
+            )
+            patterns.append((letters, message, pattern))
+    return [(message, re.compile(pattern)) for letters, message, pattern in sorted(patterns, reverse=True)]
+
+
+@lru_cache(10_000)
+def _source_of(text: str, language: str) -> tuple[str, dict[str, str]] | None:
+    """The message and the values from which an English text was written."""
+    for message, pattern in _patterns(language):
+        if match := pattern.fullmatch(text):
+            return message, match.groupdict()
+    return None

@@ -63,7 +63,7 @@ class Objective(Document):
 
     @property
     def label(self) -> str:
-        return f"{named(self.title)} ({_(self.unit)})" if self.unit else named(self.title)
+        return _("{title} ({unit})", title=self.title, unit=_(self.unit)) if self.unit else named(self.title)
 
 
 def signs(objectives: Sequence[Objective]) -> Floats:

@@ -78,7 +78,8 @@ def test_lost_power_is_priced_at_the_tariff_against_everyones_shortage(basin):
     (price,) = prices(ethiopia_energy_twh=-0.5, egypt_deficit_bcm=-0.8, sudan_deficit_bcm=0.2)
     assert price.usd_per_m3 == pytest.approx(500_000 * 60 / 0.6e9)
     assert price.sentence == (
-        "It costs Ethiopia 0.50 TWh a year, worth 30.0 million dollars. That is 5.0 cents for each m³ of shortage avoided."
+        "It costs Ethiopia 0.50 TWh a year, worth 30.0 million dollars. "
+        "That is 5.0 cents for each m³ of shortage avoided."
     )
     for change in (0.3, -0.0001):
         assert prices(ethiopia_energy_twh=-0.5, egypt_deficit_bcm=change)[0].sentence.endswith("avoids no shortage.")

@@ -47,8 +47,8 @@ def parallel_plot(
     """Draw one line per policy, with better upward on every axis.
 
     `table` is indexed by policy name, and has a "front" column and one column per axis. `legend` gives each front
-    a title and a CSS colour, and `marked` maps the policies to emphasise to their pens. `references` are further rows that are
-    drawn only if marked, and never counted. `titles` are shown in place of policies' names. Rows that are not
+    a title and a CSS colour, and `marked` maps the policies to emphasise to their pens. `references` are further rows
+    that are drawn only if marked, and never counted. `titles` are shown in place of policies' names. Rows that are not
     `eligible` are greyed out like those outside the limits, and `zoom` gives the axes' room to the rest.
 
     The caller owns `limits`: `on_brush` is given all of them after a gesture, and the brush springs back unless

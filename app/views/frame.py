@@ -14,7 +14,7 @@ from nile.decisions.picks import Limits, compromise_by_value
 from nile.fronts.collection import Collection
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, policy_title, rule_front
-from nile.language import _, listed
+from nile.language import _, listed, named, translation_note
 from nile.objective import Objective
 from nile.simulation.summary import describe
 
@@ -61,6 +61,8 @@ def open_frame(stress: bool = True) -> Iterator[tuple[View, Collection | None]]:
             setting.show_fallbacks()
         yield view, policies
         st.caption(_("Model results for discussion, not operating guidance. A BCM is a billion cubic metres."))
+        if note := translation_note():
+            st.caption(note)
         view.publish()
         with scores:
             if policies:
@@ -73,7 +75,8 @@ def _say_what_is_assumed(fronts: list[Front], scenario: Scenario) -> None:
     slot, notes = st.empty(), library.notes(fronts, scenario)
     if notes:
         lines = (
-            f"{listed(library.front_titles(dict.fromkeys(names)).values())}: {note}" for note, names in notes.items()
+            f"{listed(library.front_titles(dict.fromkeys(names)).values())}: {named(note)}"
+            for note, names in notes.items()
         )
         slot.info("  \n".join(map(plain, lines)))
 

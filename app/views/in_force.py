@@ -11,7 +11,7 @@ from nile.basin.stresses import NO_STRESS, stress_named
 from nile.decisions.stress import possible_stresses
 from nile.language import _, listed, named
 
-from .. import setting
+from .. import languages, setting
 from ..view import View
 from ..widgets import bound, plain
 
@@ -19,6 +19,7 @@ from ..widgets import bound, plain
 def bar(view: View) -> None:
     setting.repair(view)
     scenario = setting.assumed(view)
+    languages.learn_names(scenario.basin)
     with st.container(key="in-force", horizontal=True, vertical_alignment="center"):
         in_words(setting.current(view) if view.stress != NO_STRESS else scenario, scenario, view.stress)
         for stress in scenario.basin.stresses[:1]:

@@ -52,8 +52,9 @@ def panel(shown: Shown, pick: Callable[[str], None]) -> None:
 
 
 def _bar(shares: pd.Series, titles: dict[str, str]) -> str:
+    labels = {side: f"{share:.0%}" for side, share in shares.items() if share >= _LEAST_LABELLED_SHARE}
     parts = (
-        f'<span class="{side}" style="width:{share:.1%}">{f"{share:.0%}" if share >= _LEAST_LABELLED_SHARE else ""}</span>'
+        f'<span class="{side}" style="width:{share:.1%}">{labels.get(side, "")}</span>'
         for side, share in shares.items()
     )
     spoken = escape(", ".join(f"{title} {shares[side]:.0%}" for side, title in titles.items()))

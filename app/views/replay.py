@@ -79,7 +79,7 @@ def _charts(shown: Shown, subject: str, future: int) -> None:
     basin = scenario.basin
     if len(scenario.futures) > 1:
         lines = _(
-            "Lines show future {number}, one possible run of wet and dry years. The band spans the other futures of {policy}.",
+            "Lines show future {number}, one run of wet and dry years. The band spans the other futures of {policy}.",
             number=future + 1,
             policy=shown.policies.title_of(shown.picked),
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from nile.basin import consistency
 from nile.basin.fields import Amount, Growth, Month, Name, Share, Title, key_of
@@ -14,6 +14,7 @@ from nile.basin.parties import DEFAULT_MEASURES, BasinIndicator, Party, indicato
 from nile.basin.parts import Dam, District, Gauge, Inflow, Part, Reach
 from nile.documents import Document, digest
 from nile.errors import InputError
+from nile.language import TRANSLATED
 
 FORMAT_VERSION = 2
 MAX_MONTHS = 12_000
@@ -26,9 +27,9 @@ _WORDS_OF_INDICATORS = {"indicators": {"__all__": {"title"}}}
 _WORDS_OF_PARTS = dict.fromkeys(
     ("title", "place", "course", "headwater", "markers_m", "other_names", "in_question"), True
 )
+_WORDS = ("name", "description", "everyday_terms", "translations")
 _NO_EFFECT_ON_VALUES: Any = dict.fromkeys(
-    ("name", "description", "objectives", "search_limits", "tariff_usd_per_mwh", "scale", "stresses", "everyday_terms"),
-    True,
+    (*_WORDS, "objectives", "search_limits", "tariff_usd_per_mwh", "scale", "stresses"), True
 ) | {
     "river": {"__all__": _WORDS_OF_PARTS | _WORDS_OF_INDICATORS | {"spillway": {"title", "course"}}},
     "parties": {"__all__": {"interests": True} | _WORDS_OF_INDICATORS},
@@ -132,6 +133,9 @@ class Basin(Document):
     spells: tuple[Spell, ...] = Field(default=(), max_length=100)
     parties: tuple[Party, ...] = ()
     stresses: tuple[Stress, ...] = Field(default=(), max_length=50)
+    translations: dict[Name, dict[str, Annotated[str, Field(min_length=1, max_length=2000)]]] = Field(
+        default={}, description="By language: what each of the file's names and titles is called"
+    )
     river: tuple[Part, ...] = Field(max_length=MAX_PARTS)
 
     @property
@@ -283,6 +287,13 @@ class Basin(Document):
                 raise InputError(f"{self.name}: no part {name} to leave out; it has {', '.join(self.labels)}")
             basin = basin.with_part(name if name in self.labels else known[key_of(name)], left_out=True)
         return basin
+
+    @field_validator("translations")
+    @classmethod
+    def are_in_known_languages(cls, translations: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+        if unknown := translations.keys() - set(TRANSLATED):
+            raise ValueError(f"there is no language {unknown.pop()}; choose from {', '.join(TRANSLATED)}")
+        return translations
 
     @model_validator(mode="before")
     @classmethod

@@ -37,6 +37,11 @@ def as_limits(lines: RedLines) -> Limits:
     return {each.name: (None, end) if each.lower_is_better else (end, None) for each, end in lines.items()}
 
 
+def broken(lines: RedLines, values: pd.Series) -> list[Objective]:
+    """The lines that one policy crosses."""
+    return [each for each, end in lines.items() if each.gain(values[each.name], end) < 0]
+
+
 def overlap(table: pd.DataFrame, lines: RedLines) -> Overlap:
     objectives = list(lines)
     costs = costs_of(table, objectives).to_numpy()

@@ -1,0 +1,3 @@
+from nile.locale import update
+
+update()
