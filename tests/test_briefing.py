@@ -198,7 +198,7 @@ def test_chances_depths_causes_and_changes_are_the_librarys(page, figures, runs,
             assert said == [word_for(interest, mean["agreed" + when], mean["alone" + when])]
         if column == 0:
             assert numbers_in(page.inner_text(".headline")) == [2046, chance["alone"]]
-            assert numbers_in(findings)[0] == chance["agreed"]
+            assert numbers_in(findings)[:4] == [chance["agreed"], 10, tail["alone"], tail["agreed"]]
 
 
 def test_everyday_terms_and_the_verdict_are_the_librarys(page, figures, runs, basin):

@@ -7,6 +7,7 @@ import streamlit as st
 from nile.basin.fields import key_of
 from nile.decisions.stakes import briefed_parties
 from nile.fronts.collection import Collection
+from nile.fronts.rules import policy_title
 from nile.language import _
 from nile.reports.briefing import briefing
 
@@ -28,7 +29,7 @@ def panel(view: View, policies: Collection) -> None:
     about = _(
         "Two pages to print: what is at stake with no agreement, why, and what {policy} changes. "
         "It uses your assumptions, without any stress.",
-        policy=policy,
+        policy=policy_title(policy),
     )
     st.caption(plain(about))
     with st.container(horizontal=True):

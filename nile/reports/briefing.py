@@ -9,6 +9,7 @@ from nile.decisions.bad_years import Years
 from nile.decisions.stakes import PartyStakes, Stake, stakes_of, standing
 from nile.decisions.what_if import DAMS, GROWTH, WEATHER, Sensitivity
 from nile.fronts.front import Front
+from nile.fronts.rules import policy_title
 from nile.language import _, later, listed, named, plural
 from nile.objective import Objective
 from nile.reports.page import template
@@ -103,6 +104,7 @@ class _Page:
         self.futures, self.years, self.first_year = len(futures), futures.months // 12, futures.first_year
         self.last_year = self.first_year + self.years - 1
         self._leading = next((each for each in self.stakes if each.alone.years.chance), None)
+        self.policy = policy_title(figures.policy)
         self.dams = listed(dam.label for dam in self._basin.dams_in_question)
 
     def percent(self, share: float) -> str:
@@ -152,10 +154,17 @@ class _Page:
 
     def findings(self) -> Iterator[str]:
         """On all of the party's interests, also those for which the page has no column."""
-        party, policy = self._figures.party, self._figures.policy
+        party, policy = self._figures.party, self.policy
         if self._leading and self.futures > 1:
-            chance = self.percent(self._leading.agreed.years.chance)
-            yield _("With the policy {policy}, that chance is {chance}.", policy=policy, chance=chance)
+            before, after = self._leading.alone.years, self._leading.agreed.years
+            yield _(
+                "With the policy {policy} it is {chance}, and in the worst 10% of futures "
+                "the worst year goes from {before} to {after}.",
+                policy=policy,
+                chance=self.percent(after.chance),
+                before=self.amount(before, before.worst_year_tail),
+                after=self.amount(after, after.worst_year_tail),
+            )
 
         def titles(sign: int, in_drought: bool) -> str:
             chosen = []
@@ -189,9 +198,9 @@ class _Page:
     def without(self, cause: str) -> str:
         return _(_WITHOUT[cause], dams=self.dams)
 
-    def mean(self, interest: Objective, value: float) -> str:
+    def overall(self, interest: Objective, value: float) -> str:
         unit = _("of all months") if interest.is_share else interest.unit
-        return _("Mean {number} {unit}", number=self.number(interest, value), unit=unit)
+        return _("{number} {unit}", number=self.number(interest, value), unit=unit)
 
     def cause_bar(self, stake: Stake, years: Years) -> float:
         """Its length, as a share of the column's longest."""
