@@ -24,7 +24,6 @@ from nile.simulation.summary import TAIL, describe, indicators_behind
 from .. import library, setting
 from ..view import View
 from ..widgets import bound, chart, csv_button, limit_input, plain
-from .stress_tables import label_of
 
 _SAMPLED_MONTHS = 2000 * 240
 _LIMIT, _COUNTS, _RANGE, _POLICY = "success.", "counts.", "range.", "breaking"
@@ -85,7 +84,7 @@ def _limit(view: View, objective: Objective, start: float, counts_at_first: bool
     def typed(end: float | None) -> None:
         view.options[_LIMIT + name] = repr(end)
 
-    name, title = objective.name, label_of(objective)
+    name, title = objective.name, objective.label
     counts = view.options.get(_COUNTS + name, "yes" if counts_at_first else "no") == "yes"
     end = _number(view.options.get(_LIMIT + name, ""), float(start))
     label = _("{title}, at most", title=title) if objective.lower_is_better else _("{title}, at least", title=title)

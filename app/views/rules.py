@@ -41,7 +41,7 @@ _STYLE = """<style>
 @media (min-width: 641px) {
   .st-key-rule-effects table.nile td { white-space: nowrap; }
   .stColumn:has(.st-key-beside-clauses) {
-    position: sticky; top: 3.75rem; align-self: flex-start; max-height: calc(100vh - 3.75rem); overflow: hidden auto;
+    position: sticky; top: 6.25rem; align-self: flex-start; max-height: calc(100vh - 6.25rem); overflow: hidden auto;
   }
 }
 </style>"""

@@ -36,6 +36,8 @@ from ..view import MAX_PINNED, View
 from ..widgets import bound, plain, reporting_errors
 
 _SHIPPED = "shipped"
+# In the sidebar's narrow fields, Streamlit's hint would lie over what is typed.
+_STYLE = '<style>[data-testid="stSidebar"] [data-testid="InputInstructions"] { display: none; }</style>'
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,7 @@ def fronts_and_rules(view: View) -> None:
     paths = {f"fronts/{name}": path for name, path in shelf.own("fronts").items()}
     paths |= {f"rules/{name}": path for name, path in shelf.own("rules").items()}
     paths |= {f"{_SHIPPED}/{name}": path for name, path in shipped_fronts().items()}
+    st.html(_STYLE)
     state = st.session_state
     item = state.shelf_item if state.get("shelf_item") in paths else next(iter(paths))
     choosing = bound(f"shelf-{hash(tuple(paths))}", item, lambda chosen: state.update(shelf_item=chosen))
@@ -229,7 +232,7 @@ def _add(view: View, file: UploadedFile, name: str) -> str:
     return _("{name} is added.", name=name)
 
 
-def workshops(enter: Callable[[Store], object]) -> None:
+def workshops(enter: Callable[[Store], None]) -> None:
     """The facilitator's, each with a button that enters it."""
     stores, binned = Store.all(), shelf.removed("workshops")
     with st.container(width=520):
@@ -240,7 +243,7 @@ def workshops(enter: Callable[[Store], object]) -> None:
         _bin(binned, _restore_workshop)
 
 
-def _workshop(store: Store, enter: Callable[[Store], object]) -> None:
+def _workshop(store: Store, enter: Callable[[Store], None]) -> None:
     def rename(new_title: str) -> str:
         shelf.rename("workshops", store.name, new_title)
         return _("Renamed to {name}.", name=new_title)

@@ -213,4 +213,4 @@ def _changes(view: View, values: pd.DataFrame, titles: dict[str, str]) -> pd.Dat
             + ("" if view.stress == NO_STRESS else f" ({each.change(under[each.name], calm[each.name])})")
             for each in objectives
         ]
-    return pd.DataFrame(columns, [stress_tables.label_of(each) for each in objectives])
+    return pd.DataFrame(columns, [each.label for each in objectives])

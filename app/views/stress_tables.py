@@ -56,17 +56,16 @@ class StressRow:
     is_in_force: bool
 
 
-def label_of(objective: Objective) -> str:
-    return f"{named(objective.title)} ({named(objective.unit)})" if objective.unit else named(objective.title)
-
-
 def overview(rows: Sequence[StressRow], titles: dict[str, str]) -> None:
     """A row for each stress, and under each finalist a column for each country."""
     countries = [escape(named(each.country)) for each in rows[0].standings]
     has_limits = any(each.has_own_limits for each in rows[0].standings)
     # Without limits no agreement is what the others are measured by, so it has no verdict.
     policies = [policy for policy in titles if has_limits or policy != NO_AGREEMENT]
-    question = _("Whose limits hold?") if has_limits else _("Is each country as well off as with no agreement?")
+    if not policies:
+        st.info(_("Add a finalist above, to set it beside no agreement."))
+        return
+    question = _("Whose limits hold?") if has_limits else _("Who is spared any loss against no agreement?")
     head = f'<tr><th scope="col" rowspan="2">{escape(question)}</th>'
     for policy in policies:
         passed = sum(not losers(row.standings, policy) for row in rows)
@@ -98,14 +97,14 @@ def by_country(standings: Sequence[Standing], values: pd.DataFrame, titles: dict
     for standing in standings:
         lines.append(_row(escape(named(standing.country)), [_badge(standing, policy) for policy in titles]))
         for each, end in standing.limits.items():
-            heading = escape(label_of(each))
+            heading = escape(each.label)
             if standing.has_own_limits:
                 heading += f"<small>{escape(_limit(each, end))}</small>"
             figures = {policy: each.written(values[each.name][policy]) for policy in titles}
             cells = [f"<strong>{text}</strong>" if each in standing.broken[p] else text for p, text in figures.items()]
             lines.append(_row(heading, cells, "figures"))
     has_limits = any(each.has_own_limits for each in standings)
-    question = _("Whose limits hold?") if has_limits else _("Is each country as well off as with no agreement?")
+    question = _("Whose limits hold?") if has_limits else _("Who is spared any loss against no agreement?")
     head = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in (question, *titles.values()))
     _table(question, f"<tr>{head}</tr>", lines, "by-country")
     _say_which_limits(standings)
@@ -119,10 +118,10 @@ def _limit(objective: Objective, end: float) -> str:
 def _verdict(standing: Standing, policy: str) -> tuple[str, str, str]:
     """Its class in the style sheet, its sign and its words."""
     if standing.broken[policy]:
-        return "broken", "✕", _("Broken") if standing.has_own_limits else _("Worse")
+        return "broken", "✕", _("Broken") if standing.has_own_limits else _("Some loss")
     if standing.has_own_limits:
         return "holds", "✓", _("Hold")
-    return ("neither", "–", _("No limit")) if policy == NO_AGREEMENT else ("holds", "✓", _("No worse"))
+    return ("neither", "–", _("No limit")) if policy == NO_AGREEMENT else ("holds", "✓", _("No loss"))
 
 
 def _badge(standing: Standing, policy: str) -> str:
@@ -135,15 +134,15 @@ def _say_which_limits(standings: Sequence[Standing]) -> None:
     if len(without) == len(standings):
         sentences = [
             _("You have set no limits on the Explore page."),
-            _("So a country's limit is to be not noticeably worse off than with no agreement under the same stress."),
+            _("So a country's limit is: no noticeable loss against no agreement under the same stress."),
         ]
     else:
         sentences = [_("The limits are yours, from the Explore page.")]
         if without:
             sentences.append(
                 _(
-                    "For {countries} you have set none, so the limit is to be not noticeably worse off "
-                    "than with no agreement under the same stress.",
+                    "For {countries} you have set none, so the limit is: no noticeable loss "
+                    "against no agreement under the same stress.",
                     countries=listed(without),
                 )
             )

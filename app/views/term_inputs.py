@@ -85,7 +85,7 @@ class TermInputs:
         dams = dams if dam in dams else [dam, *dams]
         options = bound(f"{self.key}-{term.name}", dam, chosen)
         options["width"] = _WIDTH_PX
-        st.selectbox(term.title, dams, dams.index(dam), lambda name: named(labels.get(name, name)), **options)
+        st.selectbox(term.title, dams, dams.index(dam), lambda name: named(labels.get(name) or name), **options)
 
     def _seasonal(self, term: Term) -> None:
         def months(value: Any) -> list[float]:
