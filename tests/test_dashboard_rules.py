@@ -94,7 +94,7 @@ def test_a_rule_with_a_table_is_built_from_nothing_saved_and_picked_on_the_plot(
         assert Path(downloaded(page, "Download as a file")).read_bytes() == user_rules()["cairo-1"].read_bytes()
 
         page.get_by_role("link", name="Explore").click()
-        expect(page.locator(PLOT)).to_have_attribute("data-marked", '["cairo-1-0"]')
+        expect(page.locator(PLOT)).to_have_attribute("data-marked", '["cairo-1-0","no-agreement"]')
 
 
 def test_a_rule_is_edited_and_saved_over_its_own_name_on_the_practice_river(chromium, server, monkeypatch):

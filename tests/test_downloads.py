@@ -74,7 +74,7 @@ def test_no_page_uses_streamlits_own_download_button():
 def test_the_sidebar_hands_out_the_chosen_front(chromium, server):
     # A list closes if the page scrolls beneath it, as it does when a click must first bring its field into view.
     with open_page(chromium, server.url, {"width": 1280, "height": 1200}) as page:
-        expect(page.locator(".js-plotly-plot").first).to_be_visible()
+        expect(page.locator(".st-key-scores")).to_be_visible()
         page.get_by_text("Manage fronts and rules").click()
         page.wait_for_function("!document.getAnimations().length")
         for name in shipped_fronts():
