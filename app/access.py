@@ -4,6 +4,7 @@ import os
 
 import streamlit as st
 
+from nile.language import _
 from nile.workshop.seat import NotAllowed, Seat
 from nile.workshop.sharing import SHARED, is_facilitator_key
 
@@ -29,5 +30,5 @@ def guest_seat() -> Seat | None:
     if "." in key():
         return Seat.at_link(key())
     if is_shared() and not is_facilitator_key(key()):
-        raise NotAllowed("This dashboard is open by link only. Ask the facilitator for yours")
+        raise NotAllowed(_("This dashboard is open by link only. Ask the facilitator for yours"))
     return None

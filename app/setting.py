@@ -57,8 +57,13 @@ def checked(scenario: Scenario) -> Scenario:
     count = len(scenario.futures)
     if count * scenario.futures.months > _MOST_FUTURE_MONTHS:
         raise InputError(
-            f"With {count:,} futures the dashboard takes at most {_MOST_FUTURE_MONTHS // count // 12:,} years, "
-            f"not {scenario.futures.months / 12:,.0f}. The command line takes more"
+            _(
+                "With {count} futures the dashboard takes at most {most} years, not {years}. "
+                "The command line takes more",
+                count=f"{count:,}",
+                most=f"{_MOST_FUTURE_MONTHS // count // 12:,}",
+                years=f"{scenario.futures.months / 12:,.0f}",
+            )
         )
     return scenario
 

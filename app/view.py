@@ -143,7 +143,7 @@ def _draft(text: str) -> Rule | None:
     try:  # links of version 0.2.0 spell out the rule's terms
         terms = named_terms([float(term) for term in text.split("~")])
     except ValueError as error:
-        raise InputError("This link's rule is damaged") from error
+        raise InputError(_("This link's rule is damaged")) from error
     return Rule.checked(terms, "This link's rule")
 
 

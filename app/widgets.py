@@ -3,8 +3,9 @@
 import html
 import re
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -13,7 +14,7 @@ import streamlit as st
 
 from nile.basin.futures import Futures
 from nile.errors import InputError
-from nile.language import _, named
+from nile.language import ENGLISH, _, named, reader
 from nile.objective import Objective
 from nile.tables.writing import to_csv
 
@@ -78,6 +79,7 @@ def bound(name: str, value: Any, change: Callable[[Any], object]) -> dict[str, A
     is unsafe: an interrupted run drops the message, and the browser sends its stale value back as if it were typed.
     """
     state, keys = st.session_state, st.session_state.setdefault("bound_keys", {})
+    name = f"{name}-{reader().language}"  # a browser knows an option by its words
     if name not in keys or state.get(keys[name], _UNSET) != value:
         keys[name] = f"{name}-{secrets.token_hex(4)}"
     key = keys[name]
@@ -87,6 +89,27 @@ def bound(name: str, value: Any, change: Callable[[Any], object]) -> dict[str, A
             change(state[key])
 
     return {"key": key, "on_change": acting(changed)}
+
+
+def remembered(name: str, options: Sequence[Any]) -> tuple[Any, dict[str, Any]]:
+    """A choice that outlasts a change of language: what is chosen, and its widget's key and callback."""
+    choices = st.session_state.setdefault("choices", {})
+    chosen = choices[name] if choices.get(name, _UNSET) in options else options[0]
+    return chosen, bound(name, chosen, partial(choices.__setitem__, name))
+
+
+def choice(label: str, titles: Mapping[Any, str], name: str, **options: Any) -> Any:
+    """A select box whose options are translated."""
+    chosen, choosing = remembered(name, list(titles))
+    st.selectbox(label, list(titles), list(titles).index(chosen), titles.__getitem__, **choosing, **options)
+    return chosen
+
+
+def tabs(titles: Sequence[str], name: str) -> Sequence[Any]:
+    """The same one is open after a change of language."""
+    opened = st.session_state.setdefault("open_tabs", {})
+    title = titles[opened.get(name, 0)]
+    return st.tabs(titles, default=title, **bound(name, title, lambda new: opened.update({name: titles.index(new)})))
 
 
 def future_choice(label: str, futures: Futures, key: str, first: int = 0) -> int:
@@ -120,6 +143,8 @@ def limit_input(
 
 def chart(figure: go.Figure, key: str) -> None:
     config = {"displaylogo": False, "modeBarButtons": [["toImage", "zoom2d", "resetScale2d"]]}
+    if reader().language != ENGLISH:  # Plotly's toolbar and tips are English
+        config |= {"displayModeBar": False, "showTips": False}
     st.plotly_chart(figure, key=key, theme=None, config=config, height=figure.layout.height)
 
 

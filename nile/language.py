@@ -7,7 +7,7 @@ import gettext
 import io
 import re
 import string
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -26,6 +26,11 @@ LANGUAGES = {ENGLISH: "English", "ar": "العربية", "am": "አማርኛ"}
 TRANSLATED = [language for language in LANGUAGES if language != ENGLISH]
 CATALOGUES = Path(__file__).with_name("locale")
 _RIGHT_TO_LEFT = ("ar",)
+_LIST_JOINTS = re.compile(", | and ")
+_PROSE = re.compile(r"\b[a-z]+ [a-z]+\b")
+_TELLING_LETTERS = 12
+_Message = str | Sequence[str]
+"""One message, or its singular and its plural."""
 
 
 @dataclass(frozen=True)
@@ -100,8 +105,22 @@ def named(text: str) -> str:
         return text
     if text in who.names:
         return who.names[text]
+    if all(name in who.names for name in _LIST_JOINTS.split(text)):
+        return listed(_LIST_JOINTS.split(text))
     source = _source_of(text, who.language) if " " in text else None  # a lone word may be a policy's name
-    return text if source is None else _(source[0], **source[1])
+    if source is None:
+        return text
+    message, values = source[0], dict(source[1])
+    if isinstance(message, str):
+        return _(message, **values)
+    return plural(message[0], message[1], int(values.pop("count", "1").replace(",", "")), **values)
+
+
+def month_name(month: int, short: bool = False) -> str:
+    """January is 1."""
+    from babel.dates import get_month_names
+
+    return get_month_names("abbreviated" if short else "wide", locale=reader().language)[month]
 
 
 def listed(items: Iterable[str], alternatives: bool = False) -> str:
@@ -155,26 +174,31 @@ def _translations(language: str) -> gettext.NullTranslations:
 
 
 @cache
-def _patterns(language: str) -> list[tuple[str, re.Pattern[str]]]:
-    """For each message with words of its own, what it looks like when filled in. The wordiest come first."""
+def _patterns(language: str) -> list[tuple[int, _Message, re.Pattern[str]]]:
+    """For each message with words of its own: its letters, and what it looks like when filled in. Longest first."""
     patterns = []
-    for message in (each.id for each in _catalogue(language) if isinstance(each.id, str)):
-        pieces = list(string.Formatter().parse(message))
-        names = [piece[1] for piece in pieces if piece[1]]
-        if (letters := sum(map(str.isalpha, "".join(piece[0] for piece in pieces)))) > 2 and len(set(names)) == len(
-            names
-        ):
-            pattern = "".join(
-                re.escape(literal) + (f"(?P<{name}>.+?)" if name else "") for literal, name, *rest in pieces
-            )
-            patterns.append((letters, message, pattern))
-    return [(message, re.compile(pattern)) for letters, message, pattern in sorted(patterns, reverse=True)]
+    for message in (each.id for each in _catalogue(language)):
+        for form in [message] if isinstance(message, str) else message:
+            pieces = [(literal, name) for literal, name, *rest in string.Formatter().parse(form)]
+            own, names = "".join(literal for literal, name in pieces), [name for literal, name in pieces if name]
+            if (letters := sum(map(str.isalpha, own))) > 1 and len(set(names)) == len(names):
+                groups = {name: f"(?P<{name}>.+?)" for name in names} | {"count": r"(?P<count>\d[\d,]*)"}
+                pattern = "".join(re.escape(literal) + (groups[name] if name else "") for literal, name in pieces)
+                patterns.append((len(own), (letters, message, re.compile(pattern))))
+    return [each for length, each in sorted(patterns, key=lambda pair: -pair[0])]
 
 
 @lru_cache(10_000)
-def _source_of(text: str, language: str) -> tuple[str, dict[str, str]] | None:
-    """The message and the values from which an English text was written."""
-    for message, pattern in _patterns(language):
+def _source_of(text: str, language: str) -> tuple[_Message, dict[str, str]] | None:
+    """The message and the values from which an English text was written.
+
+    A short message, such as "{count} of {futures}", would fit much other prose, so its values must be known too.
+    """
+    found = []
+    for letters, message, pattern in _patterns(language):
         if match := pattern.fullmatch(text):
-            return message, match.groupdict()
-    return None
+            prose = filter(_PROSE.search, match.groups())
+            if letters >= _TELLING_LETTERS or all(_source_of(value, language) for value in prose):
+                found.append((message, match.groupdict()))
+    # "Flood at A, worst futures" is no flood at "A, worst futures".
+    return min(found, key=lambda each: sum(", " in value for value in each[1].values()), default=None)

@@ -11,6 +11,7 @@ from rivers import random_policies, with_part_before
 from nile.basin.files import load_basin
 from nile.basin.inflow_columns import Names
 from nile.basin.measures import MEASURES
+from nile.basin.readers import reader_of
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
 from nile.basin.stresses import stresses_of, under_stress
@@ -75,6 +76,8 @@ def others(value, words):
             return [value + 1]
         case str() | None:
             return [f"{value}x", *words]
+        case {"ar": _}:
+            return [{}]
         case list() if value:
             return [with_other_numbers(value), value[:-1], [*value[1::-1], *value[2:]]]
     return [with_other_numbers(value, zero=0.1)]
@@ -95,6 +98,7 @@ def full():
         scale={"best": [3, 1, 0, 0], "worst": [0, 0, 3, 3]},
         stresses=[stress],
         tariff_usd_per_mwh=50,
+        translations={"ar": {"Crown": "التاج"}},
         search_limits=[
             {"indicator": "highmark_firm_power_mw", "value": 20},
             {"indicator": "eastfell_energy_twh", "share_of_no_agreement": 1.1},
@@ -138,6 +142,7 @@ def results(basin, form, parameters):
     yield basin.label, basin.description, describe(basin), basin.objective_names, published_rbf_form(basin)
     yield [(each.name, each.title, each.description) for each in stresses_of(basin).values()]
     yield [Names(basin).inflow_in(heading) for heading in ("Top Weir", "Old Bridge")]
+    yield reader_of("ar", basin).names.get("Crown")
     scenario = Scenario.of(basin, count=8)
     yield uncertainties(scenario)
     for each in (basin, *(under_stress(basin, stress) for stress in basin.stresses)):

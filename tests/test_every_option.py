@@ -134,7 +134,7 @@ CASES = {
     "baseline --basin sari-2022 --out taken.toml": {"--overwrite": CHANGES},
     "baseline --check pass-through": {"--out made.toml": REFUSED},
     "clauses no-agreement": {"--basin renamed.toml": CHANGES, "--basin practice-river": REFUSED},
-    BRIEF: RIVER,
+    BRIEF: RIVER | {"--language ar": CHANGES, "--language fr": REFUSED},
     f"{BRIEF} --inflows record.csv": RECORD,
     "brief Egypt mones 3 --basin sari-2022": {"--out made.html": CHANGES, "--out made.pdf": REFUSED},
     "reproduce": {"--out made.csv": REFUSED, "--jobs 0": REFUSED},

@@ -10,20 +10,21 @@ from nile.basin.doubts import doubts
 from nile.basin.files import basin_bytes, basin_file_name, parse_basin
 from nile.basin.scenario import Scenario
 from nile.basin.stresses import NO_STRESS, stresses_of
+from nile.language import _
 
 from .. import setting
 from ..downloads import download_button
 from ..shown import Shown
 from ..view import View
-from ..widgets import acting, bound, plain, reporting_errors
+from ..widgets import acting, bound, plain, reporting_errors, tabs
 from .frame import draw_shown, open_frame
 from .record import own_inflows
 from .river import Adopt, Change, choose_basin, leave_out, on_record
 
 
 def page() -> None:
-    st.title("What does the model assume?")
-    st.markdown("Choose a basin, change any number, or bring your own river flows. Every policy is simulated again.")
+    st.title(_("What does the model assume?"))
+    st.markdown(_("Choose a basin, change any number, or bring your own river flows. Every policy is simulated again."))
     with open_frame() as (view, policies):
         with st.container():
             if policies is not None:
@@ -47,20 +48,29 @@ def editor(scenario: Scenario, adopt: Adopt, any_basin: bool = False) -> None:
         if any_basin:
             choose_basin(scenario.basin, adopt)
         leave_out(scenario.basin, adopt)
-        hint = plain(f"{setting.defaults_of(scenario.basin).name} as it is shipped, with all its parts.")
-        st.button("Back to the defaults", help=hint, on_click=acting(reset))
+        hint = plain(_("{basin} as it is shipped, with all its parts.", basin=setting.defaults_of(scenario.basin).name))
+        st.button(_("Back to the defaults"), help=hint, on_click=acting(reset))
     with st.container(key="notice-doubts"):
         for doubt in doubts(scenario.basin):
             st.warning(plain(doubt))
-    numbers, record, files = st.tabs(["Numbers", "Your own inflows", "Basin file"], key="assumption-tabs")
+    numbers, record, files = tabs([_("Numbers"), _("Your own inflows"), _("Basin file")], "assumption-tabs")
     with numbers, reporting_errors():
         _numbers(scenario, adopt)
     with record, reporting_errors():
         own_inflows(scenario, _uploader("inflow"), partial(_take, adopt))
     with files, reporting_errors():
-        st.caption("The file holds the assumptions, but no stress and not your inflows. Give it to nile with --basin.")
-        download_button("Save as a basin file", partial(basin_bytes, scenario.basin), basin_file_name(scenario.basin))
-        if file := st.file_uploader("Open a basin file", ["toml"], key=_uploader("basin"), max_upload_size=2):
+        st.caption(
+            _(
+                "The file holds the assumptions, but no stress and not your inflows. "
+                "Give it to {program} with {option}.",
+                program="nile",
+                option="--basin",
+            )
+        )
+        download_button(
+            _("Save as a basin file"), partial(basin_bytes, scenario.basin), basin_file_name(scenario.basin)
+        )
+        if file := st.file_uploader(_("Open a basin file"), ["toml"], key=_uploader("basin"), max_upload_size=2):
             _take(adopt, on_record(parse_basin(file.getvalue(), file.name), scenario.record))
 
 
@@ -94,14 +104,18 @@ def _numbers(scenario: Scenario, adopt: Adopt) -> None:
                 step=float(each.step),
                 format="%.6g",
                 disabled=each.is_overruled_by(scenario.record),
-                help=f"By default {usual[each.name].value:.6g}." if each.name in usual else None,
+                help=_("By default {number}.", number=f"{usual[each.name].value:.6g}") if each.name in usual else None,
                 width=200,
                 **bound(f"assume-{each.name}", float(each.value), partial(changed, each.name)),
             )
     for spell in scenario.basin.spells:
         st.caption(
-            f"The basin file also has a spell: {spell.years} years at {spell.mean_factor:.0%} of the mean flow, "
-            f"after {spell.start_year} years."
+            _(
+                "The basin file also has a spell: {years} years at {share} of the mean flow, after {start} years.",
+                years=spell.years,
+                share=f"{spell.mean_factor:.0%}",
+                start=spell.start_year,
+            )
         )
     if scenario.record:
-        st.caption("Your record decides the numbers that are greyed out.")
+        st.caption(_("Your record decides the numbers that are greyed out."))

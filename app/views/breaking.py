@@ -17,7 +17,7 @@ from nile.decisions.stress import Study, where_it_breaks
 from nile.decisions.success import usual_limit
 from nile.fronts.collection import Collection
 from nile.fronts.front import Front
-from nile.language import _, named
+from nile.language import _
 from nile.objective import Objective
 from nile.simulation.summary import TAIL, describe, indicators_behind
 
@@ -105,8 +105,7 @@ def _range(view: View, each: Uncertainty) -> tuple[float, float]:
     first, _tilde, last = view.options.get(_RANGE + each.name, "").partition("~")
     ends = _number(first, float(each.lowest)), _number(last, float(each.highest))
     lowest, highest = sorted(min(max(end, least), most) for end in ends)
-    title = named(each.title)
-    label = f"{title[0].upper()}{title[1:]} ({named(each.unit.strip())})"
+    label = _("{title} ({unit})", title=each.title[0].upper() + each.title[1:], unit=each.unit)
     st.slider(plain(label), least, most, (lowest, highest), 0.05, **bound(_RANGE + each.name, (lowest, highest), moved))
     return lowest, highest
 

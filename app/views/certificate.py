@@ -14,6 +14,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from nile.language import _
 from nile.workshop.certificates import Authority
 from nile.workshop.sharing import MADE_CERTIFICATE
 
@@ -33,12 +34,14 @@ def offer() -> None:
         return
     link = urljoin(st.context.url or "", "/certificate")
     st.markdown(
-        "Before its link, each device opens this page, goes past the browser's warning, and follows the steps to "
-        "trust the certificate. Until then, an iPhone, an iPad or Safari shows an empty dashboard."
+        _(
+            "Before its link, each device opens this page, goes past the browser's warning, and follows the steps to "
+            "trust the certificate. Until then, an iPhone, an iPad or Safari shows an empty dashboard."
+        )
     )
     st.image(segno.make(link).png_data_uri(scale=6, border=2))
-    st.link_button("The certificate, and how to trust it", link)
-    st.caption(f"The device must show this SHA-256 fingerprint: `{authority.fingerprint}`")
+    st.link_button(_("The certificate, and how to trust it"), link)
+    st.caption(f"{_('The device must show this SHA-256 fingerprint:')} `{authority.fingerprint}`")
 
 
 def _serve(request: Request) -> Response:

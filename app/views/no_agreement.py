@@ -9,7 +9,7 @@ from nile.basin.scenario import Scenario
 from nile.decisions.baseline import baseline_key
 from nile.decisions.in_force import Check, check_question, checked, in_force, kept_check, worked_out
 from nile.fronts.front import Progress
-from nile.language import _, later
+from nile.language import _, later, named
 from nile.rules.rule import Rule
 
 from .. import jobs
@@ -71,6 +71,6 @@ def offer_check(job: str, work: Callable[[Progress], object]) -> None:
 
 def show_check(check: Check) -> None:
     if check.better_alone:
-        st.warning("  \n".join(map(plain, check.better_alone)))
+        st.warning("  \n".join(plain(named(each)) for each in check.better_alone))
     else:
         st.caption(_("A search found no clauses with which a party does noticeably better alone."))

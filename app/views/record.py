@@ -9,7 +9,6 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from nile.basin.dates import month_label
 from nile.basin.futures import Futures, monthly_means_m3s, repeated_means_m3s
 from nile.basin.inflow_mapping import FlowFile
 from nile.basin.inflows import template_csv
@@ -28,8 +27,8 @@ from nile.basin.understanding import (
 )
 from nile.charts.series import season_chart
 from nile.errors import InputError
+from nile.language import _, month_name, named, plural
 from nile.tables.reading import LIMIT_MB, WORKBOOKS
-from nile.units import MONTH_NAMES
 
 from .. import setting
 from ..downloads import download_button
@@ -95,12 +94,14 @@ def own_inflows(scenario: Scenario, uploader_key: str, take: Callable[[Scenario]
     basin = scenario.basin
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(
-            "Monthly, ten-daily or daily rows, or one row a year with twelve months across. Give each river a column, "
-            "a sheet or a file, and add a trace column for several futures."
+            _(
+                "Monthly, ten-daily or daily rows, or one row a year with twelve months across. "
+                "Give each river a column, a sheet or a file, and add a trace column for several futures."
+            )
         )
-        download_button("Download a template", partial(template_csv, basin), "inflows.csv")
+        download_button(_("Download a template"), partial(template_csv, basin), "inflows.csv")
     files = st.file_uploader(
-        "Text files, compressed or not, or workbooks",
+        _("Text files, compressed or not, or workbooks"),
         _KINDS,
         accept_multiple_files=True,
         key=uploader_key,
@@ -111,7 +112,7 @@ def own_inflows(scenario: Scenario, uploader_key: str, take: Callable[[Scenario]
         return
     st.session_state.pop("upload", None)
     if scenario.record is not None:
-        if st.button(plain(f"Stop using {scenario.record.label}")):
+        if st.button(plain(_("Stop using {record}", record=scenario.record.label))):
             take(Scenario.of(basin))
         _preview(scenario.record, basin)
 
@@ -129,13 +130,13 @@ def _upload_of(files: Sequence[UploadedFile], basin: Basin) -> _Upload:
 def _review(upload: _Upload, basin: Basin, take: Callable[[Scenario], None]) -> None:
     if upload.reading.window_years:  # the horizon may have changed since
         upload.reading = upload.reading.changed(window_years=_horizon_years(basin))
-    with st.container(), st.spinner("Reading the flows"):
+    with st.container(), st.spinner(_("Reading the flows")):
         upload.read(basin)
     with st.container(border=True, gap="xsmall", key="mapping"):
-        st.markdown("**Which inflow is which**")
+        st.markdown(f"**{_('Which inflow is which')}**")
         _mapping(upload, basin)
     with st.container(border=True, gap="xsmall", key="reading"):
-        st.markdown("**How to read it**")
+        st.markdown(f"**{_('How to read it')}**")
         _options(upload, basin)
     record = upload.understanding.record
     with st.container(key="verdict"):
@@ -147,30 +148,35 @@ def _review(upload: _Upload, basin: Basin, take: Callable[[Scenario], None]) -> 
         _preview(record, basin)
 
 
+def _month(month: int) -> str:
+    return f"{month_name(month % 12 + 1, short=True)} {month // 12}"
+
+
 def _horizon_years(basin: Basin) -> int:
     return -(-basin.horizon_months // 12)
 
 
 def _mapping(upload: _Upload, basin: Basin) -> None:
-    labels = {inflow.name: inflow.label for inflow in basin.inflows} | {LEFT_OUT: "Leave out"}
+    labels = {inflow.name: named(inflow.label) for inflow in basin.inflows} | {LEFT_OUT: _("Leave out")}
     row, reading = st.container(horizontal=True), upload.reading
     if not upload.found:
-        st.caption("No columns have been read yet.")
+        st.caption(_("No columns have been read yet."))
     for number, each in enumerate(upload.columns):
         place = each.file, each.key
         cell = row.container(width=200, gap="xxsmall")
         cell.selectbox(
-            plain(f"{each.file}: {each.key}" if len(upload.files) > 1 else each.key or "No heading"),
+            plain(f"{each.file}: {each.key}" if len(upload.files) > 1 else each.key or _("No heading")),
             list(labels),
             None if each.inflow is None else list(labels).index(each.inflow),
             labels.__getitem__,
-            placeholder="Choose",
+            placeholder=_("Choose"),
             **bound(f"{upload.name}-{number}-{hash(place)}", each.inflow, partial(_choose, upload, place)),
         )
         if each.inflow != LEFT_OUT:
-            origin = "as the file says" if each.unit else "as chosen" if reading.unit else "assumed"
-            span = " to ".join(month_label(month + reading.shift_months) for month in each.months)
-            cell.caption(f"{UNIT_LABELS[each.unit or reading.unit or 'm3s']}, {origin}  \n{span}")
+            origin = _("as the file says") if each.unit else _("as chosen") if reading.unit else _("assumed")
+            first, last = (_month(month + reading.shift_months) for month in each.months)
+            span = _("{first} to {last}", first=first, last=last)
+            cell.caption(f"{_(UNIT_LABELS[each.unit or reading.unit or 'm3s'])}, {origin}  \n{span}")
 
 
 def _choose(upload: _Upload, place: tuple[str, str], inflow: str | None) -> None:
@@ -181,7 +187,7 @@ def _codes(text: str) -> tuple[float, ...]:
     try:
         return tuple(float(code) for code in re.split(r",?[;\s]+", text.strip(" ,;")) if code)
     except ValueError as error:
-        raise InputError("Codes are numbers with spaces between them, such as 9999 -1 999.9") from error
+        raise InputError(_("Codes are numbers with spaces between them, such as 9999 -1 999.9")) from error
 
 
 def _codes_in_words(codes: Sequence[float]) -> str:
@@ -193,11 +199,16 @@ def _options(upload: _Upload, basin: Basin) -> None:
     if len(upload.sheets) > 1:
         sheets = list(reading.sheets)
         row.multiselect(
-            "Sheets", upload.sheets, sheets, placeholder="All visible", width=300, **upload.bound("sheets", sheets)
+            _("Sheets"),
+            upload.sheets,
+            sheets,
+            placeholder=_("All visible"),
+            width=300,
+            **upload.bound("sheets", sheets),
         )
-    units = {"": "Not chosen"} | {str(unit): label for unit, label in UNIT_LABELS.items()}
+    units = {"": _("Not chosen")} | {str(unit): _(label) for unit, label in UNIT_LABELS.items()}
     row.selectbox(
-        "Unit, if the file names none",
+        _("Unit, if the file names none"),
         list(units),
         list(units).index(reading.unit or ""),
         units.__getitem__,
@@ -213,43 +224,45 @@ def _options(upload: _Upload, basin: Basin) -> None:
 
         from_year = upload.bound("years from", first, lambda year: chosen(year, (upload.reading.years or span)[1]))
         to_year = upload.bound("years to", last, lambda year: chosen((upload.reading.years or span)[0], year))
-        row.number_input("First year", value=first, width=130, **from_year)
-        row.number_input("Last year", value=last, width=130, **to_year)
+        row.number_input(_("First year"), value=first, width=130, **from_year)
+        row.number_input(_("Last year"), value=last, width=130, **to_year)
     row.selectbox(
-        "Water years begin in",
+        _("Water years begin in"),
         range(13),
         reading.water_year or 0,
-        ["As the file shows", *MONTH_NAMES].__getitem__,
-        help="Each water year is taken to be named after its start. If after its end, shift by -12 months.",
+        [_("As the file shows"), *(month_name(month, short=True) for month in range(1, 13))].__getitem__,
+        help=_("Each water year is taken to be named after its start. If after its end, shift by -12 months."),
         width=190,
         **upload.bound("water_year", reading.water_year or 0, lambda month: month or None),
     )
     row.number_input(
-        "Shift, months",
+        _("Shift, months"),
         -12,
         12,
         reading.shift_months,
-        help="Each flow belongs this much later than its date.",
+        help=_("Each flow belongs this much later than its date."),
         width=130,
         **upload.bound("shift_months", reading.shift_months),
     )
     codes = _codes_in_words(reading.missing)
-    hint = "Numbers that stand for no measurement, with spaces between them. 0 stays a flow where the river may be dry."
-    row.text_input("Missing-value codes", codes, help=hint, width=190, **upload.bound("missing", codes, _codes))
+    hint = _(
+        "Numbers that stand for no measurement, with spaces between them. 0 stays a flow where the river may be dry."
+    )
+    row.text_input(_("Missing-value codes"), codes, help=hint, width=190, **upload.bound("missing", codes, _codes))
 
     row = st.container(horizontal=True, vertical_alignment="center", gap="medium")
-    hint = "A gap gets its month's mean, scaled by how wet the months on either side are."
-    row.checkbox("Fill gaps", reading.fill_gaps, help=hint, **upload.bound("fill_gaps", reading.fill_gaps))
-    hint = "Volumes, seasons, zeros and likely codes are then no longer questioned."
-    row.checkbox("Trust the figures", reading.trust, help=hint, **upload.bound("trust", reading.trust))
+    hint = _("A gap gets its month's mean, scaled by how wet the months on either side are.")
+    row.checkbox(_("Fill gaps"), reading.fill_gaps, help=hint, **upload.bound("fill_gaps", reading.fill_gaps))
+    hint = _("Volumes, seasons, zeros and likely codes are then no longer questioned.")
+    row.checkbox(_("Trust the figures"), reading.trust, help=hint, **upload.bound("trust", reading.trust))
     years = _horizon_years(basin)
     if reading.window_years or (span and span[1] - span[0] >= years):
         windows = bool(reading.window_years)
         row.radio(
-            "Use the record",
+            _("Use the record"),
             [False, True],
             int(windows),
-            {False: "Use it whole", True: f"Use every {years}-year window as a future"}.__getitem__,
+            {False: _("Use it whole"), True: _("Use every {years}-year window as a future", years=years)}.__getitem__,
             horizontal=True,
             label_visibility="collapsed",
             **upload.bound("window_years", windows, lambda windows: years if windows else None),
@@ -260,14 +273,16 @@ def _options(upload: _Upload, basin: Basin) -> None:
 
 def _remedy_in_words(before: Reading, after: Reading) -> str:
     if codes := [code for code in after.missing if code not in before.missing]:
-        return f"Treat {_codes_in_words(codes)} as missing"
+        return _("Treat {codes} as missing", codes=_codes_in_words(codes))
     if after.unit and after.unit != before.unit:
-        return f"Read it as {UNIT_LABELS[after.unit]}"
+        return _("Read it as {unit}", unit=_(UNIT_LABELS[after.unit]))
     if after.water_year and after.water_year != before.water_year:
-        return f"Read it as water years from {MONTH_NAMES[after.water_year - 1]}"
-    if months := after.shift_months - before.shift_months:
-        return f"Move the flows {abs(months)} month{'s' * (abs(months) > 1)} {'later' if months > 0 else 'earlier'}"
-    return "Fill the gaps" if after.fill_gaps != before.fill_gaps else "Read it that way"
+        return _("Read it as water years from {month}", month=month_name(after.water_year, short=True))
+    if (months := after.shift_months - before.shift_months) > 0:
+        return plural("Move the flows {count} month later", "Move the flows {count} months later", months)
+    if months < 0:
+        return plural("Move the flows {count} month earlier", "Move the flows {count} months earlier", -months)
+    return _("Fill the gaps") if after.fill_gaps != before.fill_gaps else _("Read it that way")
 
 
 def _refusal(upload: _Upload) -> None:
@@ -277,28 +292,39 @@ def _refusal(upload: _Upload) -> None:
         if remedy := understanding.remedy:
             st.button(plain(_remedy_in_words(reading, remedy)), on_click=upload.adopt, args=(remedy,))
         if understanding.trust_helps:
-            st.button("The figures are true", on_click=upload.adopt, args=(reading.changed(trust=True),))
+            st.button(_("The figures are true"), on_click=upload.adopt, args=(reading.changed(trust=True),))
 
 
 def _offer(record: Futures, basin: Basin, take: Callable[[Scenario], None]) -> None:
     try:
         setting.checked(Scenario(basin, record, record))
     except InputError as error:
-        st.error(plain(f"That is too much: {record.label}. {error}. Here, choose fewer years or fewer traces."))
+        st.error(
+            plain(
+                _(
+                    "That is too much: {record}. {error}. Here, choose fewer years or fewer traces.",
+                    record=record.label,
+                    error=error,
+                )
+            )
+        )
         return
-    if st.button(plain(f"Use {record.label}"), type="primary"):
+    if st.button(plain(_("Use {record}", record=record.label)), type="primary"):
         take(Scenario.of(basin, record))
 
 
 def _preview(record: Futures, basin: Basin) -> None:
-    if len(record) > 1:
-        which = f", from “{record.traces[0]}” to “{record.traces[-1]}”" if record.traces else ""
-        st.caption(plain(f"{len(record):,} futures of {record.months:,} months{which}."))
+    size = {"futures": f"{len(record):,}", "months": f"{record.months:,}"}
+    if len(record) > 1 and record.traces:
+        ends = {"first": record.traces[0], "last": record.traces[-1]}
+        st.caption(plain(_("{futures} futures of {months} months, from “{first}” to “{last}”.", **size, **ends)))
+    elif len(record) > 1:
+        st.caption(_("{futures} futures of {months} months.", **size))
     else:
-        first = 12 * record.first_year
-        st.caption(f"{record.months:,} months, from {month_label(first)} to {month_label(first + record.months - 1)}.")
+        ends = {"first": _month(12 * record.first_year), "last": _month(12 * record.first_year + record.months - 1)}
+        st.caption(_("{months} months, from {first} to {last}.", **size, **ends))
     if record.notes:
-        st.warning("  \n".join(map(plain, record.notes)))
+        st.warning("  \n".join(plain(named(note)) for note in record.notes))
     usual = dict(zip((inflow.name for inflow in basin.inflows), repeated_means_m3s(basin, 12).T, strict=True))
     seasons = zip(record.given, monthly_means_m3s(record.flows_m3s).T, strict=True)
     chart_grid([season_chart(basin.labels[name], season, usual[name]) for name, season in seasons if name], "season")

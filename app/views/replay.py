@@ -7,14 +7,14 @@ import streamlit as st
 
 from nile.charts import series
 from nile.charts.clauses import clause_chart
-from nile.language import _, later
+from nile.language import _, later, named
 from nile.objective import by_objective
 from nile.simulation.replay import Replay
 from nile.simulation.summary import indicators_behind
 
 from .. import library
 from ..shown import Shown
-from ..widgets import chart, chart_grid, csv_button, future_choice, plain, text_table
+from ..widgets import chart, chart_grid, csv_button, future_choice, plain, remembered, text_table
 from . import pair, river_map
 from .rule_form import show_clauses
 
@@ -52,8 +52,9 @@ def panel(shown: Shown, after_unpinning: Callable[[], None]) -> None:
     front = policies.front_of(policy)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         subjects = [name for name in _SUBJECTS if name != "clauses" or front.holds_rules]
-        options = {"default": "levels", "required": True, "key": "subject", "wrap": True}
-        subject = st.segmented_control(_("Show"), subjects, format_func=lambda name: _(_SUBJECTS[name]), **options)
+        subject, choosing = remembered("subject", subjects)
+        options = {"default": subject, "required": True, "wrap": True, **choosing}
+        st.segmented_control(_("Show"), subjects, format_func=lambda name: _(_SUBJECTS[name]), **options)
         future = _future(shown)
         for name in view.pinned:
             st.button(plain(_("Unpin {policy}", policy=shown.policies.title_of(name))), on_click=unpin, args=(name,))
@@ -64,7 +65,7 @@ def panel(shown: Shown, after_unpinning: Callable[[], None]) -> None:
     elif subject == "balance":
         _water_balance(replay, future)
     else:
-        _charts(shown, subject or "levels", future)
+        _charts(shown, subject, future)
     _numbers(shown, future)
 
     def months() -> pd.DataFrame:
@@ -97,7 +98,7 @@ def _charts(shown: Shown, subject: str, future: int) -> None:
 
 
 def _water_balance(replay: Replay, future: int) -> None:
-    balance = replay.water_balance()
+    balance = replay.water_balance().rename(columns=lambda heading: named(_(heading)))
     columns = {_("Future {number}", number=future + 1): balance.iloc[future], _("Mean of all futures"): balance.mean()}
     st.caption(_("BCM a year. The inflow equals the sum of the rows below it."))
     text_table(pd.DataFrame(columns).map("{:z,.2f}".format), "balance")

@@ -9,6 +9,7 @@ from nile.basin.futures import Futures
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
 from nile.errors import InputError
+from nile.language import _, named
 
 from .. import setting
 from ..widgets import bound, plain
@@ -24,7 +25,7 @@ def on_record(basin: Basin, record: Futures | None) -> Scenario:
         return Scenario.of(basin, record)
     except InputError as error:
         scenario = Scenario.of(basin)
-        st.toast(plain(f"{error}. Your inflows are no longer used."), duration="infinite")
+        st.toast(plain(_("{error}. Your inflows are no longer used.", error=error)), duration="infinite")
         return scenario
 
 
@@ -33,8 +34,8 @@ def choose_basin(basin: Basin, adopt: Adopt) -> None:
         adopt(lambda latest: on_record(load_basin(name), latest.record))
 
     names = list(dict.fromkeys([*shipped_basins(), basin.name]))
-    hint = "Another one replaces the assumptions below. Open a file of your own under Basin file."
-    st.selectbox("Basin", names, names.index(basin.name), help=hint, width=260, **bound("basin", basin.name, chosen))
+    hint = _("Another one replaces the assumptions below. Open a file of your own under Basin file.")
+    st.selectbox(_("Basin"), names, names.index(basin.name), help=hint, width=260, **bound("basin", basin.name, chosen))
 
 
 def leave_out(basin: Basin, adopt: Adopt) -> None:
@@ -43,12 +44,12 @@ def leave_out(basin: Basin, adopt: Adopt) -> None:
 
     left_out = [part.name for part in basin.river if part.left_out]
     st.multiselect(
-        "Leave out",
+        _("Leave out"),
         [part.name for part in sorted(basin.river, key=lambda part: part.kind != "dam")],
         left_out,
-        format_func=basin.labels.__getitem__,
-        placeholder="Nothing",
-        help="The river runs as if these parts were not there. Remove one from this list to put it back.",
+        format_func=lambda name: named(basin.labels[name]),
+        placeholder=_("Nothing"),
+        help=_("The river runs as if these parts were not there. Remove one from this list to put it back."),
         select_all=False,
         width=420,
         **bound(f"leave-out-{hash(tuple(basin.labels.items()))}", left_out, chosen),

@@ -22,7 +22,7 @@ from nile.rules.text import TABLE_NOTE, table_of
 from nile.simulation.replay import Replay
 
 from ..library import KEYS
-from ..widgets import bound, plain, text_table
+from ..widgets import bound, choice, plain, text_table
 from .term_inputs import Grid, TermInputs
 
 DRAFT = "draft"
@@ -168,13 +168,15 @@ def _adding(form: _Form, menu: NewClauses, key: str) -> None:
     def add() -> None:
         form.add(kinds[st.session_state[f"{key}-add-{dam}"]][0])
 
-    labels = {name: named(label) for name, label in menu.basin.labels.items()}
+    labels = {name: named(menu.basin.labels[name]) for name in menu.offered}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        dam = st.selectbox(_("New clause about"), list(menu.offered), format_func=labels.__getitem__, key=f"{key}-dam")
+        dam = choice(_("New clause about"), labels, f"{key}-dam") if labels else ""
         kinds = menu.offered.get(dam, {})
         if kinds:
             name = f"{key}-add-{dam}"
-            st.menu_button(_("Add a clause"), list(kinds), key=name, on_click=add, format_func=lambda k: KINDS[k].title)
+            st.menu_button(
+                _("Add a clause"), list(kinds), key=name, on_click=add, format_func=lambda kind: _(KINDS[kind].title)
+            )
 
 
 def _card(form: _Form, card: _Card, index: int, menu: NewClauses, changes: Differences, use: Usage | None) -> None:
@@ -187,7 +189,7 @@ def _card(form: _Form, card: _Card, index: int, menu: NewClauses, changes: Diffe
     )
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         shown = " ".join(f":{colour}-badge[{words}]" for colour, words, applies in badges if applies)
-        st.markdown(f"**{index + 1}\\. {clause.title}** {shown}", width="stretch")
+        st.markdown(f"**{index + 1}\\. {_(clause.title)}** {shown}", width="stretch")
         st.button(
             _("Close") if is_open else _("Edit"), f"{card.key}-edit", size="small", on_click=partial(form.toggle, card)
         )
@@ -217,8 +219,10 @@ def _card(form: _Form, card: _Card, index: int, menu: NewClauses, changes: Diffe
 
 
 def _description(form: _Form, rule: Rule, key: str) -> None:
-    options = bound(f"{key}-description", rule.description, form.describe)
-    st.text_area(_("Description"), rule.description, "content", 2000, placeholder=_("What this rule is for"), **options)
+    options = bound(f"{key}-description", _(rule.description), form.describe)
+    st.text_area(
+        _("Description"), _(rule.description), "content", 2000, placeholder=_("What this rule is for"), **options
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         if form.dropped_description and not rule.description:
             st.caption(_("The earlier description was written for other terms, so it has been left out."))
@@ -229,9 +233,9 @@ def _description(form: _Form, rule: Rule, key: str) -> None:
 def show_clauses(rule: Rule, basin: Basin) -> None:
     """The rule's whole text."""
     for number, (clause, sentence) in enumerate(zip(rule.clauses, rule.sentences(basin), strict=True), 1):
-        st.markdown(f"{number}. **{clause.title}.** {plain(sentence)}")
+        st.markdown(f"{number}. **{_(clause.title)}.** {plain(sentence)}")
         if (table := table_of(clause)) is not None:
             text_table(table.rename_axis(columns=table.index.name), f"rule-table-{secrets.token_hex(4)}")
-            st.caption(TABLE_NOTE)
+            st.caption(_(TABLE_NOTE))
     heading = _("How they combine.")
     st.markdown(f"**{heading}** {plain(' '.join(rule.combination(basin)))}")

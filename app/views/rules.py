@@ -19,7 +19,7 @@ from nile.fronts.evaluation import evaluate, notes_on
 from nile.fronts.files import own_rules, replace_rule, save_new_rule
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, parse_rule, preset_rules, rule_bytes, rule_front, user_rules
-from nile.language import _, later, listed
+from nile.language import _, later, listed, named
 from nile.objective import Objective
 from nile.rules.rule import Rule
 from nile.simulation.summary import describe
@@ -27,7 +27,7 @@ from nile.simulation.summary import describe
 from .. import library, setting
 from ..downloads import download_button
 from ..view import DraftOrigin, View
-from ..widgets import bound, chart, plain, reporting_errors, text_table
+from ..widgets import bound, chart, plain, reporting_errors, tabs, text_table
 from . import no_agreement
 from .frame import open_frame
 from .rule_form import DRAFT, RULE_KEYS, replay_of, rule_form, show_clauses
@@ -37,7 +37,7 @@ _OPENED = later("the draft as it was opened")
 _STYLE = """<style>
 .st-key-rule-effects table.nile { font-size: 0.85rem; line-height: 1.25; display: table; width: 100%; }
 .st-key-rule-effects table.nile :is(th, td) { padding-block: 0.12rem; padding-inline: 0.4rem 0; }
-.st-key-rule-effects table.nile tbody th { padding-left: 0; }
+.st-key-rule-effects table.nile tbody th { padding-inline-start: 0; }
 @media (min-width: 641px) {
   .st-key-rule-effects table.nile td { white-space: nowrap; }
   .stColumn:has(.st-key-beside-clauses) {
@@ -151,7 +151,7 @@ def _keep(view: View, rule: Rule, origin: DraftOrigin) -> None:
     state = st.session_state
     with reporting_errors():
         with st.form("keep-rule", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-            name = st.text_input(_("Name of this rule"), max_chars=40).strip()
+            name = st.text_input(_("Name of this rule"), max_chars=40, key="rule-name").strip()
             is_submitted = st.form_submit_button(_("Save, and add to the plot"), type="primary")
         if is_submitted:
             state.rule_to_replace = name if name in own_rules() else None
@@ -184,7 +184,7 @@ def effects(
     shown = at_stake(scenario.basin, objectives)
     st.html(_STYLE)
     titles = [_("Effects"), _("Clauses by year"), _("Full text")]
-    outcome, years, words = st.tabs(titles, key="rule-tabs", on_change="rerun")
+    outcome, years, words = tabs(titles, "rule-tabs")
     if words.open:
         with words:
             show_clauses(rule, scenario.basin)
@@ -239,7 +239,7 @@ def _outcome(
     notes = [
         _("The table is over {futures}.", futures=scenario.futures.label),
         band if len(scenario.futures) > 1 else "",
-        *notes_on(rule_front(DRAFT, pair[DRAFT]), scenario),
+        *map(named, notes_on(rule_front(DRAFT, pair[DRAFT]), scenario)),
         _price_of_words(table.loc[DRAFT], policies, shown) if policies else "",
     ]
     st.caption(plain(" ".join(filter(None, notes))))

@@ -10,9 +10,18 @@ import pandas as pd
 import streamlit as st
 
 from nile.decisions.new_clauses import NewClauses
-from nile.decisions.terms import Entry, Term, axis_text, terms_entered_as, terms_of, with_axis, with_terms
-from nile.language import _, named
-from nile.rules.clause import MONTHS, Clause
+from nile.decisions.terms import (
+    CHOICE_TITLES,
+    Entry,
+    Term,
+    axis_text,
+    terms_entered_as,
+    terms_of,
+    with_axis,
+    with_terms,
+)
+from nile.language import _, month_name, named
+from nile.rules.clause import Clause
 from nile.rules.usual import Cut
 
 from ..widgets import bound
@@ -64,12 +73,12 @@ class TermInputs:
         self._update(name, lambda before: value)
 
     def _single(self, term: Term, key: str, value: Any, change: Callable[[Any], object], width: int = 0) -> None:
-        label, options = term.title, bound(f"{self.key}-{key}", value, change)
+        label, options = _(term.title), bound(f"{self.key}-{key}", value, change)
         options["width"] = width or _WIDTH_PX
         if term.entry == Entry.CHOICE:
-            st.selectbox(label, term.choices, term.choices.index(value), named, **options)
+            st.selectbox(label, term.choices, term.choices.index(value), lambda name: _(CHOICE_TITLES[name]), **options)
         elif term.entry == Entry.MONTH:
-            st.selectbox(label, range(1, 13), value - 1, lambda month: named(MONTHS[month - 1]), **options)
+            st.selectbox(label, range(1, 13), value - 1, month_name, **options)
         elif term.entry == Entry.WHOLE_NUMBER:
             st.number_input(label, value=value, **options)
         else:
@@ -85,7 +94,7 @@ class TermInputs:
         dams = dams if dam in dams else [dam, *dams]
         options = bound(f"{self.key}-{term.name}", dam, chosen)
         options["width"] = _WIDTH_PX
-        st.selectbox(term.title, dams, dams.index(dam), lambda name: named(labels.get(name) or name), **options)
+        st.selectbox(_(term.title), dams, dams.index(dam), lambda name: named(labels.get(name) or name), **options)
 
     def _seasonal(self, term: Term) -> None:
         def months(value: Any) -> list[float]:
@@ -102,13 +111,13 @@ class TermInputs:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.toggle(_("By month"), is_seasonal, **bound(f"{self.key}-{term.name}-by-month", is_seasonal, switch))
             if is_seasonal:
-                st.caption(term.title)
+                st.caption(_(term.title))
             else:
                 self._single(term, term.name, value, partial(self._set, term.name))
         if is_seasonal:
             with st.container(horizontal=True, gap="xsmall"):
-                for month, name in enumerate(MONTHS):
-                    each, key = Term(term.name, named(name), Entry.NUMBER), f"{term.name}-{month}"
+                for month in range(12):
+                    each, key = Term(term.name, month_name(month + 1), Entry.NUMBER), f"{term.name}-{month}"
                     self._single(each, key, value[month], partial(set_month, month), _MONTH_WIDTH_PX)
 
     def _rows(self, term: Term) -> None:
@@ -123,7 +132,7 @@ class TermInputs:
 
             self._update(term.name, updated)
 
-        st.caption(term.title)
+        st.caption(_(term.title))
         for place, row in enumerate(drawn):
             key = f"{term.name}-{place}-of-{len(drawn)}"
             with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
@@ -142,7 +151,7 @@ class TermInputs:
 
         is_first = term == terms_entered_as(type(self.clause), Entry.AXIS)[0]
         text = axis_text(getattr(self.clause, term.name))
-        label = _("Rows: {term}", term=term.title) if is_first else _("Columns: {term}", term=term.title)
+        label = _("Rows: {term}", term=_(term.title)) if is_first else _("Columns: {term}", term=_(term.title))
         st.text_input(label, text, **bound(f"{self.key}-{term.name}", text, typed))
 
     def _table(self, term: Term) -> None:
@@ -164,7 +173,7 @@ class TermInputs:
         key = f"{grid.key}-{hash((rows, columns))}"
         if key not in st.session_state:
             grid.began_with = figures
-        st.caption(_("{term}. To add or remove a row or a column, change the lists above.", term=term.title))
+        st.caption(_("{term}. To add or remove a row or a column, change the lists above.", term=_(term.title)))
         st.data_editor(
             pd.DataFrame(grid.began_with, [f"{entry:g}" for entry in rows], headings),
             key=key,

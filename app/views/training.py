@@ -14,7 +14,7 @@ from nile.charts.style import COLOURS
 from nile.errors import InputError
 from nile.fronts.collection import Collection
 from nile.fronts.files import free_name
-from nile.language import _, plural
+from nile.language import _, later, named, plural
 from nile.objective import Objective
 from nile.simulation.summary import describe
 from nile.training.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, FORMS, forms_for
@@ -25,7 +25,16 @@ from nile.training.runs import Run, Status
 from .. import library, setting
 from ..shown import Shown
 from ..view import View, current_view
-from ..widgets import acting, chart, plain, reporting_errors
+from ..widgets import acting, chart, choice, plain, reporting_errors
+
+_STAGES = {
+    "starting": later("starting"),
+    "searching": later("searching"),
+    "finishing": later("finishing"),
+    "cancelled": later("cancelled"),
+    "interrupted": later("interrupted"),
+    "failed": later("failed"),
+}
 
 
 def training_panel(where: Scenario | str, view: View | None = None, policies: Collection | None = None) -> None:
@@ -56,11 +65,11 @@ def _outcome(shown: Shown) -> None:
 @st.fragment
 def _form(where: Scenario | str, view: View) -> None:
     titles = {name: _(each.title) for name, each in ALGORITHMS.items() if each.shape or not isinstance(where, str)}
-    algorithm = st.selectbox(_("Algorithm"), list(titles), format_func=titles.__getitem__)
+    algorithm = choice(_("Algorithm"), titles, f"algorithm-{len(titles)}")
     policy = None
     if not isinstance(where, str):
         forms = {name: _(FORMS[name].title) for name in forms_for(algorithm)}
-        policy = st.selectbox(_("Policy form"), list(forms), format_func=forms.__getitem__, disabled=len(forms) == 1)
+        policy = choice(_("Policy form"), forms, f"form-of-{algorithm}", disabled=len(forms) == 1)
     is_dqn = ALGORITHMS[algorithm].optimiser is None
     if is_dqn:
         with reporting_errors():
@@ -71,8 +80,10 @@ def _form(where: Scenario | str, view: View) -> None:
         settings: dict[str, Any] = {
             "algorithm": algorithm,
             "policy": policy,
-            "evaluations": left.number_input(label, 100, 10**8, None, 10_000, placeholder=_("Default")),
-            "seed": right.number_input(_("Seed"), 0, 2**31),
+            "evaluations": left.number_input(
+                label, 100, 10**8, None, 10_000, placeholder=_("Default"), key=f"budget-{is_dqn}"
+            ),
+            "seed": right.number_input(_("Seed"), 0, 2**31, key="training-seed"),
         }
         if not isinstance(where, str):
             settings["baseline"] = library.baseline_rule(view)
@@ -84,7 +95,7 @@ def _form(where: Scenario | str, view: View) -> None:
             else:
                 settings["objectives"] = view.axes
                 st.caption(_("It optimises the plot's axes, under the current assumptions."))
-        name = st.text_input(_("Name"), placeholder=_("Optional"), max_chars=40).strip()
+        name = st.text_input(_("Name"), placeholder=_("Optional"), max_chars=40, key="training-name").strip()
         if st.form_submit_button(_("Train"), type="primary"):
             run = Run.create(name or free_name(algorithm), where, Request.checked(settings, _("The training")))
             run.launch()
@@ -163,7 +174,7 @@ def _active_runs(runs: list[Run]) -> None:
         status = run.status()
         if not run.folder.exists() or not status.is_active:
             st.rerun()
-        st.progress(status.share, plain(f"{run.name}: {status.stage}"))
+        st.progress(status.share, plain(f"{run.name}: {_(_STAGES[status.stage])}"))
         if status.policies == 1:
             st.caption(_("So far its front is a single policy."))
         elif status.curve:
@@ -174,9 +185,11 @@ def _active_runs(runs: list[Run]) -> None:
 
 
 def _stopped_run(run: Run, status: Status) -> None:
-    st.warning(
-        plain(f"{run.name}: {status.stage}" + (f": {status.message}" if status.message else f" at {status.share:.0%}"))
-    )
+    stage = _(_STAGES[status.stage])
+    if status.message:
+        st.warning(plain(f"{run.name}: {stage}: {named(status.message)}"))
+    else:
+        st.warning(plain(_("{name}: {stage} at {share}", name=run.name, stage=stage, share=f"{status.share:.0%}")))
     if run.log.is_file() and run.log.stat().st_size:
         st.caption(plain(_("Its log is {path}", path=run.log)))
     with st.container(horizontal=True):

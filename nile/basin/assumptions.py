@@ -14,6 +14,7 @@ from nile.basin.parts import Dam, Inflow, Reach
 from nile.basin.scenario import Scenario
 from nile.basin.schema import UPSTREAM, Basin
 from nile.errors import InputError
+from nile.language import _, later, plural
 from nile.units import yearly_bcm
 
 SHARED_GROWTH = "demand_growth_percent"
@@ -24,6 +25,8 @@ _GROWTH_RANGE = (-20, 20, 0.5)
 
 @dataclass(frozen=True)
 class Assumption:
+    """Its words are in the reader's language."""
+
     name: str
     group: str
     title: str
@@ -40,7 +43,7 @@ class Assumption:
 
     @property
     def label(self) -> str:
-        return f"{self.title} ({self.unit})" if self.unit else self.title
+        return _("{title} ({unit})", title=self.title, unit=self.unit) if self.unit else self.title
 
     def is_overruled_by(self, record: Futures | None) -> bool:
         return record is not None and (self.shapes_futures or (self.inflow is not None and self.inflow in record.given))
@@ -78,8 +81,14 @@ def assumption_table(scenario: Scenario) -> pd.DataFrame:
     used = [each for each in assumptions(scenario.basin).values() if not each.is_overruled_by(scenario.record)]
     rows = {f"{each.group}: {each.label}": each.value for each in used}
     for spell in scenario.basin.spells:
-        rows[f"Flow for {spell.years} years after the first {spell.start_year}, times the mean"] = spell.mean_factor
-    return pd.DataFrame({"Value": rows})
+        title = plural(
+            "Flow for {count} year after the first {start}, times the mean",
+            "Flow for {count} years after the first {start}, times the mean",
+            spell.years,
+            start=spell.start_year,
+        )
+        rows[title] = spell.mean_factor
+    return pd.DataFrame({_("Value"): rows})
 
 
 def _reservoirs(basin: Basin) -> Iterator[Assumption]:
@@ -89,7 +98,7 @@ def _reservoirs(basin: Basin) -> Iterator[Assumption]:
     for dam in basin.dams:
         level_m = float(np.interp(dam.initial_storage_mcm, dam.storage_mcm, dam.level_m))
         name, ends = f"{key_of(dam.name)}_start_level_m", (dam.level_m[0], dam.level_m[-1])
-        yield Assumption(name, "Starting levels", dam.label, "m", level_m, *ends, 1, partial(write, dam))
+        yield Assumption(name, _("Starting levels"), dam.label, _("m"), level_m, *ends, 1, partial(write, dam))
 
 
 def _demands(basin: Basin) -> Iterator[Assumption]:
@@ -101,11 +110,16 @@ def _demands(basin: Basin) -> Iterator[Assumption]:
             # Never quite zero, so that its seasons survive being turned down and up again.
             numbers = (demands.demand_bcm(districts), 0.001, 500, 1)
             name = f"{key_of(country)}_demand_bcm"
-            yield Assumption(name, "Demand", country, "BCM a year", *numbers, partial(write, country))
+            yield Assumption(name, _("Demand"), country, _("BCM a year"), *numbers, partial(write, country))
     further = [district for district in basin.districts if district.name == UPSTREAM]
     if basin.dams and (further or UPSTREAM not in basin.labels):
         yield Assumption(
-            *("upstream_withdrawal_bcm", "Demand", f"Further withdrawals above {basin.dams[0].label}", "BCM a year"),
+            *(
+                "upstream_withdrawal_bcm",
+                _("Demand"),
+                _("Further withdrawals above {dam}", dam=basin.dams[0].label),
+                _("BCM a year"),
+            ),
             *(demands.demand_bcm(further), 0, 100, 1),
             demands.with_withdrawal,
         )
@@ -119,12 +133,12 @@ def _growth(basin: Basin) -> Iterator[Assumption]:
         return basin.with_party(country, demand_ceiling_bcm=ceiling_bcm)
 
     for country in demands.growing_countries(basin):
-        key, group = key_of(country), "Growth of demand"
+        key, group = key_of(country), _("Growth of demand")
         numbers = (100 * demands.growth_of(basin, country), *_GROWTH_RANGE)
-        yield Assumption(f"{key}_growth_percent", group, country, "% a year", *numbers, partial(write_rate, country))
+        yield Assumption(f"{key}_growth_percent", group, country, _("% a year"), *numbers, partial(write_rate, country))
         if (ceiling_bcm := basin.party(country).demand_ceiling_bcm) is not None:
             yield Assumption(
-                *(f"{key}_demand_ceiling_bcm", group, f"{country}'s ceiling", "BCM a year"),
+                *(f"{key}_demand_ceiling_bcm", group, _("{country}'s ceiling", country=country), _("BCM a year")),
                 *(ceiling_bcm, 0, 500, 1),
                 partial(write_ceiling, country),
             )
@@ -148,13 +162,13 @@ def _flows(basin: Basin) -> Iterator[Assumption]:
 
     for inflow in _flowing(basin):
         yield Assumption(
-            *(f"{key_of(inflow.name)}_mean_bcm", "Mean flow", inflow.label, "BCM a year"),
+            *(f"{key_of(inflow.name)}_mean_bcm", _("Mean flow"), inflow.label, _("BCM a year")),
             *(float(yearly_bcm(inflow.mean_m3s)), 0.001, 500, 1),
             partial(write, inflow),
             inflow=inflow.name,
         )
     yield Assumption(
-        *("flow_percent", "Mean flow", "All inflows", "% of these means"),
+        *("flow_percent", _("Mean flow"), _("All inflows"), _("% of these means")),
         *(100 * basin.flow_factor, 0, 500, 5),
         lambda basin, percent: basin.changed(flow_factor=percent / 100),
     )
@@ -175,13 +189,13 @@ def _variability(basin: Basin) -> Iterator[Assumption]:
     for inflow in _flowing(basin):
         if inflow.varies or inflow in basin.main_inflows:
             yield Assumption(
-                *(f"{key_of(inflow.name)}_variability_percent", "Variability", inflow.label, "% between years"),
+                *(f"{key_of(inflow.name)}_variability_percent", _("Variability"), inflow.label, _("% between years")),
                 *(100 * inflow.annual_cv, 0, 100, 2),
                 partial(write, inflow),
                 shapes_futures=True,
             )
     yield Assumption(
-        *("persistence", "Variability", "Drought persistence", "year-to-year correlation"),
+        *("persistence", _("Variability"), _("Drought persistence"), _("year-to-year correlation")),
         *(basin.climate.persistence if basin.climate else 0, 0, 0.95, 0.1),
         lambda basin, persistence: basin.changed(climate={"persistence": persistence}),
         shapes_futures=True,
@@ -189,8 +203,8 @@ def _variability(basin: Basin) -> Iterator[Assumption]:
     for inflow in _flowing(basin):
         if inflow.persistence is not None:
             yield Assumption(
-                *(f"{key_of(inflow.name)}_persistence", "Variability", f"{inflow.label} persistence"),
-                "year-to-year correlation",
+                *(f"{key_of(inflow.name)}_persistence", _("Variability"), _("{river} persistence", river=inflow.label)),
+                _("year-to-year correlation"),
                 *(inflow.persistence, 0, 0.95, 0.1),
                 partial(write_persistence, inflow),
                 shapes_futures=True,
@@ -201,23 +215,23 @@ def _operating_limits(basin: Basin) -> Iterator[Assumption]:
     def write(name: str, field: str, basin: Basin, flow_m3s: float) -> Basin:
         return basin.with_part(name, **{field: max(flow_m3s, 1e-9)})  # at zero the assumption would vanish
 
-    group = "Operating limits"
+    group = _("Operating limits")
     titles = {
-        "least_release_m3s": "{}'s least release",
-        "safe_release_m3s": "Safe release below {}",
-        "least_flow_m3s": "Least flow at {}",
+        "least_release_m3s": later("{place}'s least release"),
+        "safe_release_m3s": later("Safe release below {place}"),
+        "least_flow_m3s": later("Least flow at {place}"),
     }
     for part in basin.parts:
         for field, title in titles.items():
             if flow_m3s := getattr(part, field, None):
                 yield Assumption(
-                    *(f"{key_of(part.name)}_{field}", group, title.format(part.label), "m³/s"),
+                    *(f"{key_of(part.name)}_{field}", group, _(title, place=part.label), _("m³/s")),
                     *(flow_m3s, 0, 1e6, 10),
                     partial(write, part.name, field),
                 )
     if any(basin.network.served_by(dam) for dam in basin.dams):
         yield Assumption(
-            *("deepest_cut_percent", group, "Deepest cut that a dam chooses", "% of demand"),
+            *("deepest_cut_percent", group, _("Deepest cut that a dam chooses"), _("% of demand")),
             *(100 * basin.deepest_cut, 0, 100, 5),
             lambda basin, percent: basin.changed(deepest_cut=percent / 100),
         )
@@ -230,17 +244,17 @@ def _losses(basin: Basin) -> Iterator[Assumption]:
             loss_range = np.clip(np.add(loss_range, percent / 100 - reach.loss_fraction), (0, 0.01), (0.99, 1)).tolist()
         return basin.with_part(reach.name, loss_fraction=percent / 100, loss_range=loss_range)
 
-    group = "Losses and horizon"
+    group = _("Losses and horizon")
     yield Assumption(
-        *("evaporation_percent", group, "Evaporation", "% of the usual"),
+        *("evaporation_percent", group, _("Evaporation"), _("% of the usual")),
         *(100 * basin.evaporation_factor, 0, 500, 5),
         lambda basin, percent: basin.changed(evaporation_factor=percent / 100),
     )
     for reach in basin.reaches:
-        name, title = f"{key_of(reach.name)}_loss_percent", f"{reach.label} loss"
+        name, title = f"{key_of(reach.name)}_loss_percent", _("{reach} loss", reach=reach.label)
         yield Assumption(name, group, title, "%", 100 * reach.loss_fraction, 0, 100, 1, partial(write, reach))
     yield Assumption(
-        *("horizon_years", group, "Horizon", "years"),
+        *("horizon_years", group, _("Horizon"), _("years")),
         *(basin.horizon_months / 12, 1, 1000, 5),
         lambda basin, years: basin.changed(horizon_months=round(12 * years)),
         shapes_futures=True,

@@ -11,6 +11,7 @@ from nile.basin.parts import Inflow
 from nile.basin.schema import Basin, Spell
 from nile.documents import digest
 from nile.errors import InputError
+from nile.language import later
 from nile.units import MONTH_SECONDS, Floats, Integers
 
 EVALUATION_FUTURES = 100
@@ -81,7 +82,7 @@ class Futures:
         return replace(
             self,
             flows_m3s=self.flows_m3s[chosen],
-            label=f"{len(chosen):,} of {self.label}",
+            label=later("{count} of {futures}").format(count=f"{len(chosen):,}", futures=self.label),
             fingerprint=digest(self.fingerprint, chosen.tobytes()),
             traces=tuple(self.traces[row] for row in chosen) if self.traces else (),
             demand_growth=None if self.demand_growth is None else self.demand_growth[chosen],
@@ -93,7 +94,7 @@ class Futures:
 def mean_flows(basin: Basin) -> Futures:
     """One future in which every year is the mean year."""
     flows_m3s = repeated_means_m3s(basin, basin.horizon_months)[None]
-    return Futures.recorded(flows_m3s, basin.first_year, "the monthly mean inflows")
+    return Futures.recorded(flows_m3s, basin.first_year, later("the monthly mean inflows"))
 
 
 def repeated_means_m3s(basin: Basin, months: int) -> Floats:

@@ -16,6 +16,7 @@ from nile.basin.reading import UNIT_LABELS, Reading, Unit
 from nile.basin.schema import Basin
 from nile.errors import InputError
 from nile.files import read_bytes
+from nile.language import later
 from nile.tables.reading import LIMIT_MB
 from nile.tables.table import is_gap, quoted
 from nile.tables.writing import to_csv
@@ -53,7 +54,9 @@ def parse_inflows(files: Sequence[FlowFile], basin: Basin, reading: Reading) -> 
         if inflow.name in by_name:
             flows_m3s[..., index] = by_name[inflow.name].flows_m3s
     if lacking := [inflow.name for inflow in basin.inflows if inflow.name not in by_name]:
-        notes.append(f"No column for {', '.join(lacking)}: the basin's monthly means are used.")
+        notes.append(
+            later("No column for {rivers}: the basin's monthly means are used.").format(rivers=", ".join(lacking))
+        )
     notes += flow_doubts.volume_notes(records, basin)
     given = tuple(inflow.name if inflow.name in by_name else None for inflow in basin.inflows)
     names = {file.source: PureWindowsPath(file.source).name for file in files}  # it splits at both kinds of slash
@@ -61,10 +64,16 @@ def parse_inflows(files: Sequence[FlowFile], basin: Basin, reading: Reading) -> 
         notes = [note.replace(source, short) for note in notes]
     name = " and ".join(names.values())
     first_year, traces = int(records[0].first_months[0]) // 12, records[0].series.calendar.trace_labels
-    label = f"{count:,} traces of {name}" if count > 1 else f"the record {name}"
+    label = (
+        later("{count} traces of {file}").format(count=f"{count:,}", file=name)
+        if count > 1
+        else later("the record {file}").format(file=name)
+    )
     if reading.window_years:
         flows_m3s, traces = _windows(flows_m3s, reading.window_years, records[0])
-        label = f"{len(flows_m3s):,} runs of {reading.window_years} years in {name}"
+        label = later("{count} runs of {years} years in {file}").format(
+            count=f"{len(flows_m3s):,}", years=reading.window_years, file=name
+        )
     return Futures.recorded(flows_m3s, first_year, label, tuple(dict.fromkeys(notes)), given, traces)
 
 

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from nile.basin.fields import Name, Title
 from nile.documents import Document
+from nile.language import later
 
 
 @dataclass(frozen=True)
@@ -22,26 +23,28 @@ class Measure:
 
 
 _USERS, _PLANTS, _DAMS, _FLOWS = ("party", "district"), ("party", "dam"), ("dam",), ("dam", "gauge")
-_OF_MONTHS = "share of months"
+_OF_MONTHS = later("share of months")
 
 MEASURES = {
-    "shortage": Measure("{who}'s water shortage", _USERS, "BCM a year", 2),
-    "worst_year_shortage": Measure("{who}'s worst year of shortage", _USERS, "BCM", 2),
-    "month_p90_shortage": Measure("{who}'s shortage, 90th-percentile month", _USERS, "BCM", 2),
-    "longest_shortage": Measure("{who}'s longest shortage", _USERS, "months", 1),
-    "energy": Measure("{who}'s hydropower", _PLANTS, "TWh a year", 2, lower_is_better=False),
-    "firm_power": Measure("{who}'s firm power", _PLANTS, "MW", 0, lower_is_better=False),
-    "months_below_level": Measure("{who} below {threshold:,g} m", _DAMS, _OF_MONTHS, 3, is_share=True),
-    "months_above_level": Measure("{who} above {threshold:,g} m", _DAMS, _OF_MONTHS, 3, is_share=True),
-    "lowest_level": Measure("{who}'s lowest level", _DAMS, "m", 1, lower_is_better=False),
-    "highest_level": Measure("{who}'s highest level", _DAMS, "m", 1),
-    "storage_change": Measure("{who}'s storage change", _DAMS, "BCM", 2, lower_is_better=False),
-    "unturbined": Measure("{who} water past no turbine", _DAMS, "BCM a year", 2),
-    "lowest_yearly_flow": Measure("Lowest yearly flow below {who}", _FLOWS, "BCM", 2, lower_is_better=False),
-    "peak_flow": Measure("Peak flow below {who}", _FLOWS, "m³/s", 0),
-    "largest_swing": Measure("Largest monthly swing below {who}", _FLOWS, "m³/s", 0),
-    "months_below_flow": Measure("Low flow at {who}", _FLOWS, _OF_MONTHS, 3, is_share=True),
-    "months_above_flow": Measure("Flood at {who}", _FLOWS, _OF_MONTHS, 3, is_share=True),
+    "shortage": Measure(later("{who}'s water shortage"), _USERS, later("BCM a year"), 2),
+    "worst_year_shortage": Measure(later("{who}'s worst year of shortage"), _USERS, later("BCM"), 2),
+    "month_p90_shortage": Measure(later("{who}'s shortage, 90th-percentile month"), _USERS, later("BCM"), 2),
+    "longest_shortage": Measure(later("{who}'s longest shortage"), _USERS, later("months"), 1),
+    "energy": Measure(later("{who}'s hydropower"), _PLANTS, later("TWh a year"), 2, lower_is_better=False),
+    "firm_power": Measure(later("{who}'s firm power"), _PLANTS, later("MW"), 0, lower_is_better=False),
+    "months_below_level": Measure(later("{who} below {level} m"), _DAMS, _OF_MONTHS, 3, is_share=True),
+    "months_above_level": Measure(later("{who} above {level} m"), _DAMS, _OF_MONTHS, 3, is_share=True),
+    "lowest_level": Measure(later("{who}'s lowest level"), _DAMS, later("m"), 1, lower_is_better=False),
+    "highest_level": Measure(later("{who}'s highest level"), _DAMS, later("m"), 1),
+    "storage_change": Measure(later("{who}'s storage change"), _DAMS, later("BCM"), 2, lower_is_better=False),
+    "unturbined": Measure(later("{who} water past no turbine"), _DAMS, later("BCM a year"), 2),
+    "lowest_yearly_flow": Measure(
+        later("Lowest yearly flow below {who}"), _FLOWS, later("BCM"), 2, lower_is_better=False
+    ),
+    "peak_flow": Measure(later("Peak flow below {who}"), _FLOWS, later("m³/s"), 0),
+    "largest_swing": Measure(later("Largest monthly swing below {who}"), _FLOWS, later("m³/s"), 0),
+    "months_below_flow": Measure(later("Low flow at {who}"), _FLOWS, _OF_MONTHS, 3, is_share=True),
+    "months_above_flow": Measure(later("Flood at {who}"), _FLOWS, _OF_MONTHS, 3, is_share=True),
 }
 
 

@@ -10,6 +10,7 @@ from nile.basin.fields import Amount, Growth, Name, key_of
 from nile.basin.measures import MEASURES, DeclaredIndicator, check_subject
 from nile.basin.parts import Dam, District, Gauge, Part
 from nile.documents import Document
+from nile.language import later
 
 _OWN_INDICATORS = {"shortage": "deficit_bcm", "energy": "energy_twh", "firm_power": "firm_power_mw"}
 DEFAULT_MEASURES = ("shortage", "energy")
@@ -77,7 +78,9 @@ def _usual_of(part: Dam | District | Gauge, districts_in_country: int) -> Iterat
     if part.kind == "dam":
         yield _usual(f"{key}_storage_change_bcm", "storage_change")
     if part.kind == "district" and districts_in_country > 1:
-        yield _usual(f"district_{key}_deficit_bcm", "shortage", title=f"Shortage in {part.label}")
+        yield _usual(
+            f"district_{key}_deficit_bcm", "shortage", title=later("Shortage in {district}").format(district=part.label)
+        )
     if part.kind == "gauge" and part.least_flow_m3s:
         yield _usual(f"{key}_low_fraction", "months_below_flow", threshold=part.least_flow_m3s)
     if part.kind == "gauge" and part.flood_flow_m3s is not None:
@@ -93,6 +96,6 @@ def _merged(usual: list[DeclaredIndicator], declared: Sequence[DeclaredIndicator
 def _resolved(
     declared: DeclaredIndicator, who: str, owner: str, parts: Sequence[Dam | District | Gauge], is_of_party: bool
 ) -> BasinIndicator:
-    title = declared.title or MEASURES[declared.measure].title.format(who=who, threshold=declared.threshold)
     country, threshold = declared.country or owner, declared.threshold or 0
+    title = declared.title or MEASURES[declared.measure].title.format(who=who, level=f"{threshold:,g}")
     return BasinIndicator(declared.name, title, country, declared.measure, tuple(parts), is_of_party, threshold)

@@ -7,9 +7,15 @@ from pydantic import Field, model_validator
 from nile.basin.fields import Month
 from nile.documents import Document
 from nile.errors import InputError
+from nile.language import later
 
 Unit = Literal["m3s", "mcm", "bcm", "mcm-day"]
-UNIT_LABELS: dict[Unit, str] = {"m3s": "m³/s", "mcm": "MCM", "bcm": "BCM", "mcm-day": "MCM a day"}
+UNIT_LABELS: dict[Unit, str] = {
+    "m3s": later("m³/s"),
+    "mcm": later("MCM"),
+    "bcm": later("BCM"),
+    "mcm-day": later("MCM a day"),
+}
 """A volume is that of one row: of a month, of ten days or of a day."""
 
 

@@ -4,31 +4,56 @@ from nile.basin import demands
 from nile.basin.assumptions import SHARED_GROWTH, assume
 from nile.basin.schema import Basin, Spell, Stress
 from nile.errors import InputError
+from nile.language import _, in_english, later, plural
 
 NO_STRESS = "none"
 
 
+@in_english()
 def _spell(name: str, title: str, start_year: int, years: int, flow_factor: float) -> Stress:
     spell = Spell.checked({"start_year": start_year, "years": years, "flow_factor": flow_factor}, title)
-    when = f"after {start_year} years" if start_year else "from the start"
-    beyond = "more" if flow_factor > 1 else "less"
-    description = f"{years} years at {flow_factor:.0%} of the mean flow or {beyond}, {when}"
+    when = plural("after {count} year", "after {count} years", start_year) if start_year else _("from the start")
+    values = {"share": f"{flow_factor:.0%}", "when": when}
+    if flow_factor > 1:
+        description = plural(
+            "{count} year at {share} of the mean flow or more, {when}",
+            "{count} years at {share} of the mean flow or more, {when}",
+            years,
+            **values,
+        )
+    else:
+        description = plural(
+            "{count} year at {share} of the mean flow or less, {when}",
+            "{count} years at {share} of the mean flow or less, {when}",
+            years,
+            **values,
+        )
     return Stress(name=name, title=title, description=description, spell=spell)
 
 
 def stresses_of(basin: Basin) -> dict[str, Stress]:
     """One of the file's takes the place of a usual one of its name."""
     usual = (
-        Stress(name=NO_STRESS, title="No stress", description="The assumptions as they are"),
-        _spell("drought-now", "Drought now", 0, 7, 0.75),
-        _spell("drought-later", "Drought in ten years", 10, 7, 0.75),
-        _spell("floods", "Floods", 0, 5, 1.3),
-        Stress(name="drier-climate", title="Drier climate", description="All inflows 15% lower", flow_factor=0.85),
-        Stress(name="no-growth", title="No demand growth", description="No demand grows", assume={SHARED_GROWTH: 0}),
+        Stress(name=NO_STRESS, title=later("No stress"), description=later("The assumptions as they are")),
+        _spell("drought-now", later("Drought now"), 0, 7, 0.75),
+        _spell("drought-later", later("Drought in ten years"), 10, 7, 0.75),
+        _spell("floods", later("Floods"), 0, 5, 1.3),
+        Stress(
+            name="drier-climate",
+            title=later("Drier climate"),
+            description=later("All inflows 15% lower"),
+            flow_factor=0.85,
+        ),
+        Stress(
+            name="no-growth",
+            title=later("No demand growth"),
+            description=later("No demand grows"),
+            assume={SHARED_GROWTH: 0},
+        ),
         Stress(
             name="fast-growth",
-            title="Fast demand growth",
-            description="Every demand grows at least 3% a year, with no ceiling",
+            title=later("Fast demand growth"),
+            description=later("Every demand grows at least 3% a year, with no ceiling"),
             least_growth=0.03,
         ),
     )
@@ -45,7 +70,7 @@ def stress_named(basin: Basin, name: str) -> Stress:
         numbers = int(start_year), int(years), float(flow_factor)
     except ValueError as error:
         raise InputError(f"no stress {name}; choose from {', '.join(known)}, or write START:YEARS:FACTOR") from error
-    return _spell("own", "Own drought", *numbers)
+    return _spell("own", later("Own drought"), *numbers)
 
 
 def under_stress(basin: Basin, stress: Stress) -> Basin:
@@ -66,11 +91,15 @@ def fixes_growth(stress: Stress) -> bool:
     return stress.least_growth is not None or SHARED_GROWTH in stress.assume
 
 
+@in_english()
 def described(stress: Stress, horizon_months: int) -> str:
     """With how much of it fits into the horizon, if not all."""
     spell = stress.spell
     if spell is None or 12 * (spell.start_year + spell.years) <= horizon_months:
         return stress.description
     years = max(0, horizon_months / 12 - spell.start_year)
-    fitting = "1 year of it fits" if years == 1 else f"{years:.3g} years of it fit"
-    return f"{stress.description}; only {fitting} within the horizon"
+    if years == 1:
+        return _("{stress}; only 1 year of it fits within the horizon", stress=stress.description)
+    return _(
+        "{stress}; only {years} years of it fit within the horizon", stress=stress.description, years=f"{years:.3g}"
+    )

@@ -14,6 +14,7 @@ from nile.basin.parts import Inflow, Reach
 from nile.basin.scenario import Scenario
 from nile.documents import digest
 from nile.errors import InputError
+from nile.language import _, later
 from nile.units import Floats
 
 EXTRA_GROWTH = "extra_growth_percent"
@@ -23,7 +24,7 @@ _FURTHER_GROWTH_PERCENT = 2.0
 
 @dataclass(frozen=True)
 class Uncertainty:
-    """A number that differs between sampled futures."""
+    """A number that differs between sampled futures. Its words are in the reader's language."""
 
     name: str
     title: str
@@ -35,23 +36,26 @@ class Uncertainty:
     """The name under which one range is given for all of its kind."""
 
     def written(self, value: float) -> str:
-        return f"{value:.2f}{self.unit}"
+        return f"{value:.2f}{'' if self.unit.startswith('%') else ' '}{self.unit}"
 
 
 def _growth(scenario: Scenario, is_shared: bool) -> Uncertainty:
     if not is_shared:
-        return Uncertainty(EXTRA_GROWTH, "further demand growth", "% a year", 0, _FURTHER_GROWTH_PERCENT, (-20, 20))
+        return Uncertainty(
+            EXTRA_GROWTH, _("further demand growth"), _("% a year"), 0, _FURTHER_GROWTH_PERCENT, (-20, 20)
+        )
     percent = round(100 * (shared_growth(scenario.basin) or 0), 9)
     return Uncertainty(
-        SHARED_GROWTH, "demand growth", "% a year", percent, percent + _FURTHER_GROWTH_PERCENT, (-20, 22)
+        SHARED_GROWTH, _("demand growth"), _("% a year"), percent, percent + _FURTHER_GROWTH_PERCENT, (-20, 22)
     )
 
 
 def _of_inflow(inflow: Inflow, kind: str) -> Uncertainty:
     """The ranges are those of Sari (2022)."""
     ends = {"flow": (0.75, 1.25), "variability": (0.5, 1.5)}[kind]
-    name, title = f"{key_of(inflow.name)}_{kind}_factor", f"{inflow.label} {kind}"
-    return Uncertainty(name, title, " times the assumed", *ends, (0, 5), f"{kind}_factor")
+    title = {"flow": later("{river} flow"), "variability": later("{river} variability")}[kind]
+    name, title = f"{key_of(inflow.name)}_{kind}_factor", _(title, river=inflow.label)
+    return Uncertainty(name, title, _("times the assumed"), *ends, (0, 5), f"{kind}_factor")
 
 
 def _loss_name(reach: Reach) -> str:
@@ -70,7 +74,9 @@ def uncertainties(scenario: Scenario, ranges: Ranges | None = None) -> list[Unce
     for reach in basin.reaches:
         if reach.loss_range:
             lowest, highest = (round(100 * share, 9) for share in reach.loss_range)
-            found.append(Uncertainty(_loss_name(reach), f"{reach.label} loss", "%", lowest, highest, (0, 100)))
+            found.append(
+                Uncertainty(_loss_name(reach), _("{reach} loss", reach=reach.label), "%", lowest, highest, (0, 100))
+            )
     known = dict.fromkeys(each.family or each.name for each in found)
     for name in ranges:
         if name not in known and name not in [each.name for each in found]:
@@ -84,7 +90,14 @@ def _within(uncertainty: Uncertainty, ends: tuple[float, float] | None) -> Uncer
     (lowest, highest), (least, most) = ends, uncertainty.allowed
     if not least <= lowest < highest <= most:
         raise InputError(
-            f"The {uncertainty.title} needs a rising range within {least} to {most}, not {lowest:g} to {highest:g}"
+            _(
+                "The {factor} needs a rising range within {least} to {most}, not {lowest} to {highest}",
+                factor=uncertainty.title,
+                least=least,
+                most=most,
+                lowest=f"{lowest:g}",
+                highest=f"{highest:g}",
+            )
         )
     return replace(uncertainty, lowest=lowest, highest=highest)
 

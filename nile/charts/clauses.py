@@ -32,10 +32,10 @@ def clause_chart(rule: Rule, replay: Replay, future: int) -> go.Figure:
     # Above its line, a title leaves the whole width to the years.
     above = {"xref": "paper", "x": 0, "xanchor": "left", "yanchor": "bottom", "yshift": 6, "showarrow": False}
     titles = [
-        above | {"y": row, "text": text(f"{row + 1}. {each.title}, {named(labels.get(each.dam, each.dam))}")}
+        above | {"y": row, "text": text(f"{row + 1}. {_(each.title)}, {named(labels.get(each.dam, each.dam))}")}
         for row, each in enumerate(rule.clauses)
     ]
     yaxis = {"tickvals": list(range(count)), "showticklabels": False, "range": [count - 0.6, -0.8]}
-    xaxis = {"type": "date", "range": [str(first), str(first + futures.months)], "hoverformat": "%b %Y"}
+    xaxis = {"type": "date", "range": [str(first), str(first + futures.months)], "hoverformat": "%Y-%m"}
     layout: dict[str, Any] = {"showlegend": True, "xaxis": xaxis, "yaxis": yaxis, "annotations": titles}
     return figure(traces, _("When each clause applied"), height=110 + 38 * count, **layout)

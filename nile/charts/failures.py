@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from nile.charts.style import COLOURS, figure
 from nile.decisions.discovery import Discovery
-from nile.language import _, named
+from nile.language import _
 
 
 def failure_map(sampled: pd.DataFrame, found: Discovery) -> go.Figure:
@@ -25,5 +25,5 @@ def failure_map(sampled: pd.DataFrame, found: Discovery) -> go.Figure:
     for axis, factor in (("x", across), ("y", up)):
         lowest, highest = found.box.get(factor.name, (factor.lowest, factor.highest))
         box |= {f"{axis}0": max(lowest, factor.lowest), f"{axis}1": min(highest, factor.highest)}
-    x, y = (f"{named(factor.title)} ({named(factor.unit.strip())})" for factor in (across, up))
+    x, y = (_("{title} ({unit})", title=factor.title, unit=factor.unit) for factor in (across, up))
     return figure(traces, x=x, y=y, height=340, shapes=[box] if found.box else [], showlegend=True)

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from nile.basin.parts import Dam
 from nile.charts.series import Replays
 from nile.charts.style import GREY, POLICY_COLOURS, POLICY_DASHES, figure, line, text
+from nile.language import _, named
 
 _MEAN_MONTH_MS = 365.2425 * 86_400_000 / 12
 _PANEL_PX = 140
@@ -40,10 +41,11 @@ def levels_chart(replays: Replays, future: int, dams: Sequence[Dam]) -> go.Figur
             "domain": [top - 1 / len(dams), top - 0.16 / len(dams)],
         }
         layout[f"yaxis{suffix}"] = axis | _marked(dam)
-        title = {"text": text(f"{dam.label} level, m ({dam.country})"), "font": {"size": 13}, "showarrow": False}
+        words = _("{dam} level, m ({country})", dam=dam.label, country=dam.country)
+        title = {"text": text(words), "font": {"size": 13}, "showarrow": False}
         titles.append(title | {"xref": "paper", "yref": "paper", "x": 0, "y": top, "yanchor": "top"})
     layout |= {
-        "xaxis": {"type": "date", "hoverformat": "%b %Y", "anchor": "free", "position": 0, "automargin": False},
+        "xaxis": {"type": "date", "hoverformat": "%Y-%m", "anchor": "free", "position": 0, "automargin": False},
         "margin": {"l": 0, "r": 112, "t": 4, "b": 46, "autoexpand": False},
         "annotations": titles,
         "hovermode": "x unified",
@@ -56,5 +58,5 @@ def _marked(dam: Dam) -> dict[str, Any]:
     axis = {"side": "right", "hoverformat": ",.2f", "automargin": False, "zeroline": False, "tickfont": {"size": 11}}
     if len(dam.markers_m) < 2:
         return axis
-    names = [text(f"{level_m:g} {name}") for name, level_m in dam.markers_m.items()]
+    names = [text(f"{level_m:g} {named(name)}") for name, level_m in dam.markers_m.items()]
     return axis | {"tickvals": list(dam.markers_m.values()), "ticktext": names, "gridcolor": GREY, "griddash": "dot"}

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from nile.charts.style import POLICY_COLOURS, POLICY_DASHES, figure, line, text
 from nile.decisions.picks import scaled_costs
+from nile.language import _
 from nile.objective import Objective
 
 
@@ -32,4 +33,4 @@ def parallel_chart(table: pd.DataFrame, objectives: Sequence[Objective], marked:
         "gridcolor": "#6b7280",
         "range": [-0.4, len(x) - 0.6],
     }
-    return figure(traces, y="Better →", height=400, annotations=ends, xaxis=xaxis, yaxis={"tickvals": []})
+    return figure(traces, y=_("Better →"), height=400, annotations=ends, xaxis=xaxis, yaxis={"tickvals": []})

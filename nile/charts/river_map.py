@@ -11,9 +11,9 @@ import numpy as np
 
 from nile.charts.map_content import LONGEST_NAME_PX, SLOTS, MapContent, river_scale
 from nile.charts.river_layout import WIDTH_PX
-from nile.language import _
+from nile.language import _, month_name
 from nile.simulation.replay import Replay
-from nile.units import MONTH_NAMES, yearly_bcm
+from nile.units import yearly_bcm
 
 RIVER, RIVER_BED = "#2372b3", "#9a8b6c"
 LAKE, LAKE_BED, SHORE, LAND, SEA = "#4ba0dc", "#fffdf8", "#8fa9bd", "#f4eee1", "#cde3f2"
@@ -42,7 +42,7 @@ def river_map(replays: Mapping[str, Replay], future: int) -> Spec:
 
     values = {
         "series": [content.series for content in contents],
-        "monthNames": [_(name) for name in MONTH_NAMES],
+        "monthNames": [month_name(month, short=True) for month in range(1, 13)],
         "riverScale": river_scale(first),
         "mapHeight": height_px,
         "firstYear": first.scenario.futures.first_year,

@@ -9,9 +9,9 @@ import plotly.graph_objects as go
 
 from nile.basin.parts import Dam
 from nile.charts.style import COLOURS, GREY, POLICY_PENS, Pen, Trace, figure, line, text
-from nile.language import _, named
+from nile.language import _, month_name, named
 from nile.simulation.replay import Replay
-from nile.units import BCM, MONTH_NAMES, Floats, yearly_bcm
+from nile.units import BCM, Floats, yearly_bcm
 
 Replays = Mapping[str, Replay]
 """By policy name, all of one length. The first gets the band of its other futures."""
@@ -102,9 +102,11 @@ def convergence_chart(
 
 
 def season_chart(name: str, record_m3s: Floats, basin_m3s: Floats) -> go.Figure:
+    months = [month_name(month, short=True) for month in range(1, 13)]
     traces = [
-        line("Your record", MONTH_NAMES, record_m3s, COLOURS[0]),
-        line("The basin", MONTH_NAMES, basin_m3s, GREY, "dot"),
+        line(_("Your record"), months, record_m3s, COLOURS[0]),
+        line(_("The basin"), months, basin_m3s, GREY, "dot"),
     ]
-    title = f"{name}: {yearly_bcm(record_m3s):.1f} BCM a year (basin: {yearly_bcm(basin_m3s):.1f})"
-    return figure(traces, title, y="m³/s", height=220)
+    own, usual = (f"{yearly_bcm(each):.1f}" for each in (record_m3s, basin_m3s))
+    title = _("{river}: {own} BCM a year (basin: {usual})", river=name, own=own, usual=usual)
+    return figure(traces, title, y=_("m³/s"), height=220)

@@ -47,7 +47,9 @@ def line(name: str, x: Any, y: Any, colour: str, dash: str = "solid", **more: An
 def figure(
     traces: list[Trace], title: str = "", x: str = "", y: str = "", height: int = 260, **layout: Any
 ) -> go.Figure:
-    axis = {"gridcolor": "#eceff3", "zeroline": False, "automargin": True}
+    axis = {"gridcolor": "#eceff3", "zeroline": False, "automargin": True, "exponentformat": "none"}
+    if layout.get("xaxis", {}).get("type") == "date":  # Plotly names months only in English
+        layout["xaxis"] = {"tickformatstops": [{"dtickrange": [None, "M11"], "value": "%Y-%m"}]} | layout["xaxis"]
     base = {
         "template": {},
         "title": {"text": text(title), "x": 0, "font": {"size": 14}},

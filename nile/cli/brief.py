@@ -32,11 +32,14 @@ def brief(
     years: Years = None,
     read: Read = None,
     without: Without = None,
+    language: Annotated[str, typer.Option(metavar="L", help="en, ar for Arabic, or am for Amharic.")] = "en",
 ) -> None:
     """Write a party's briefing on a policy: two A4 pages to print."""
+    from nile.basin.readers import reader_of
     from nile.decisions.baseline import no_agreement
     from nile.decisions.stakes import party_named
     from nile.fronts.files import load_front
+    from nile.language import writing_for
     from nile.reports.briefing import briefing
 
     if out.suffix.lower() not in (".html", ".htm"):
@@ -45,10 +48,13 @@ def brief(
     common.protect_documents(out)
     loaded = load_front(front)
     scenario = river_options.open_scenario(context, [loaded])
+    reader = reader_of(language, scenario.basin)
     party, rule = party_named(scenario.basin, party), no_agreement(scenario)
     if policy is None:
         policy = _proposed(loaded, scenario, rule) if len(loaded) > 1 else loaded.policies[0]
-    write_atomically(out, briefing(loaded, policy, scenario, party, rule).encode())
+    with writing_for(reader):
+        page = briefing(loaded, policy, scenario, party, rule)
+    write_atomically(out, page.encode())
     common.note(f"Wrote {out}")
 
 

@@ -10,6 +10,7 @@ from nile.decisions.deals import ROUNDING, Values, is_deal, near_miss, steps_gai
 from nile.decisions.picks import costs_of, scaled_costs
 from nile.errors import InputError
 from nile.fronts.rules import NO_AGREEMENT, policy_title
+from nile.language import _, later, listed
 from nile.objective import Objective, by_objective
 from nile.search.pareto import non_dominated
 from nile.simulation.summary import describe
@@ -18,13 +19,19 @@ Stakes = Mapping[Objective, float]
 """What the countries bargain on. A weight counts only against the same country's other weights."""
 
 METHODS = {
-    "nash": ("Nash", "The largest product of the countries' gains."),
+    "nash": (later("Nash"), later("The largest product of the countries' gains.")),
     "kalai-smorodinsky": (
-        "Kalai-Smorodinsky",
-        "Each gets as nearly as possible the same share of the most it could gain.",
+        later("Kalai-Smorodinsky"),
+        later("Each gets as nearly as possible the same share of the most it could gain."),
     ),
-    "fallback": ("Fallback bargaining", "All go down their own rankings in step, until one policy is on every list."),
-    "least-misery": ("Least misery", "The country that is furthest from its best is as near to it as can be."),
+    "fallback": (
+        later("Fallback bargaining"),
+        later("All go down their own rankings in step, until one policy is on every list."),
+    ),
+    "least-misery": (
+        later("Least misery"),
+        later("The country that is furthest from its best is as near to it as can be."),
+    ),
 }
 _LEAST_MOVE = 0.01
 _NEARBY = 10
@@ -64,9 +71,9 @@ def propose(table: pd.DataFrame, baseline: Values, stakes: Stakes) -> list[Propo
     """Each method's choice among the table's deals. Nothing but those deals has a bearing on it."""
     interests = [objective for objective, weight in stakes.items() if weight > 0]
     if min(stakes.values()) < 0 or {each.country for each in interests} != {each.country for each in stakes}:
-        raise InputError("weights cannot be negative, and each country needs one above zero")
+        raise InputError(_("weights cannot be negative, and each country needs one above zero"))
     if table.empty:
-        return [Proposal(method, None, "There is no policy to choose from.") for method in METHODS]
+        return [Proposal(method, None, _("There is no policy to choose from.")) for method in METHODS]
     steps = steps_gained(table, baseline, interests)
     if not is_deal(steps).any():
         nearest = near_miss(steps, interests)
@@ -86,7 +93,9 @@ def propose(table: pd.DataFrame, baseline: Values, stakes: Stakes) -> list[Propo
     for method, score in scores.items():
         policy = str(shares[score == score.max()].sum(axis=1).idxmax())
         unmoved = [str(country) for country in gained if not gained[country][policy]]
-        note = f"No better and no worse than no agreement for {' and '.join(unmoved)}." if unmoved else ""
+        note = (
+            _("No better and no worse than no agreement for {countries}.", countries=listed(unmoved)) if unmoved else ""
+        )
         proposals.append(Proposal(method, policy, note))
     return proposals
 

@@ -16,6 +16,7 @@ from nile.fronts.evaluation import evaluate, runs_on
 from nile.fronts.front import Progress
 from nile.fronts.rule_space import RuleSpace, plain_rule
 from nile.fronts.rules import load_rule, rule_bytes, rule_front
+from nile.language import _, in_english, later
 from nile.objective import Objective, signs
 from nile.parallel import ALL_CORES
 from nile.rules.rule import Rule
@@ -25,7 +26,9 @@ from nile.simulation.rollout import Simulator
 from nile.simulation.summary import describe, summarise
 from nile.units import Floats
 
-DESCRIPTION = "Worked out, upstream first: each party runs its own dams for its own interests. No party's position."
+DESCRIPTION = later(
+    "Worked out, upstream first: each party runs its own dams for its own interests. No party's position."
+)
 _DAM_MONTHS = 700_000_000
 """What all parties' searches simulate together, at most."""
 _EVALUATIONS_PER_PAIR_OF_TERMS = 16
@@ -170,15 +173,26 @@ class Deviation:
         return self.gain >= 1
 
     @property
+    @in_english()
     def sentence(self) -> str:
+        """It is stored, so it is English."""
         if not self.is_noticeable:
-            return f"No clauses were found with which {self.country} does noticeably better alone."
-        changes = "; ".join(
-            f"{each.title} from {each.written(before)} to {each.written(after)} {each.unit}"
-            for each, (before, after) in self.changes.items()
-            if each.written(before) != each.written(after)
-        )
-        return f"{self.country} could do noticeably better alone: {changes}."
+            return _("No clauses were found with which {country} does noticeably better alone.", country=self.country)
+        changes = ""
+        for each, (before, after) in reversed(self.changes.items()):
+            values = {
+                "title": each.title,
+                "before": each.written(before),
+                "after": each.written(after),
+                "unit": each.unit,
+            }
+            if values["before"] == values["after"]:
+                continue
+            if changes:
+                changes = _("{title} from {before} to {after} {unit}; {more}", **values, more=changes)
+            else:
+                changes = _("{title} from {before} to {after} {unit}", **values)
+        return _("{country} could do noticeably better alone: {changes}.", country=self.country, changes=changes)
 
 
 def deviations(

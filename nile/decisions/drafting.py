@@ -17,7 +17,7 @@ Edit = Callable[[Rule], Rule]
 def added(rule: Rule, clause: Clause) -> Rule:
     """After the last clause about the same dam."""
     if len(rule.clauses) >= MAX_CLAUSES:
-        raise InputError(f"A rule takes at most {MAX_CLAUSES} clauses")
+        raise InputError(_("A rule takes at most {count} clauses", count=MAX_CLAUSES))
     ends = [index + 1 for index, each in enumerate(rule.clauses) if each.dam == clause.dam]
     place = max(ends, default=len(rule.clauses))
     return rule.changed(clauses=[*rule.clauses[:place], clause, *rule.clauses[place:]])
@@ -40,7 +40,7 @@ def _place_now(rule: Rule, seen: Sequence[Clause], index: int) -> int:
     before = [place for place, clause in enumerate(seen) if clause == seen[index]]
     now = [place for place, clause in enumerate(rule.clauses) if clause == seen[index]]
     if len(now) != len(before):
-        raise InputError("That clause has just been changed or removed on another screen. Look at it again")
+        raise InputError(_("That clause has just been changed or removed on another screen. Look at it again"))
     return now[before.index(index)]
 
 

@@ -8,14 +8,19 @@ from numpy.typing import NDArray
 
 from nile.basin.fields import key_of
 from nile.decisions.picks import Limits
+from nile.language import later
 from nile.objective import Objective, signs
 from nile.simulation.rollout import Outcomes
 from nile.simulation.summary import TAIL
 from nile.units import Floats
 
-REGRET = Objective(name="regret", title="Regret in a bad future", unit="share of the axis", is_share=True)
+REGRET = Objective(name="regret", title=later("Regret in a bad future"), unit=later("share of the axis"), is_share=True)
 ALL_HOLD = Objective(
-    name="all_limits_hold", title="All limits hold", unit="share of futures", is_share=True, lower_is_better=False
+    name="all_limits_hold",
+    title=later("All limits hold"),
+    unit=later("share of futures"),
+    is_share=True,
+    lower_is_better=False,
 )
 
 
@@ -53,7 +58,9 @@ def robustness(
     for country in sorted({objective.country for objective in lines}):
         own = {objective: end for objective, end in lines.items() if objective.country == country}
         column = ALL_HOLD.changed(
-            name=f"{key_of(country)}_limits_hold", title=f"{country}'s limits hold", country=country
+            name=f"{key_of(country)}_limits_hold",
+            title=later("{country}'s limits hold").format(country=country),
+            country=country,
         )
         columns[column] = limits_hold(outcomes, own).mean(axis=1)
     if lines:

@@ -17,6 +17,7 @@ from nile.decisions.robustness import limits_hold, red_lines, robustness
 from nile.errors import InputError
 from nile.fronts.evaluation import simulator_for
 from nile.fronts.front import Front, Progress
+from nile.language import _, plural
 from nile.parallel import ALL_CORES
 from nile.simulation.rollout import Outcomes
 from nile.simulation.summary import TAIL, describe, indicators_behind, summarise
@@ -28,15 +29,19 @@ _EPISODES_AT_ONCE = 1_000_000
 def _why_no_effect(scenario: Scenario, name: str) -> str | None:
     stress = stress_named(scenario.basin, name)
     if stress.spell is not None and 12 * stress.spell.start_year >= scenario.futures.months:
-        return f"it starts after {stress.spell.start_year} years, beyond the horizon"
+        return plural(
+            "it starts after {count} year, beyond the horizon",
+            "it starts after {count} years, beyond the horizon",
+            stress.spell.start_year,
+        )
     if name != NO_STRESS and under_stress(scenario.basin, stress).fingerprint == scenario.basin.fingerprint:
-        return "it changes none of these assumptions"
+        return _("it changes none of these assumptions")
     return None
 
 
 def _check_effect(scenario: Scenario, stress: str) -> None:
     if reason := _why_no_effect(scenario, stress):
-        raise InputError(f"The stress {stress} would have no effect: {reason}")
+        raise InputError(_("The stress {stress} would have no effect: {reason}", stress=stress, reason=reason))
 
 
 def stressed(scenario: Scenario, stress: str, count: int | None = None) -> Scenario:

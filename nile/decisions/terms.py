@@ -12,8 +12,14 @@ import numpy as np
 from nile.basin.schema import Basin
 from nile.documents import Document
 from nile.errors import InputError
+from nile.language import _, later
 from nile.rules.clause import Clause
 from nile.rules.kernel import compile_rule
+
+CHOICE_TITLES = {"inflow": later("inflow"), "release": later("release"), "month": later("month"), "year": later("year")}
+# The commonest refusals, so that `named` knows them.
+later("{term} must be greater than or equal to {limit}")
+later("{term} must be less than or equal to {limit}")
 
 
 class Entry(Enum):
@@ -85,11 +91,11 @@ def check_fit(clause: Clause, basin: Basin) -> None:
 def with_terms(clause: Clause, basin: Basin, **values: Any) -> Clause:
     """A refusal calls the terms by their titles."""
     try:
-        changed = clause.checked(clause.model_dump() | values, clause.title)
+        changed = clause.checked(clause.model_dump() | values, _(clause.title))
     except InputError as error:
         own = terms_of(type(clause))
         inner = [each for term in own if term.row for each in terms_of(term.row)]
-        titles = {term.name: f"“{term.title}”" for term in (*own, *inner) if term.entry != Entry.DAM}
+        titles = {term.name: f"“{_(term.title)}”" for term in (*own, *inner) if term.entry != Entry.DAM}
         message = re.sub(r"\w+", lambda word: titles.get(word[0], word[0]), str(error))
         raise InputError(message.replace(": Input should", " must")) from error
     check_fit(changed, basin)
@@ -119,5 +125,5 @@ def _numbers(text: str) -> list[float]:
         try:
             numbers.append(float(word))
         except ValueError:
-            raise InputError(f"“{word}” is not a number. Write the entries like 10, 12.5, 15") from None
+            raise InputError(_("“{word}” is not a number. Write the entries like 10, 12.5, 15", word=word)) from None
     return numbers

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from nile.basin.parts import Dam
 from nile.basin.schema import Basin
 from nile.errors import InputError
+from nile.language import later
 from nile.policies.form import Form
 from nile.units import MCM
 
@@ -47,7 +48,11 @@ def notes_on_dams(form: Form, basin: Basin) -> list[str]:
     known = {part.name for part in basin.river if isinstance(part, Dam)}
     for name in form.dams:
         if name in meant and meant[name].name != name:
-            notes.append(f"{meant[name].name} is taken to be the dam that was called {name}.")
+            notes.append(
+                later("{dam} is taken to be the dam that was called {name}.").format(dam=meant[name].name, name=name)
+            )
         elif name not in meant and name not in known:
-            notes.append(f"{basin.name} has no dam {name}, so what concerns it is left out.")
+            notes.append(
+                later("{basin} has no dam {name}, so what concerns it is left out.").format(basin=basin.name, name=name)
+            )
     return notes

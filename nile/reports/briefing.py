@@ -10,7 +10,7 @@ from nile.decisions.stakes import PartyStakes, Stake, stakes_of, standing
 from nile.decisions.what_if import DAMS, GROWTH, WEATHER, Sensitivity
 from nile.fronts.front import Front
 from nile.fronts.rules import policy_title
-from nile.language import _, later, listed, named, plural
+from nile.language import _, later, listed, plural, reader, translation_note
 from nile.objective import Objective
 from nile.reports.page import template
 from nile.reports.sketches import Sketch, round_ticks
@@ -85,7 +85,9 @@ def briefing(front: Front, policy: str | int, scenario: Scenario, party: str, ba
 
 
 def briefing_page(figures: PartyStakes) -> str:
-    return template("briefing.html").render(page=_Page(figures), figures=figures, standing=standing)
+    return template("briefing.html").render(
+        page=_Page(figures), figures=figures, standing=standing, reader=reader(), translation_note=translation_note()
+    )
 
 
 def _roughly(number: float) -> str:
@@ -122,7 +124,7 @@ class _Page:
             return _("MW, reached in 95% of months")
         if self._basin.indicators[interest.name].measure == "peak_flow":
             return _("m³/s, highest month")
-        return named(interest.unit)
+        return _(interest.unit)
 
     def amount(self, years: Years, value: float) -> str:
         figure = _FIGURES[years.figure]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import reduce
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from nile.basin.fields import Name
 from nile.basin.parts import Dam
 from nile.compiled import inlined
 from nile.documents import Document
+from nile.language import _, later, listed, month_name
 from nile.units import Booleans, Floats
 
 ASKED, DUE, ACTS, OWN = range(4)
@@ -21,10 +23,6 @@ and from OWN on its own books."""
 SILENT = -1.0
 """In place of a release: the clause asks for nothing this month."""
 SLACK_M3S = 0.5
-MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
 
 Label = Callable[[str], str]
 """From a dam's name to what people call it."""
@@ -84,7 +82,7 @@ def term(title: str, lowest: float, highest: float, **more: Any) -> Any:
 
 
 def level_term(title: str) -> Any:
-    return term(f"{title} (m)", -500, 9000)
+    return term(title, -500, 9000)
 
 
 class Clause(Document):
@@ -94,7 +92,7 @@ class Clause(Document):
     own_rows: ClassVar[int] = 0
 
     kind: str
-    dam: Name = Field(title="Dam")
+    dam: Name = Field(title=later("Dam"))
 
     @property
     def stage(self) -> Stage:
@@ -142,7 +140,7 @@ class Clause(Document):
 
     @property
     def numbers(self) -> list[float]:
-        return [float(value) for _, value in self.terms]
+        return [float(value) for name, value in self.terms]
 
     @property
     def shape(self) -> str:
@@ -156,7 +154,13 @@ class Clause(Document):
 def level_misfit(levels_m: Sequence[float], dam: Dam) -> str | None:
     for level_m in levels_m:
         if not dam.level_m[0] <= level_m <= dam.level_m[-1]:
-            return f"{level_m:g} m is outside {dam.label}'s {dam.level_m[0]:g} to {dam.level_m[-1]:g} m"
+            return _(
+                "{level} m is outside {dam}'s {lowest} to {highest} m",
+                level=f"{level_m:g}",
+                dam=dam.label,
+                lowest=f"{dam.level_m[0]:g}",
+                highest=f"{dam.level_m[-1]:g}",
+            )
     return None
 
 
@@ -196,16 +200,23 @@ def by_season(values: float | tuple[float, ...], unit: str) -> str:
     '9 MW in June, 7 MW from July to September and 5 MW from October to May'
     """
     if not isinstance(values, tuple):
-        return f"{values:,g} {unit}"
+        return _("{number} {unit}", number=f"{values:,g}", unit=unit)
     starts = [month for month in range(12) if values[month] != values[month - 1]]
     if not starts:
         return by_season(values[0], unit)
     phrases = []
     for first, following in zip(starts, [*starts[1:], starts[0]], strict=True):
-        last = (following - 1) % 12
-        months = f"in {MONTHS[first]}" if first == last else f"from {MONTHS[first]} to {MONTHS[last]}"
-        phrases.append(f"{values[first]:,g} {unit} {months}")
-    return f"{', '.join(phrases[:-1])} and {phrases[-1]}"
+        amount, since, until = by_season(values[first], unit), month_name(first + 1), month_name(following or 12)
+        if since == until:
+            phrases.append(_("{amount} in {month}", amount=amount, month=since))
+        else:
+            phrases.append(_("{amount} from {first} to {last}", amount=amount, first=since, last=until))
+    return listed(phrases)
+
+
+def one_or_another(phrases: Sequence[str]) -> str:
+    """Such as "A, or B, or C"."""
+    return reduce(lambda first, second: _("{first}, or {second}", first=first, second=second), phrases)
 
 
 @inlined

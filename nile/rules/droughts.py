@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from nile.basin.fields import Name
 from nile.basin.parts import Dam
 from nile.compiled import inlined
+from nile.language import _, later, plural
 from nile.rules.clause import (
     DUE,
     OWN,
@@ -29,17 +30,17 @@ _TOTAL_M3, _YEARS_BEGUN, _RATE_M3S, _YEARS_LEFT, _OWED_M3, _PAST_TOTALS_M3 = ran
 
 
 class DroughtDuty(Clause):
-    title = "Drought duty"
+    title = later("Drought duty")
     own_rows = 6 + MAX_YEARS
 
     kind: Literal["drought-duty"] = "drought-duty"
-    trigger: Literal["inflow", "release"] = Field(default="inflow", title="Triggered by")
-    mean_of_years: int = term("Mean of (years)", 1, MAX_YEARS)
-    below_bcm: float = term("Under (BCM a year)", 0, 100_000)
-    percent: float = term("Share of the storage paid out (%)", 0, 100)
-    above_level_m: float = level_term("Storage above")
-    over_years: int = term("Over (years)", 1, MAX_YEARS)
-    on_top_of: Literal["release", "inflow"] = Field(default="release", title="On top of")
+    trigger: Literal["inflow", "release"] = Field(default="inflow", title=later("Triggered by"))
+    mean_of_years: int = term(later("Mean of (years)"), 1, MAX_YEARS)
+    below_bcm: float = term(later("Under (BCM a year)"), 0, 100_000)
+    percent: float = term(later("Share of the storage paid out (%)"), 0, 100)
+    above_level_m: float = level_term(later("Storage above (m)"))
+    over_years: int = term(later("Over (years)"), 1, MAX_YEARS)
+    on_top_of: Literal["release", "inflow"] = Field(default="release", title=later("On top of"))
 
     @property
     def stage(self) -> Stage:
@@ -54,22 +55,40 @@ class DroughtDuty(Clause):
         return True
 
     def sentence(self, label: Label) -> str:
-        measured = (
-            f"{self.trigger} in a year"
-            if self.mean_of_years == 1
-            else f"mean {self.trigger} over {self.mean_of_years} years"
-        )
-        time = "the next year" if self.over_years == 1 else f"the next {self.over_years} years"
-        if self.on_top_of == "release":
-            manner = f"evenly over {time}, on top of its usual release"
-        else:
-            manner = (
-                f"over {time}{'' if self.over_years == 1 else ' in equal yearly parts'}, on top of its inflow less "
-                "evaporation, counted a month late, and spreads what is still owed for a year over the rest of it"
+        measured = {"dam": label(self.dam), "volume": f"{self.below_bcm:g}"}
+        if self.trigger == "inflow":
+            condition = plural(
+                "{dam}'s inflow in a year is under {volume} BCM",
+                "{dam}'s mean inflow over {count} years is under {volume} BCM",
+                self.mean_of_years,
+                **measured,
             )
-        return (
-            f"When {label(self.dam)}'s {measured} is under {self.below_bcm:g} BCM, it releases {self.percent:g}% of "
-            f"what it then holds above {self.above_level_m:g} m {manner}."
+        else:
+            condition = plural(
+                "{dam}'s release in a year is under {volume} BCM",
+                "{dam}'s mean release over {count} years is under {volume} BCM",
+                self.mean_of_years,
+                **measured,
+            )
+        values = {"condition": condition, "percent": f"{self.percent:g}", "level": f"{self.above_level_m:g}"}
+        if self.on_top_of == "release":
+            return plural(
+                "When {condition}, it releases {percent}% of what it then holds above {level} m "
+                "evenly over the next year, on top of its usual release.",
+                "When {condition}, it releases {percent}% of what it then holds above {level} m "
+                "evenly over the next {count} years, on top of its usual release.",
+                self.over_years,
+                **values,
+            )
+        return plural(
+            "When {condition}, it releases {percent}% of what it then holds above {level} m "
+            "over the next year, on top of its inflow less evaporation, "
+            "counted a month late, and spreads what is still owed for a year over the rest of it.",
+            "When {condition}, it releases {percent}% of what it then holds above {level} m "
+            "over the next {count} years in equal yearly parts, on top of its inflow less evaporation, "
+            "counted a month late, and spreads what is still owed for a year over the rest of it.",
+            self.over_years,
+            **values,
         )
 
     @staticmethod
@@ -112,12 +131,12 @@ class _BetweenDams(Clause):
 
 
 class Help(_BetweenDams):
-    title = "Help downstream"
+    title = later("Help downstream")
 
     kind: Literal["help"] = "help"
-    to_dam: Name = Field(title="For")
-    below_level_m: float = level_term("While that is below")
-    bcm_a_year: float = term("Adds (BCM a year)", 0, 100_000)
+    to_dam: Name = Field(title=later("For"))
+    below_level_m: float = level_term(later("While that is below (m)"))
+    bcm_a_year: float = term(later("Adds (BCM a year)"), 0, 100_000)
 
     @property
     def stage(self) -> Stage:
@@ -128,9 +147,13 @@ class Help(_BetweenDams):
         return self.to_dam
 
     def sentence(self, label: Label) -> str:
-        return (
-            f"In a month that begins with {label(self.to_dam)} below {self.below_level_m:g} m, "
-            f"{label(self.dam)} adds to its usual release at a rate of {self.bcm_a_year:g} BCM a year."
+        return _(
+            "In a month that begins with {other} below {level} m, "
+            "{dam} adds to its usual release at a rate of {volume} BCM a year.",
+            other=label(self.to_dam),
+            level=f"{self.below_level_m:g}",
+            dam=label(self.dam),
+            volume=f"{self.bcm_a_year:g}",
         )
 
     def misfit(self, dam: Dam, other: Dam | None) -> str | None:
@@ -148,10 +171,10 @@ class Help(_BetweenDams):
 
 
 class PassOn(_BetweenDams):
-    title = "Pass help on"
+    title = later("Pass help on")
 
     kind: Literal["pass-on"] = "pass-on"
-    from_dam: Name = Field(title="From")
+    from_dam: Name = Field(title=later("From"))
 
     @property
     def stage(self) -> Stage:
@@ -162,8 +185,10 @@ class PassOn(_BetweenDams):
         return self.from_dam
 
     def sentence(self, label: Label) -> str:
-        return (
-            f"{label(self.dam)} adds to its release the help that {label(self.from_dam)} sets out to give that month."
+        return _(
+            "{dam} adds to its release the help that {other} sets out to give that month.",
+            dam=label(self.dam),
+            other=label(self.from_dam),
         )
 
     @staticmethod
@@ -176,13 +201,13 @@ class PassOn(_BetweenDams):
 
 
 class Refill(Clause):
-    title = "Refilling"
+    title = later("Refilling")
     own_rows = 1
 
     kind: Literal["refill"] = "refill"
-    fallen_level_m: float = level_term("After falling below")
-    restored_level_m: float = level_term("Until back at")
-    keep_percent: float = term("Keeps at most (% of the inflow)", 0, 100)
+    fallen_level_m: float = level_term(later("After falling below (m)"))
+    restored_level_m: float = level_term(later("Until back at (m)"))
+    keep_percent: float = term(later("Keeps at most (% of the inflow)"), 0, 100)
 
     @model_validator(mode="after")
     def ends_higher(self) -> Self:
@@ -195,10 +220,13 @@ class Refill(Clause):
         return Stage.LEAST
 
     def sentence(self, label: Label) -> str:
-        return (
-            f"After falling below {self.fallen_level_m:g} m, and until it is back at {self.restored_level_m:g} m, "
-            f"{label(self.dam)} keeps at most {self.keep_percent:g}% of what flowed in the month before, "
-            "less evaporation."
+        return _(
+            "After falling below {fallen} m, and until it is back at {restored} m, "
+            "{dam} keeps at most {percent}% of what flowed in the month before, less evaporation.",
+            fallen=f"{self.fallen_level_m:g}",
+            restored=f"{self.restored_level_m:g}",
+            dam=label(self.dam),
+            percent=f"{self.keep_percent:g}",
         )
 
     @staticmethod

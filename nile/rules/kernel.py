@@ -10,6 +10,7 @@ from nile.basin.parts import Dam
 from nile.basin.schema import Basin
 from nile.compiled import kernel, spliced
 from nile.errors import InputError
+from nile.language import _
 from nile.rules.clause import ACTS, ASKED, DUE, SILENT, Clause, Site, Stage, net_inflow_m3s
 from nile.rules.layout import SHARED_ROWS, first_columns, first_rows
 from nile.rules.rule import KINDS
@@ -48,7 +49,9 @@ def compile_rule(
             clause = layout[index]
             other = dams[clause.other_dam] if clause.other_dam else None
             if misfit := clause.misfit(dam, other) or _misplaced(basin, clause, dam, other):
-                raise InputError(f"{clause.title} at {dam.label}: {misfit}")
+                raise InputError(
+                    _("{clause} at {dam}: {problem}", clause=_(clause.title), dam=dam.label, problem=misfit)
+                )
             kind = list(KINDS).index(clause.kind)
             clauses.append((kind, nodes[(other or dam).name], columns[index], rows[index], clause.settings))
     return CompiledRule(np.array(clauses, _CLAUSE), np.array(ruled, _DAM))
@@ -59,7 +62,11 @@ def _misplaced(basin: Basin, clause: Clause, dam: Dam, other: Dam | None) -> str
     if other is None:
         return None
     upper, lower = (other, dam) if clause.stage == Stage.ONWARD else (dam, other)
-    return None if lower in basin.network.below(upper) else f"{lower.label} does not lie below {upper.label}"
+    return (
+        None
+        if lower in basin.network.below(upper)
+        else _("{lower} does not lie below {upper}", lower=lower.label, upper=upper.label)
+    )
 
 
 def _dispatcher(kinds: Sequence[type[Clause]]) -> Callable[..., None]:

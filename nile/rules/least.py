@@ -6,9 +6,9 @@ from pydantic import Field, field_validator, model_validator
 
 from nile.basin.fields import Amount, Axis, Level, Month, Monthly
 from nile.compiled import inlined
+from nile.language import _, later, month_name
 from nile.rules.clause import (
     DUE,
-    MONTHS,
     OWN,
     SILENT,
     Clause,
@@ -33,10 +33,10 @@ class _Least(Clause):
 
 
 class MonthlyRelease(_Least):
-    title = "Least monthly release"
+    title = later("Least monthly release")
 
     kind: Literal["monthly-release"] = "monthly-release"
-    m3s: Amount | Monthly[Amount] = Field(title="At least (m³/s)")
+    m3s: Amount | Monthly[Amount] = Field(title=later("At least (m³/s)"))
 
     _is_seasonal = field_validator("m3s", mode="wrap")(checked_by_season)
 
@@ -45,7 +45,7 @@ class MonthlyRelease(_Least):
         return 12 if isinstance(self.m3s, tuple) else 1, 0
 
     def sentence(self, label: Label) -> str:
-        return f"{label(self.dam)} releases at least {by_season(self.m3s, 'm³/s')}."
+        return _("{dam} releases at least {flow}.", dam=label(self.dam), flow=by_season(self.m3s, _("m³/s")))
 
     @staticmethod
     @inlined
@@ -61,20 +61,22 @@ def spread_m3s(site: Site, owed_m3: float) -> float:
 
 
 class YearlyRelease(_Least):
-    title = "Least yearly release"
+    title = later("Least yearly release")
     own_rows = 1
 
     kind: Literal["yearly-release"] = "yearly-release"
-    bcm: float = term("At least (BCM a year)", 0, 100_000)
+    bcm: float = term(later("At least (BCM a year)"), 0, 100_000)
 
     @property
     def is_judged_by_the_year(self) -> bool:
         return True
 
     def sentence(self, label: Label) -> str:
-        return (
-            f"{label(self.dam)} releases at least {self.bcm:g} BCM in each year, or its share in a first part of one, "
-            "spreading what is still owed over the rest of that year."
+        return _(
+            "{dam} releases at least {volume} BCM in each year, or its share in a first part of one, "
+            "spreading what is still owed over the rest of that year.",
+            dam=label(self.dam),
+            volume=f"{self.bcm:g}",
         )
 
     @staticmethod
@@ -102,14 +104,14 @@ _INFLOW_M3, _RELEASED_M3, _START_LEVEL_M, _DUTY_M3 = range(OWN, OWN + 4)
 
 
 class ReleaseTable(_Least):
-    title = "Yearly release from a table"
+    title = later("Yearly release from a table")
     own_rows = 4
 
     kind: Literal["release-table"] = "release-table"
-    check_month: Month = Field(default=3, title="Checked at the start of")
-    inflow_bcm: Axis[Volume] = Field(max_length=MAX_TABLE_SIDE, title="Inflow (BCM)")
-    level_m: Axis[Level] = Field(max_length=MAX_TABLE_SIDE, title="Level at the year's start (m)")
-    release_bcm: tuple[tuple[Volume, ...], ...] = Field(title="Least release (BCM)")
+    check_month: Month = Field(default=3, title=later("Checked at the start of"))
+    inflow_bcm: Axis[Volume] = Field(max_length=MAX_TABLE_SIDE, title=later("Inflow (BCM)"))
+    level_m: Axis[Level] = Field(max_length=MAX_TABLE_SIDE, title=later("Level at the year's start (m)"))
+    release_bcm: tuple[tuple[Volume, ...], ...] = Field(title=later("Least release (BCM)"))
     """One row for each inflow, with one value for each level."""
 
     @model_validator(mode="after")
@@ -130,10 +132,13 @@ class ReleaseTable(_Least):
         return True
 
     def sentence(self, label: Label) -> str:
-        return (
-            f"If on 1 {MONTHS[self.check_month - 1]} {label(self.dam)}'s inflow of the last 12 months is "
-            f"{self.inflow_bcm[-1]:g} BCM or less, it brings the current year's release up to the table's figure for "
-            "that inflow and its level at the year's start, spreading what is still owed over the rest of that year."
+        return _(
+            "If on 1 {month} {dam}'s inflow of the last 12 months is {volume} BCM or less, "
+            "it brings the current year's release up to the table's figure for "
+            "that inflow and its level at the year's start, spreading what is still owed over the rest of that year.",
+            month=month_name(self.check_month),
+            dam=label(self.dam),
+            volume=f"{self.inflow_bcm[-1]:g}",
         )
 
     @staticmethod

@@ -7,9 +7,9 @@ from pydantic import Field
 
 from nile.basin.fields import Month
 from nile.compiled import inlined
+from nile.language import _, later, month_name
 from nile.rules.clause import (
     DUE,
-    MONTHS,
     OWN,
     SILENT,
     SLACK_M3S,
@@ -29,23 +29,27 @@ _HIGHEST_INFLOWS_M3S = OWN + 1
 
 
 class FloodLevel(Clause):
-    title = "Room for floods"
+    title = later("Room for floods")
     own_rows = 13
 
     kind: Literal["flood-level"] = "flood-level"
-    level_m: float = level_term("At or under")
-    from_month: Month = Field(title="Draws down from the start of")
-    by_month: Month = Field(title="By the end of")
+    level_m: float = level_term(later("At or under (m)"))
+    from_month: Month = Field(title=later("Draws down from the start of"))
+    by_month: Month = Field(title=later("By the end of"))
 
     @property
     def stage(self) -> Stage:
         return Stage.LEAST
 
     def sentence(self, label: Label) -> str:
-        return (
-            f"From {MONTHS[self.from_month - 1]}, {label(self.dam)} releases enough, at an even rate, to be at or "
-            f"under {self.level_m:g} m by the end of {MONTHS[self.by_month - 1]}, even if each month brings its "
-            "highest inflow so far (in the first year, its natural mean) and nothing evaporates."
+        return _(
+            "From {first}, {dam} releases enough, at an even rate, to be at or "
+            "under {level} m by the end of {last}, even if each month brings its "
+            "highest inflow so far (in the first year, its natural mean) and nothing evaporates.",
+            first=month_name(self.from_month),
+            dam=label(self.dam),
+            level=f"{self.level_m:g}",
+            last=month_name(self.by_month),
         )
 
     def is_short(self, conduct: Conduct, due: Floats) -> Booleans:
@@ -75,17 +79,21 @@ class FloodLevel(Clause):
 
 
 class Ramp(Clause):
-    title = "Limit on change"
+    title = later("Limit on change")
 
     kind: Literal["ramp"] = "ramp"
-    m3s: float = term("From one month to the next (m³/s)", 0, 1e6)
+    m3s: float = term(later("From one month to the next (m³/s)"), 0, 1e6)
 
     @property
     def stage(self) -> Stage:
         return Stage.RAMP
 
     def sentence(self, label: Label) -> str:
-        return f"{label(self.dam)} changes its release by at most {self.m3s:,g} m³/s from one month to the next."
+        return _(
+            "{dam} changes its release by at most {flow} m³/s from one month to the next.",
+            dam=label(self.dam),
+            flow=f"{self.m3s:,g}",
+        )
 
     def is_short(self, conduct: Conduct, due: Floats) -> Booleans:
         change_m3s = np.diff(conduct.release_m3s, prepend=conduct.release_m3s[:, :1])
@@ -101,18 +109,22 @@ class Ramp(Clause):
 
 
 class Floor(Clause):
-    title = "Floor"
+    title = later("Floor")
     own_rows = 1
 
     kind: Literal["floor"] = "floor"
-    level_m: float = level_term("Floor")
+    level_m: float = level_term(later("Floor (m)"))
 
     @property
     def stage(self) -> Stage:
         return Stage.FLOOR
 
     def sentence(self, label: Label) -> str:
-        return f"In no month does a clause make {label(self.dam)} release more than it holds above {self.level_m:g} m."
+        return _(
+            "In no month does a clause make {dam} release more than it holds above {level} m.",
+            dam=label(self.dam),
+            level=f"{self.level_m:g}",
+        )
 
     @staticmethod
     @inlined

@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 
 from nile.basin.schema import Basin
 from nile.documents import Document
-from nile.rules.clause import MONTHS, Clause, Stage
+from nile.language import _, listed, month_name
+from nile.rules.clause import Clause, Stage
 from nile.rules.droughts import DroughtDuty, Help, PassOn, Refill
 from nile.rules.format_1 import from_format_1
 from nile.rules.least import MonthlyRelease, ReleaseTable, YearlyRelease
@@ -68,23 +69,35 @@ class Rule(Document):
         serving = {clause.dam for clause in self.clauses if isinstance(clause, MeetDemand)}
         for dam in basin.dams:
             if dam.name in serving and (reserved_m3s := basin.network.reserved_m3s(dam)):
-                sentences.append(f"To the demand, {dam.label} adds the river's least flow of {reserved_m3s:,g} m³/s.")
+                sentences.append(
+                    _(
+                        "To the demand, {dam} adds the river's least flow of {flow} m³/s.",
+                        dam=dam.label,
+                        flow=f"{reserved_m3s:,g}",
+                    )
+                )
         if any(dam.name not in ruled for dam in basin.dams):
-            sentences.append("A dam without a clause follows the basin's rule for it, or else keeps its first level.")
+            sentences.append(
+                _("A dam without a clause follows the basin's rule for it, or else keeps its first level.")
+            )
         if any(clause.is_judged_by_the_year for clause in self.clauses):
-            first, last = MONTHS[basin.water_year_starts - 1], MONTHS[basin.water_year_starts - 2]
-            sentences.append(f"A year runs from {first} to {last}.")
+            first, last = month_name(basin.water_year_starts), month_name(basin.water_year_starts - 1 or 12)
+            sentences.append(_("A year runs from {first} to {last}.", first=first, last=last))
         if any(isinstance(clause, DroughtDuty) for clause in self.clauses):
             sentences.append(
-                "A drought duty is checked at the end of each year, on whole years only. "
-                "Triggered again, it starts afresh in place of what was left."
+                _(
+                    "A drought duty is checked at the end of each year, on whole years only. "
+                    "Triggered again, it starts afresh in place of what was left."
+                )
             )
         if any(map(self._looks_back, self.clauses)):
-            sentences.append("Inflows before the start are taken to be the natural means.")
+            sentences.append(_("Inflows before the start are taken to be the natural means."))
         return [
             *sentences,
-            "Each month's release is set at its start, from the levels then. "
-            "A full reservoir spills, and the basin's operating limits come before every clause.",
+            _(
+                "Each month's release is set at its start, from the levels then. "
+                "A full reservoir spills, and the basin's operating limits come before every clause."
+            ),
         ]
 
     def _looks_back(self, clause: Clause) -> bool:
@@ -93,21 +106,40 @@ class Rule(Document):
         return isinstance(clause, PassInflow | Refill) or not has_usual
 
     def _combination_at(self, dam: str, label: str) -> list[str]:
-        def numbers(*stages: Stage) -> list[int]:
-            return [n for n, clause in enumerate(self.clauses, 1) if clause.dam == dam and clause.stage in stages]
+        def numbers(*stages: Stage) -> list[str]:
+            return [str(n) for n, clause in enumerate(self.clauses, 1) if clause.dam == dam and clause.stage in stages]
 
         sentences = []
         releases, extras = numbers(Stage.USUAL, Stage.LEAST), numbers(Stage.EXTRA)
-        if not numbers(Stage.USUAL):
-            unless = f", or more if {_listed(releases, 'or')} asks for more" if releases else ""
-            sentences.append(f"{label}'s usual release is what flowed in the month before, less evaporation{unless}.")
+        values = {"dam": label, "numbers": listed(releases, alternatives=True)}
+        if not releases:
+            sentences.append(_("{dam}'s usual release is what flowed in the month before, less evaporation.", **values))
+        elif not numbers(Stage.USUAL):
+            sentences.append(
+                _(
+                    "{dam}'s usual release is what flowed in the month before, less evaporation, "
+                    "or more if clause {numbers} asks for more.",
+                    **values,
+                )
+            )
         elif len(releases) > 1:
-            sentences.append(f"{label}'s usual release is the largest that {_listed(releases, 'or')} asks for.")
+            sentences.append(_("{dam}'s usual release is the largest that clause {numbers} asks for.", **values))
         if len(extras) > 1:
-            sentences.append(f"Of {_listed(extras, 'and')}, only the one that adds most counts.")
+            sentences.append(_("Of clauses {numbers}, only the one that adds most counts.", numbers=listed(extras)))
         limits = [*numbers(Stage.RAMP), *numbers(Stage.FLOOR)]
-        if limits:
-            sentences.append(f"Last of all, {label}'s release is limited by {_listed(limits, 'and then')}.")
+        if len(limits) == 1:
+            sentences.append(
+                _("Last of all, {dam}'s release is limited by clause {number}.", dam=label, number=limits[0])
+            )
+        elif limits:
+            sentences.append(
+                _(
+                    "Last of all, {dam}'s release is limited by clauses {earlier} and then {last}.",
+                    dam=label,
+                    earlier=", ".join(limits[:-1]),
+                    last=limits[-1],
+                )
+            )
         return sentences
 
 
@@ -115,9 +147,3 @@ def dams_named(clauses: Sequence[Clause]) -> list[str]:
     """Those that the clauses are about, then any others that they mention."""
     others = [clause.other_dam for clause in clauses if clause.other_dam]
     return list(dict.fromkeys([*(clause.dam for clause in clauses), *others]))
-
-
-def _listed(numbers: list[int], conjunction: str) -> str:
-    if len(numbers) == 1:
-        return f"clause {numbers[0]}"
-    return f"clause{'' if conjunction == 'or' else 's'} {', '.join(map(str, numbers[:-1]))} {conjunction} {numbers[-1]}"

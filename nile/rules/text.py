@@ -5,6 +5,7 @@ from textwrap import indent
 import pandas as pd
 
 from nile.basin.schema import Basin
+from nile.language import _, later
 from nile.rules.clause import Clause
 from nile.rules.least import ReleaseTable
 from nile.rules.rule import Rule
@@ -16,18 +17,20 @@ def table_of(clause: Clause) -> pd.DataFrame | None:
         return None
     return pd.DataFrame(
         [[f"{value:g}" for value in row] for row in clause.release_bcm],
-        pd.Index([f"{inflow:g}" for inflow in clause.inflow_bcm], name="Inflow, BCM"),
-        [f"{level:g} m" for level in clause.level_m],
+        pd.Index([f"{inflow:g}" for inflow in clause.inflow_bcm], name=_("Inflow, BCM")),
+        [_("{level} m", level=f"{level:g}") for level in clause.level_m],
     )
 
 
-TABLE_NOTE = "Releases in BCM a year. Between entries they are interpolated, and beyond the ends the nearest counts."
+TABLE_NOTE = later(
+    "Releases in BCM a year. Between entries they are interpolated, and beyond the ends the nearest counts."
+)
 
 
 def rule_text(rule: Rule, basin: Basin) -> str:
-    lines = [rule.description, ""] if rule.description else []
+    lines = [_(rule.description), ""] if rule.description else []
     for number, (clause, sentence) in enumerate(zip(rule.clauses, rule.sentences(basin), strict=True), 1):
-        lines.append(f"{number}. {clause.title}. {sentence}")
+        lines.append(f"{number}. {_(clause.title)}. {sentence}")
         if (table := table_of(clause)) is not None:
-            lines.append(indent(f"{table.reset_index().to_string(index=False)}\n{TABLE_NOTE}", "   "))
+            lines.append(indent(f"{table.reset_index().to_string(index=False)}\n{_(TABLE_NOTE)}", "   "))
     return "\n".join([*lines, "", *rule.combination(basin)])

@@ -8,6 +8,7 @@ from nile.basin.fields import Monthly
 from nile.basin.parts import Dam
 from nile.compiled import inlined
 from nile.documents import Document
+from nile.language import _, later
 from nile.rules.clause import (
     DUE,
     OWN,
@@ -20,6 +21,7 @@ from nile.rules.clause import (
     checked_by_season,
     level_term,
     net_inflow_m3s,
+    one_or_another,
     seasonal,
     term,
 )
@@ -37,16 +39,16 @@ class _Usual(Clause):
 
 
 class PowerStep(Document):
-    below_level_m: float = level_term("Below")
-    mw: Megawatts = Field(title="Target (MW)")
+    below_level_m: float = level_term(later("Below (m)"))
+    mw: Megawatts = Field(title=later("Target (MW)"))
 
 
 class Power(_Usual):
-    title = "Power target"
+    title = later("Power target")
 
     kind: Literal["power"] = "power"
-    mw: Megawatts | Monthly[Megawatts] = Field(title="Target (MW)")
-    steps: tuple[PowerStep, ...] = Field(default=(), max_length=MAX_STEPS, title="Targets at lower levels")
+    mw: Megawatts | Monthly[Megawatts] = Field(title=later("Target (MW)"))
+    steps: tuple[PowerStep, ...] = Field(default=(), max_length=MAX_STEPS, title=later("Targets at lower levels"))
 
     _is_seasonal = field_validator("mw", mode="wrap")(checked_by_season)
 
@@ -56,15 +58,19 @@ class Power(_Usual):
 
     def sentence(self, label: Label) -> str:
         steps = sorted({step.below_level_m: step.mw for step in self.steps}.items(), reverse=True)
-        lower = "".join(f", or {mw:,g} MW in a month that begins below {level_m:g} m" for level_m, mw in steps)
-        return (
-            f"{label(self.dam)} releases enough to yield {by_season(self.mw, 'MW')}{lower}, "
-            "as far as its plant can and counting on no inflow that month."
+        lower = [
+            _("{power} MW in a month that begins below {level} m", power=f"{mw:,g}", level=f"{level_m:g}")
+            for level_m, mw in steps
+        ]
+        return _(
+            "{dam} releases enough to yield {power}, as far as its plant can and counting on no inflow that month.",
+            dam=label(self.dam),
+            power=one_or_another([by_season(self.mw, _("MW")), *lower]),
         )
 
     def misfit(self, dam: Dam, other: Dam | None) -> str | None:
         if dam.plant is None and any(self.numbers):
-            return f"{dam.label} has no power plant"
+            return _("{dam} has no power plant", dam=dam.label)
         return super().misfit(dam, other)
 
     def is_short(self, conduct: Conduct, due: Floats) -> Booleans:
@@ -82,7 +88,7 @@ class Power(_Usual):
         memory[DUE, lane] = target_mw
         # It counts on no inflow. Each pass takes the head after the fall that the last pass's release would cause.
         dam, release_m3s, index = site.dam, 0.0, site.now.piece[lane]
-        for _ in range(4):
+        for _pass in range(4):
             end_m3 = max(0.0, site.now.storage_m3[lane] - release_m3s * site.seconds)
             while site.pieces[index].bottom_m3 > end_m3:
                 index -= 1
@@ -110,24 +116,33 @@ def _yearly_net_inflow_m3s(site: Site, memory: Floats, lane: int) -> float:
 
 
 class PassInflow(_Usual):
-    title = "Release the inflow"
+    title = later("Release the inflow")
     own_rows = 12
 
     kind: Literal["inflow"] = "inflow"
-    percent: float = term("Share of the inflow (%)", 0, 200, default=100)
-    period: Literal["month", "year"] = Field(default="month", title="Inflow of the last")
+    percent: float = term(later("Share of the inflow (%)"), 0, 200, default=100)
+    period: Literal["month", "year"] = Field(default="month", title=later("Inflow of the last"))
 
     @property
     def settings(self) -> tuple[int, int]:
         return int(self.period == "year"), 0
 
     def sentence(self, label: Label) -> str:
-        share = "" if self.percent == 100 else f"{self.percent:g}% of "
+        values = {"dam": label(self.dam), "percent": f"{self.percent:g}"}
+        if self.period == "month" and self.percent == 100:
+            return _("{dam} releases what flowed in the month before, less evaporation.", **values)
         if self.period == "month":
-            return f"{label(self.dam)} releases {share}what flowed in the month before, less evaporation."
-        return (
-            f"{label(self.dam)} releases {share}its mean inflow of the last 12 months, "
-            "less what evaporated and what spills or operating limits have already let out."
+            return _("{dam} releases {percent}% of what flowed in the month before, less evaporation.", **values)
+        if self.percent == 100:
+            return _(
+                "{dam} releases its mean inflow of the last 12 months, "
+                "less what evaporated and what spills or operating limits have already let out.",
+                **values,
+            )
+        return _(
+            "{dam} releases {percent}% of its mean inflow of the last 12 months, "
+            "less what evaporated and what spills or operating limits have already let out.",
+            **values,
         )
 
     @staticmethod
@@ -139,16 +154,16 @@ class PassInflow(_Usual):
 
 
 class Cut(Document):
-    below_storage_bcm: float = term("Storage under (BCM)", 0, 100_000)
-    percent: float = term("Cut (%)", 0, 100)
+    below_storage_bcm: float = term(later("Storage under (BCM)"), 0, 100_000)
+    percent: float = term(later("Cut (%)"), 0, 100)
 
 
 class MeetDemand(_Usual):
-    title = "Meet the demand"
+    title = later("Meet the demand")
 
     kind: Literal["demand"] = "demand"
-    percent: float = term("Share of the demand (%)", 0, 1000, default=100)
-    cuts: tuple[Cut, ...] = Field(default=(), max_length=MAX_STEPS, title="Cuts")
+    percent: float = term(later("Share of the demand (%)"), 0, 1000, default=100)
+    cuts: tuple[Cut, ...] = Field(default=(), max_length=MAX_STEPS, title=later("Cuts"))
 
     @property
     def settings(self) -> tuple[int, int]:
@@ -164,10 +179,22 @@ class MeetDemand(_Usual):
         return cuts
 
     def sentence(self, label: Label) -> str:
-        share = "" if self.percent == 100 else f"{self.percent:g}% of "
-        cuts = [f"by {cut.percent:g}% when it holds under {cut.below_storage_bcm:g} BCM" for cut in self.effective_cuts]
-        less = f", cut {', or '.join(cuts)}" if cuts else ""
-        return f"{label(self.dam)} releases {share}what its country's districts below it need{less}."
+        cuts = [
+            _(
+                "by {percent}% when it holds under {volume} BCM",
+                percent=f"{cut.percent:g}",
+                volume=f"{cut.below_storage_bcm:g}",
+            )
+            for cut in self.effective_cuts
+        ]
+        values = {"dam": label(self.dam), "percent": f"{self.percent:g}", "cuts": one_or_another(cuts) if cuts else ""}
+        if self.percent == 100 and cuts:
+            return _("{dam} releases what its country's districts below it need, cut {cuts}.", **values)
+        if self.percent == 100:
+            return _("{dam} releases what its country's districts below it need.", **values)
+        if cuts:
+            return _("{dam} releases {percent}% of what its country's districts below it need, cut {cuts}.", **values)
+        return _("{dam} releases {percent}% of what its country's districts below it need.", **values)
 
     @staticmethod
     @inlined

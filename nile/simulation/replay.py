@@ -7,6 +7,7 @@ import pandas as pd
 
 from nile.basin.scenario import Scenario
 from nile.compiled import LANES
+from nile.language import later
 from nile.policies import families
 from nile.policies.form import Form
 from nile.policies.roles import dams_meant
@@ -52,21 +53,21 @@ class Replay:
         basin = self.scenario.basin
         dams, reaches = [dam.name for dam in basin.dams], [reach.name for reach in basin.reaches]
         inflows, seconds = [part.name for part in basin.parts if part.kind == "inflow"], self.seconds
-        volumes_m3 = {"Inflow": self.total(inflows, "inflow_m3s") @ seconds}
+        volumes_m3 = {later("Inflow"): self.total(inflows, "inflow_m3s") @ seconds}
         for country in dict.fromkeys(district.country for district in basin.districts):
             names = [district.name for district in basin.districts if district.country == country]
-            volumes_m3[f"Used in {country}"] = self.total(names, "supply_m3s") @ seconds
-        volumes_m3["Evaporated from reservoirs"] = self.total(dams, "evaporation_m3s") @ seconds
+            volumes_m3[later("Used in {country}").format(country=country)] = self.total(names, "supply_m3s") @ seconds
+        volumes_m3[later("Evaporated from reservoirs")] = self.total(dams, "evaporation_m3s") @ seconds
         if with_spillway := [dam.name for dam in basin.dams if dam.spillway]:
-            volumes_m3["Left by side spillways"] = self.total(with_spillway, "spillway_m3s") @ seconds
-        volumes_m3["Lost from the channel"] = self.total(reaches, "loss_m3s") @ seconds
-        volumes_m3["Reaches the sea"] = self.series[SEA] @ seconds
+            volumes_m3[later("Left by side spillways")] = self.total(with_spillway, "spillway_m3s") @ seconds
+        volumes_m3[later("Lost from the channel")] = self.total(reaches, "loss_m3s") @ seconds
+        volumes_m3[later("Reaches the sea")] = self.series[SEA] @ seconds
         stored_m3 = sum(dam.initial_storage_mcm for dam in basin.dams) * MCM
-        volumes_m3["Added to reservoirs"] = self.total(dams, "storage_m3")[:, -1] - stored_m3
+        volumes_m3[later("Added to reservoirs")] = self.total(dams, "storage_m3")[:, -1] - stored_m3
         # A reach keeps the rate of flow, not the volume, from one month to a longer or shorter one.
         transit_m3s = self.total(reaches, "transit_m3s")
         first_m3 = sum(map(basin.first_arrival_m3s, basin.reaches)) * seconds[0]
-        volumes_m3["In transit"] = transit_m3s @ seconds - transit_m3s[:, :-1] @ seconds[1:] - first_m3
+        volumes_m3[later("In transit")] = transit_m3s @ seconds - transit_m3s[:, :-1] @ seconds[1:] - first_m3
         return pd.DataFrame(volumes_m3) / BCM / (len(seconds) / 12)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nile.basin.schema import Basin
+from nile.language import later
 from nile.objective import Objective, signs
 from nile.simulation.indicators import indicator_names, objective_of, select
 from nile.simulation.rollout import Outcomes
@@ -24,7 +25,9 @@ def describe(basin: Basin, names: Sequence[str] | None = None) -> tuple[Objectiv
         names = [name + suffix for suffix in ("", TAIL) for name in indicator_names(basin)]
     means = [objective_of(basin, each) for each in select(basin, [name.removesuffix(TAIL) for name in names])]
     return tuple(
-        mean.changed(name=name, title=f"{mean.title}, worst futures") if name.endswith(TAIL) else mean
+        mean.changed(name=name, title=later("{title}, worst futures").format(title=mean.title))
+        if name.endswith(TAIL)
+        else mean
         for name, mean in zip(names, means, strict=True)
     )
 

@@ -30,13 +30,15 @@ FORMS = {
     "rbf": PolicyForm(later("Radial basis functions"), wirings.rbf_form),
     RULES: PolicyForm(later("Written rules"), None),
     "published-rbf": PolicyForm(
-        later("Radial basis functions, as in Sari (2022)"), lambda basin, _: wirings.published_rbf_form(basin)
+        later("Radial basis functions, as in Sari (2022)"), lambda basin, powers: wirings.published_rbf_form(basin)
     ),
-    "thesis-network": PolicyForm(later("The network of Kontak (2024)"), lambda basin, _: wirings.thesis_form(basin)),
+    "thesis-network": PolicyForm(
+        later("The network of Kontak (2024)"), lambda basin, powers: wirings.thesis_form(basin)
+    ),
     "scaled-thesis-network": PolicyForm(
-        later("That network, with scaled inputs and outputs"), lambda basin, _: wirings.scaled_thesis_form(basin)
+        later("That network, with scaled inputs and outputs"), lambda basin, powers: wirings.scaled_thesis_form(basin)
     ),
-    CHOICES: PolicyForm(later("A Q-network over a few actions"), lambda basin, _: wirings.choice_form(basin)),
+    CHOICES: PolicyForm(later("A Q-network over a few actions"), lambda basin, powers: wirings.choice_form(basin)),
 }
 
 
@@ -72,7 +74,7 @@ def _mones(problem: Problem) -> Optimiser:
 _NETWORKS = later("Evolves neural networks that set each dam's release.")
 _REWARDS = later("Learns from rewards, month by month.")
 ALGORITHMS = {
-    "compass": Algorithm("Compass", later("The recommended search."), "network", compass, ("network", 12)),
+    "compass": Algorithm(later("Compass"), later("The recommended search."), "network", compass, ("network", 12)),
     "rules": Algorithm(later("Written rules"), later("Clauses that people can read and sign."), RULES, compass),
     "mones": Algorithm("MONES", _NETWORKS, "network", _mones, ("network", 50)),
     "emodps": Algorithm(

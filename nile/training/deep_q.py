@@ -11,6 +11,7 @@ from nile.dqn.preferences import Preferences
 from nile.dqn.settings import OURS, WEIGHTED_GRID_DISCOUNT, Settings, paper_settings
 from nile.errors import InputError
 from nile.fronts.front import Front
+from nile.language import _
 from nile.objective import Objective, signs
 from nile.policies.form import Form
 from nile.search.loop import Optimiser
@@ -20,7 +21,9 @@ from nile.units import Floats
 
 def require_torch() -> None:
     if find_spec("torch") is None:
-        raise InputError('DQN needs PyTorch. In the project\'s folder, run: pip install -e ".[dqn]"')
+        raise InputError(
+            _("DQN needs PyTorch. In the project's folder, run: {command}", command='pip install -e ".[dqn]"')
+        )
 
 
 def settings_for(request: Request, form: Form) -> Settings:
@@ -58,18 +61,20 @@ def preference_report(front: Front) -> pd.DataFrame | None:
     given, rows = settings.get("thresholds") or settings.get("weights"), []
     try:
         for preference, row in zip(given or (), settings.get("rows", ()), strict=True):
-            cells, met = {"Policy": front.policies[row]}, True
+            cells, met = {_("Policy"): front.policies[row]}, True
             for index, objective in enumerate(front.objectives):
                 value = front.values[objective.name][row]
                 if "weights" in settings:
-                    asked = f"weight {preference[index]:.3g}"
+                    asked = _("weight {number}", number=f"{preference[index]:.3g}")
                 elif index < len(preference):
                     asked = f"{objective.worst_allowed} {preference[index]:.4g}"
                     met &= bool(value <= preference[index] if objective.lower_is_better else value >= preference[index])
                 else:
-                    asked = "minimised" if objective.lower_is_better else "maximised"
+                    asked = _("minimised") if objective.lower_is_better else _("maximised")
                 cells[objective.label] = f"{objective.written(value)} ({asked})"
-            rows.append(cells | ({"Thresholds": "met" if met else "not met"} if "thresholds" in settings else {}))
+            rows.append(
+                cells | ({_("Thresholds"): _("met") if met else _("not met")} if "thresholds" in settings else {})
+            )
     except (TypeError, ValueError, LookupError):  # the settings of a file from elsewhere can hold anything
         return None
-    return pd.DataFrame(rows).drop_duplicates().set_index("Policy") if rows else None
+    return pd.DataFrame(rows).drop_duplicates().set_index(_("Policy")) if rows else None
