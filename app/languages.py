@@ -40,8 +40,6 @@ def settle() -> None:
 def _choose(language: str) -> None:
     st.session_state.reader, st.session_state.language_is_chosen = reader_of(language), True
     st.query_params["language"] = language
-    if "published" in st.session_state:  # so that it is not taken for Back
-        st.session_state.published["language"] = [language]
 
 
 def learn_names(basin: Basin) -> None:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from nile.basin.schema import MAX_OBJECTIVES
 from nile.basin.stresses import NO_STRESS
@@ -115,7 +116,8 @@ class View:
         wanted |= languages.in_url()
         wanted |= {_OPTION + name: [value] for name, value in self.options.items()}
         wanted = {key: values for key, values in wanted.items() if values}
-        if wanted != _url():
+        # The URL that a browser reports may be older than the last one published, which is still on its way.
+        if wanted != _url() or wanted != st.session_state.get("published", wanted):
             st.query_params.from_dict(wanted)
         st.session_state.published = wanted
 
@@ -153,8 +155,10 @@ def note_fallback(message: str) -> None:
 
 
 def follow_history() -> None:
-    """Back and Forward change the URL. So does a change of page, but that only empties it."""
-    if (url := _url()) and url != st.session_state.get("published", url):
+    """Only the browser can say that it went Back or Forward: a quick second click also comes with an older URL."""
+    run = get_script_run_ctx()
+    # A change of page leaves an entry with an empty URL, which says nothing about the view.
+    if run and run.is_history_navigation and (url := _url()) and url != st.session_state.get("published", url):
         st.session_state.pop("view", None)
         st.session_state.published = url
 

@@ -1,0 +1,71 @@
+"""Back and Forward, and actions that are quicker than the server's answer."""
+
+from contextlib import contextmanager
+
+from browser import PLOT, open_page, settled
+from playwright.sync_api import expect
+
+
+class SlowLine:
+    """The page's connection to its server, on which the answers can be held back."""
+
+    def __init__(self, page):
+        self.page, self.held = page, None
+        page.route_web_socket("**/_stcore/stream", self._connect)
+
+    def _connect(self, socket):
+        self.socket = socket
+        socket.connect_to_server().on_message(self._answer)
+
+    def _answer(self, message):
+        (self.socket.send if self.held is None else self.held.append)(message)
+
+    @contextmanager
+    def holding(self):
+        self.held = []
+        yield
+        held, self.held = self.held, None
+        for message in held:
+            self.socket.send(message)
+
+    def click(self, text, answer):
+        """Waits until the server has sent these bytes, which the browser does not get yet."""
+        start = len(self.held)
+        self.page.get_by_text(text).click()
+        for _ in range(600):
+            if any(answer in message for message in self.held[start:]):
+                return
+            self.page.wait_for_timeout(100)
+        raise AssertionError(f"the server never sent {answer}")
+
+
+def test_quick_clicks_are_all_kept_and_back_and_forward_step_through_them(chromium, server):
+    def shows(stress, hidden):
+        page.wait_for_url(lambda url: ("stress=" in url, "hide=mones" in url) == (stress, hidden))
+        expect(page.get_by_text("Stress: Drought")).to_have_count(int(stress))
+        expect(page.locator(PLOT).locator(".legend").get_by_text("MONES")).to_have_count(int(not hidden))
+        settled(page)
+
+    with open_page(chromium, "about:blank") as page:
+        line = SlowLine(page)
+        page.goto(f"{server.url}/?hide=compass&hide=dqn&hide=rules")
+        page.wait_for_url(lambda url: "pick=" in url)
+        shows(stress=False, hidden=False)
+        with line.holding():
+            line.click("MONES (", b"hide=mones")
+            line.click("Drought of 1978 to 1987", b"stress=")
+        shows(stress=True, hidden=True)
+        page.go_back()
+        shows(stress=False, hidden=True)
+        page.go_back()
+        shows(stress=False, hidden=False)
+        page.go_forward()
+        shows(stress=False, hidden=True)
+
+        with line.holding():  # the second click returns to the URL that the browser still has
+            line.click("Zoom in", b"zoom=in")
+            line.click("Zoom in", b"pick=")
+        page.wait_for_timeout(500)
+        settled(page)
+        assert "zoom=" not in page.url
+        assert not page.traffic.errors
