@@ -1,6 +1,8 @@
 """Each browser's language. It is kept in the URL and in a cookie, and changing it reloads nothing."""
 
 import json
+from html import escape
+from pathlib import Path
 
 import streamlit as st
 from starlette.requests import Request
@@ -14,6 +16,7 @@ from nile.language import ENGLISH, LANGUAGES, Reader, _, find_readers_with, read
 
 _COOKIE = "nile-language"
 _YEAR_S = 365 * 86_400
+_RIGHT_TO_LEFT = Path(__file__).with_name("right_to_left.css").read_text(encoding="utf-8")
 
 
 def _reader_at_this_browser() -> Reader:
@@ -60,7 +63,9 @@ def menu() -> None:
             on_change=lambda: _choose(st.session_state[f"language-{who.language}"]),
         )
         if st.session_state.get("language_is_chosen"):
-            st.html(f'<img hidden alt="" src="/language/{who.language}">')
+            unchecked = _("This is a machine translation, which no native speaker has checked.")
+            note = "" if who.language == ENGLISH else f'<p class="unchecked" dir="auto">{escape(unchecked)}</p>'
+            st.html(f'<img hidden alt="" src="/language/{who.language}">{note}')
 
 
 def style() -> str:
@@ -73,9 +78,7 @@ def style() -> str:
 [data-testid="InputInstructions"], [data-testid="stFileUploaderDropzoneInstructions"] {{ display: none; }}
 [data-testid="stFileUploaderDropzone"] > span > button > * {{ display: none; }}
 [data-testid="stFileUploaderDropzone"] > span > button::after {{ content: {choose}; }}
-:is(.stMain, [data-testid="stSidebarContent"], [data-testid="stPopoverBody"], [role="listbox"], [role="tooltip"]) {{
-  direction: {who.direction};
-}}
+{_RIGHT_TO_LEFT if who.direction == "rtl" else ""}
 """
 
 

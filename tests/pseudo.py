@@ -38,9 +38,10 @@ _TEXTS = """() => {
     if (node.nodeType === Node.ELEMENT_NODE) {
       const style = getComputedStyle(node);
       if (style.display === "none" || node.matches("style, script, noscript, [data-testid=stIconMaterial]")) return;
-      for (const name of ["aria-label", "title", "placeholder", "alt"])
+      for (const name of ["aria-label", "title", "alt", ...(node.value ? [] : ["placeholder"])])
         if (node.hasAttribute(name)) texts.push((name === "aria-label" ? "\\0" : "") + node.getAttribute(name));
       if (node.matches("input:not([type=checkbox], [type=radio], [type=hidden]), textarea")) texts.push(node.value);
+      if (node.drawnTexts) texts.push(...node.drawnTexts);
       if (node.shadowRoot) visit(node.shadowRoot);
     }
     node.childNodes.forEach(visit);
@@ -48,10 +49,23 @@ _TEXTS = """() => {
   visit(document.body);
   return texts;
 }"""
-# What Streamlit says only to screen readers and keyboards, and offers no way to change. Our part of it is checked.
+WATCH_CANVASES = """{
+  const drawing = CanvasRenderingContext2D.prototype, {fillText, clearRect} = drawing;
+  drawing.clearRect = function (...box) {
+    this.canvas.drawnTexts?.clear();
+    clearRect.apply(this, box);
+  };
+  drawing.fillText = function (text, ...place) {
+    (this.canvas.drawnTexts ??= new Set()).add(String(text));
+    fillText.call(this, text, ...place);
+  };
+}"""
+"""For `page.add_init_script`. A page's texts then include those on its canvases."""
+# What Streamlit says only to screen readers, keyboards and in its icons' tips, and offers no way to change.
 _THEIR_WORDS = re.compile(
     r"\0(?:Help for|Remove) |\0(?:App pages|(?:Collapse |Expand )?[Ss]idebar|Decrement|Increment|Open|Close|Clear all"
-    r"|Clear value|Selected values|file upload|Link to heading|Fullscreen)$|Skip to main content$"
+    r"|Clear value|Selected values|file upload|Link to heading|Fullscreen|Help|Search|Download as CSV"
+    r"|Show/hide columns|Scroll tabs (?:left|right))$|(?<=.) — (?:start|end)$|Skip to main content$"
 )
 
 

@@ -64,7 +64,11 @@ def problems(wanted: Catalog, translated: Catalog) -> Iterator[str]:
             continue
         expected = placeholders(message.id[1] if message.pluralizable else str(message.id))
         optional = {"count"} if message.pluralizable else set()
-        if any(placeholders(form) | optional != expected | optional for form in forms or ()):
+        try:
+            differ = any(placeholders(form) | optional != expected | optional for form in forms or ())
+        except ValueError:  # a brace without its partner
+            differ = True
+        if differ:
             yield f"placeholders differ: {message.id!r}"
 
 
