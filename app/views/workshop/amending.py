@@ -1,0 +1,221 @@
+"""Amendments to the draft: a delegation's own copy, the floor, and the projector's slides."""
+
+from collections.abc import Iterator
+from functools import partial
+from html import escape
+
+import pandas as pd
+import streamlit as st
+
+from nile.decisions.redraft import changed_passages
+from nile.decisions.verdict import change_in_words, verdict_on
+from nile.fronts.rules import NO_AGREEMENT
+from nile.language import _, in_english, named
+from nile.workshop import amendments
+from nile.workshop.amendment import AFTER, BEFORE, MOST_REASON_CHARACTERS, Amendment, Effects, WorkingCopy
+from nile.workshop.suggestion import suggest
+
+from ... import jobs
+from ...widgets import acting, plain, reporting_errors, text_table
+from ..rule_form import rule_form
+from . import own_lines
+from .scene import Scene
+
+STYLE = """
+.amendment { overflow-wrap: anywhere; }
+.amendment h3 { margin: 0 0 0.3em; padding: 0; font-size: 1.15em; line-height: 1.3; }
+.amendment p { margin: 0 0 0.35em; font-size: 1em; line-height: 1.45; }
+.amendment .reason { font-style: italic; }
+.amendment .passage { padding-inline-start: 0.7em; border-inline-start: 0.2em solid #c5ced6; margin-block: 0.5em; }
+.amendment :is(del, ins) { padding: 0 0.15em; border-radius: 0.2em; unicode-bidi: isolate; }
+.amendment del { background: #fbe3df; color: #8a2a1c; }
+.amendment ins { background: #dcecf8; color: #0b4a75; font-weight: 600; text-underline-offset: 0.15em; }
+.amendment del + ins { margin-inline-start: 0.2em; }
+.amendment .aside { color: #55626f; }
+[class*="st-key-amend-description"] { display: none; }
+"""
+"""An amendment is about clauses, so the form's description is hidden."""
+_SLIDE_CHARACTERS = 550
+
+
+def _paragraph(style: str, inner: str) -> str:
+    return f'<p class="{style}">{inner}</p>'
+
+
+def _gains(effects: Effects) -> Iterator[tuple[str, str]]:
+    """For each party, against the draft: its name, and what it would notice."""
+    values, interests = effects.figures.values, effects.interests
+    verdict = verdict_on(values[AFTER], values[BEFORE], interests)
+    for country in dict.fromkeys(each.country for each in interests):
+        noticed = [each for each in interests if each.country == country and each in verdict.gains | verdict.losses]
+        changes = (change_in_words(each, values[AFTER][each.name], values[BEFORE][each.name]) for each in noticed)
+        yield named(country), " · ".join([verdict.standing(country), *changes])
+
+
+def _blocks(scene: Scene, amendment: Amendment, current: Amendment | None) -> Iterator[tuple[str, int]]:
+    """Paragraphs of HTML, each with the length of its text."""
+    if amendment.reason:
+        yield _paragraph("reason", f"<bdi>{escape(amendment.reason)}</bdi>"), len(amendment.reason)
+    shown = current or amendment
+    for passage in changed_passages(shown.before, shown.after, scene.scenario.basin):
+        yield _paragraph("passage", passage.html), len(passage.text)
+    if current is None:
+        words = _("It no longer applies, because what it changes has changed since.")
+        yield _paragraph("aside", escape(words)), len(words)
+        return
+    for country, words in _gains(current.effects):
+        yield _paragraph("party", f"<b><bdi>{escape(country)}</bdi>:</b> {escape(words)}"), len(country + words)
+    values = current.effects.figures.values
+    verdict = verdict_on(values[AFTER], values[NO_AGREEMENT], current.effects.interests)
+    words = f"{_('Gains and losses are against the draft.')} {verdict.sentence}"
+    yield _paragraph("aside", escape(words)), len(words)
+
+
+def _section(title: str, blocks: list[str]) -> str:
+    return f'<div class="amendment"><h3>{escape(title)}</h3>{"".join(blocks)}</div>'
+
+
+def _open(scene: Scene, floor: amendments.Floor) -> list[tuple[Amendment, Amendment | None]]:
+    """Each as it was proposed, and as it stands now."""
+    room, scenario = scene.room, scene.scenario
+
+    def standing() -> list[tuple[Amendment, Amendment | None]]:
+        return [(each, amendments.as_it_stands(each, room, scenario)) for each in floor.open]
+
+    asked = "amendments", scene.seat.store.name, [each.number for each in floor.open], room.draft, room.stakes
+    return scene.once(asked, standing) if floor.open else []
+
+
+def slides(scene: Scene) -> list[str]:
+    """For the projector. They are cut by the English text, so that every language has as many."""
+    made = []
+    for amendment, current in _open(scene, amendments.floor_of(scene.seat)):
+        with in_english():
+            lengths = [length for block, length in _blocks(scene, amendment, current)]
+            space = _SLIDE_CHARACTERS - len(amendment.title)
+        parts, used = list[list[str]](), 0
+        for (block, _own), length in zip(_blocks(scene, amendment, current), lengths, strict=True):
+            if not parts or used + length > space:
+                parts.append([])
+                used = 0
+            parts[-1].append(block)
+            used += length
+        continued = _("{title}, continued", title=amendment.title)
+        made += [_section(continued if number else amendment.title, part) for number, part in enumerate(parts)]
+    return made
+
+
+def news(scene: Scene) -> str:
+    """The latest decision or the search's word, whichever is newer. Plain text."""
+    return next(iter(amendments.floor_of(scene.seat).news(scene.room.draft)), "")
+
+
+def on_the_floor(scene: Scene) -> None:
+    floor = amendments.floor_of(scene.seat)
+    with st.container(key="floor"):
+        st.html(f"<style>{STYLE}</style>")
+        st.subheader(_("Amendments"), anchor=False)
+        if sentences := floor.news(scene.room.draft):
+            st.info(plain(" ".join(sentences)))
+        if not floor.open:
+            st.caption(_("No amendment is on the floor."))
+        for amendment, current in _open(scene, floor):
+            with st.container(border=True, key=f"amendment-{amendment.number}"):
+                st.html(_section(amendment.title, [block for block, length in _blocks(scene, amendment, current)]))
+                if current:
+                    own_lines.verdict(scene, pd.Series(current.effects.figures.values[AFTER]))
+                _buttons(scene, amendment, applies=current is not None)
+        if scene.leads:
+            _suggesting(scene)
+
+
+def _buttons(scene: Scene, amendment: Amendment, applies: bool) -> None:
+    seat, number = scene.seat, amendment.number
+    if scene.leads:
+        with st.container(horizontal=True):
+            accept = acting(partial(amendments.accept, seat, number))
+            st.button(_("Accept"), f"accept-{number}", type="primary", disabled=not applies, on_click=accept)
+            st.button(_("Decline"), f"decline-{number}", on_click=acting(partial(amendments.decline, seat, number)))
+    elif scene.sight.is_unlocked and amendment.proposer == scene.country:
+        st.button(_("Withdraw"), f"withdraw-{number}", on_click=acting(partial(amendments.withdraw, seat, number)))
+
+
+def _suggesting(scene: Scene) -> None:
+    job = f"amendment for {scene.seat.store.name}"
+    with st.container():
+        is_busy = jobs.shows_progress(job)
+    work = partial(suggest, scene.seat, scene.agenda.policies)
+    st.button(
+        _("Suggest an amendment"),
+        "suggest-amendment",
+        help=_("The search looks for the smallest change to the draft that meets every red line. All see its answer."),
+        disabled=is_busy,
+        on_click=partial(jobs.start, job, _("Searching for an amendment"), work),
+    )
+
+
+def propose(scene: Scene) -> None:
+    """For a delegation."""
+    with st.container(key="proposing"):
+        st.html(f"<style>{STYLE}</style>")
+        if not scene.sight.is_unlocked:
+            st.caption(_("Unlock our seat to propose an amendment."))
+            return
+        copy = amendments.working_copy(scene.seat)
+        # The form simulates, so it is drawn only for those who ask for it or have begun.
+        is_begun = copy.is_changed or bool(copy.reason)
+        if st.toggle(_("Propose an amendment"), is_begun, "amending"):
+            with reporting_errors():
+                _own_copy(scene, copy)
+
+
+def _own_copy(scene: Scene, copy: WorkingCopy) -> None:
+    seat, is_behind = scene.seat, copy.draft.clauses != scene.room.draft.clauses
+    st.caption(_("This is our own copy of the draft. No one else sees it until we send it."))
+    rule_form(copy.rule, scene.scenario, "amend", partial(amendments.edit_copy, seat), copy.draft)
+    with st.container(), reporting_errors():  # one element, so that the reason keeps its place
+        if is_behind:
+            st.warning(_("The draft has changed where our copy changes it. Start again from the draft"))
+        elif copy.is_changed:
+            _own_effects(scene, copy)
+    sent = sum(each.proposer == scene.country for each in amendments.floor_of(seat).amendments)
+    key = f"amend-reason-{sent}"  # a new one empties the field
+
+    def send() -> None:
+        if amendments.working_copy(seat).is_changed:  # not a second click
+            amendments.give_reason(seat, st.session_state.get(key, copy.reason))
+            amendments.propose(seat, copy.rule)
+            st.session_state.amending = False
+
+    _reason(scene, copy.reason, key)
+    with st.container(horizontal=True):
+        is_ready = copy.is_changed and not is_behind
+        st.button(_("Send to the room"), "amend-send", type="primary", disabled=not is_ready, on_click=acting(send))
+        again = acting(partial(amendments.start_again, seat))
+        st.button(_("Start again from the draft"), "amend-again", disabled=not copy.is_changed, on_click=again)
+
+
+@st.fragment
+def _reason(scene: Scene, reason: str, key: str) -> None:
+    """Saved as it is typed."""
+    save = acting(lambda: amendments.give_reason(scene.seat, st.session_state[key]))
+    label = _("Our reason, if we give one")
+    st.text_input(label, reason, MOST_REASON_CHARACTERS, key, autocomplete="off", on_change=save, live=True)
+
+
+def _own_effects(scene: Scene, copy: WorkingCopy) -> None:
+    effects = amendments.effects_of(copy.rule, scene.room, scene.scenario)  # private, so never cached
+    passages = changed_passages(copy.draft, copy.rule, scene.scenario.basin)
+    st.html(_section(_("Our amendment"), [_paragraph("passage", each.html) for each in passages]))
+    before, after = effects.figures.values[BEFORE], effects.figures.values[AFTER]
+    own = [*(each for each in effects.interests if each.country == scene.country), *own_lines.of(scene)]
+    rows = {
+        each.label: (
+            each.written(before[each.name]),
+            f"{each.written(after[each.name])} ({each.change(after[each.name], before[each.name])})",
+        )
+        for each in own
+    }
+    if rows:
+        text_table(pd.DataFrame.from_dict(rows, "index", columns=[_("Draft"), _("Amended")]), "amend-effects")
+    own_lines.verdict(scene, pd.Series(after))

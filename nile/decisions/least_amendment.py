@@ -1,0 +1,280 @@
+"""The smallest amendment to a written rule that meets every red line.
+
+Amendments are bred on a few futures, and the best of each generation are checked on all. It is a search with a fixed
+effort, so a smaller amendment may exist, and so may one where it finds none.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import groupby
+from math import ceil, floor
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from nile.basin.scenario import Scenario
+from nile.decisions.drafting import added
+from nile.decisions.new_clauses import NewClauses
+from nile.decisions.overlap import LEAST_MARGIN, MOST_MARGIN, RedLines
+from nile.decisions.terms import Entry, check_fit, terms_entered_as
+from nile.errors import InputError
+from nile.fronts.evaluation import evaluate
+from nile.fronts.front import Front, Progress
+from nile.fronts.rule_space import RuleSpace
+from nile.objective import Objective, signs
+from nile.rules.clause import Clause, Stage
+from nile.rules.rule import MAX_CLAUSES, Rule
+from nile.units import Floats
+
+MOST_CHANGES = 8
+"""A changed term is one change, and a clause or a row that comes or goes is two."""
+_GENERATIONS, _CHILDREN, _PARENTS, _CHECKED = 12, 110, 12, 10
+_FEW_FUTURES, _DRAWS = 16, 12
+_STRIDES = (1, 2, 3, 5, 8, 13, 20)
+_NARROW = 0.25
+"""Of a margin. To keep this much of it is worth any number of changes, and to keep all of it is worth one."""
+
+Item = TypeVar("Item")
+
+
+def secret_margins(private: Collection[Objective], policies: pd.DataFrame, seed: int) -> dict[Objective, float]:
+    """How far inside each private line to aim: a secret share of the spread of the middle half of these policies."""
+    margins = {}
+    for each in private:
+        spread = policies[each.name].quantile(0.75) - policies[each.name].quantile(0.25)
+        draw = np.random.default_rng([seed, *each.name.encode()]).random()
+        share = LEAST_MARGIN + draw * (MOST_MARGIN - LEAST_MARGIN)
+        margins[each] = float(share * max(spread, each.noticeable / LEAST_MARGIN))
+    return margins
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    kept: tuple[Clause | None, ...]
+    """In place of each of the draft's clauses."""
+    new: tuple[Clause, ...] = ()
+
+    @property
+    def places(self) -> tuple[Clause | None, ...]:
+        return (*self.kept, *self.new)
+
+    def put(self, place: int, clause: Clause | None) -> "_Candidate":
+        places = [*self.places[:place], clause, *self.places[place + 1 :]]
+        return _Candidate(tuple(places[: len(self.kept)]), tuple(filter(None, places[len(self.kept) :])))
+
+    def rule(self) -> Rule:
+        rule = Rule(clauses=tuple(filter(None, self.kept)))
+        for clause in self.new:
+            rule = added(rule, clause)
+        return rule
+
+
+def _terms(clause: Clause) -> list[tuple[str, list[int]]]:
+    """Each with its places among the clause's numbers. Twelve months' values, or a table's, move as one."""
+    runs = groupby(enumerate(clause.terms), lambda each: each[1][0])
+    return [(name, [place for place, _ in run]) for name, run in runs]
+
+
+class _Edits:
+    """The ways to change a draft, all in round figures, and how large each is."""
+
+    def __init__(self, draft: Rule, scenario: Scenario, random: np.random.Generator) -> None:
+        self.start, self._menu, self._random = _Candidate(draft.clauses), NewClauses(scenario), random
+        self._moved, self._size_at = cache(self._moved_term), cache(self._size_of_change)
+        space = RuleSpace(scenario)
+        rows = space.tidy(space.space.draw(_DRAWS, random))
+        rows[:, space.switches] = 1
+        ruled = {clause.dam for clause in draft.clauses if clause.stage == Stage.USUAL}
+        self._additions = [
+            clause
+            for clause in dict.fromkeys(clause for rule in space.rules(rows) for clause in rule.clauses)
+            if (clause.stage != Stage.USUAL or clause.dam not in ruled) and self._fits(clause)
+        ]
+
+    def _fits(self, clause: Clause) -> bool:
+        try:
+            check_fit(clause, self._menu.basin)
+        except InputError:
+            return False
+        return True
+
+    def _step(self, clause: Clause, name: str) -> float:
+        is_whole = any(term == name and isinstance(value, int) for term, value in clause.terms) and name != "percent"
+        return 1 if is_whole else self._menu.step(clause, name)
+
+    def _moved_term(self, clause: Clause, term: int, stride: int) -> Clause | None:
+        name, places = _terms(clause)[term]
+        step, numbers = self._step(clause, name), clause.numbers
+        for place in places:
+            steps = round(numbers[place] / step, 6)
+            numbers[place] = round(((floor(steps) if stride > 0 else ceil(steps)) + stride) * step, 9)
+        try:
+            moved = clause.with_numbers(numbers)
+        except InputError:
+            return None
+        return moved if self._fits(moved) else None
+
+    def _size_of_change(self, old: Clause, new: Clause | None) -> tuple[int, float]:
+        if new is None:
+            return 2, 0
+        rows = abs(len(_terms(new)) - len(_terms(old)))  # a row has two terms, and comes last
+        before, after = old.numbers, new.numbers
+        moves = [
+            max(abs(after[place] - before[place]) for place in places) / self._step(old, name)
+            for name, places in _terms(old)
+        ]
+        return rows + np.count_nonzero(moves), sum(moves)
+
+    def size(self, candidate: _Candidate) -> float:
+        """The number of changes, and as a fraction how far the terms move."""
+        pairs = zip(self.start.kept, candidate.kept, strict=True)
+        sizes = [self._size_at(old, new) for old, new in pairs if old is not new]
+        steps = sum(steps for _, steps in sizes)
+        return 2 * len(candidate.new) + sum(count for count, _ in sizes) + steps / (steps + 10)
+
+    def _with_rows(self, clause: Clause) -> Iterator[Clause]:
+        for term in terms_entered_as(type(clause), Entry.ROWS):
+            with suppress(InputError):
+                yield self._menu.with_row(clause, term)
+
+    def first(self) -> list[_Candidate]:
+        """Single changes, which a long draft has too many of to try all."""
+        found = [replace(self.start, new=(clause,)) for clause in self._additions]
+        for place, clause in enumerate(filter(None, self.start.kept)):
+            strides = [sign * stride for stride in _STRIDES for sign in (-1, 1)]
+            moved = (self._moved(clause, term, stride) for term in range(len(_terms(clause))) for stride in strides)
+            found += [self.start.put(place, each) for each in (None, *self._with_rows(clause), *filter(None, moved))]
+        return [found[index] for index in self._random.permutation(len(found))[: 4 * _CHILDREN]]
+
+    def _one_of(self, items: Sequence[Item]) -> Item:
+        return items[self._random.integers(len(items))]
+
+    def child(self, parents: Sequence[_Candidate]) -> _Candidate:
+        parent, luck = self._one_of(parents), self._random.random()
+        present = [place for place, clause in enumerate(parent.places) if clause]
+        if luck < 0.15 or not present:
+            return replace(parent, new=(*parent.new, self._one_of(self._additions))) if self._additions else parent
+        if luck < 0.35:
+            mate = self._one_of(parents)
+            triples = zip(self.start.kept, parent.kept, mate.kept, strict=True)
+            kept = tuple(own if other == old else other for old, own, other in triples)
+            return _Candidate(kept, tuple(dict.fromkeys((*parent.new, *mate.new))))
+        touched = [place for place in present if parent.places[place] not in self.start.kept]
+        place = self._one_of(touched if touched and luck < 0.75 else present)
+        clause = parent.places[place]
+        assert clause is not None
+        if luck > 0.95:
+            return parent.put(place, next(self._with_rows(clause), None))
+        if not (terms := _terms(clause)):
+            return parent
+        stride = self._one_of(_STRIDES[:5]) * self._one_of((-1, 1))
+        return parent.put(place, self._moved(clause, self._one_of(range(len(terms))), stride) or clause)
+
+    def smaller(self, candidate: _Candidate) -> Iterator[_Candidate]:
+        """With one change undone, or taken a little way back."""
+        for place, clause in enumerate(candidate.places):
+            old = self.start.kept[place] if place < len(candidate.kept) else None
+            if clause == old:
+                continue
+            yield candidate.put(place, old)
+            if old is None or clause is None:
+                continue
+            before, after = old.numbers, clause.numbers
+            for term, (_, places) in enumerate(_terms(old)):
+                if gap := sum(before[each] - after[each] for each in places):
+                    undone = [before[each] if each in places else number for each, number in enumerate(after)]
+                    with suppress(InputError):
+                        yield candidate.put(place, clause.with_numbers(undone))
+                    for stride in _STRIDES[:3]:
+                        yield candidate.put(place, self._moved(clause, term, stride if gap > 0 else -stride) or clause)
+
+
+class _Slack:
+    """How far inside each line the candidates are, on some futures. Negative where one is crossed."""
+
+    def __init__(self, lines: RedLines, scenario: Scenario) -> None:
+        self._lines, self._scenario = lines, scenario
+        self.known: dict[_Candidate, Floats] = {}
+
+    def measure(self, candidates: Sequence[_Candidate]) -> None:
+        if fresh := [each for each in dict.fromkeys(candidates) if each not in self.known]:
+            objectives, front = tuple(self._lines), Front.of_rules("amended", [each.rule() for each in fresh])
+            costs = evaluate(front, self._scenario, [each.name for each in objectives]).costs(objectives)
+            self.known.update(zip(fresh, np.array([*self._lines.values()]) * signs(objectives) - costs, strict=True))
+
+
+def least_amendment(
+    draft: Rule,
+    scenario: Scenario,
+    lines: RedLines,
+    margins: dict[Objective, float],
+    seed: int,
+    progress: Progress = lambda share: None,
+) -> Rule | None:
+    """The draft itself if it meets the lines, and None if no amendment is found that does.
+
+    It keeps the `margins` inside their lines as far as it can, since the very smallest would lie on one.
+    """
+    if not lines:
+        return draft
+    start, exact = _Candidate(draft.clauses), _Slack(lines, scenario)
+    exact.measure([start])
+    if ((at_start := exact.known[start]) >= 0).all():
+        return draft
+    random = np.random.default_rng(seed)
+    edits = _Edits(draft, scenario, random)
+    few = replace(scenario, futures=scenario.futures.part(0, _FEW_FUTURES))
+    rough = _Slack(lines, few) if len(scenario.futures) > _FEW_FUTURES else exact
+    rough.measure([start])
+    wanted = np.array([margins.get(each, 0.0) for each in lines])
+    # A line that the draft keeps narrowly is no reason to change more.
+    wanted = np.where(at_start >= 0, np.minimum(wanted, at_start * random.uniform(0.3, 0.6, len(lines))), wanted)
+    scale = np.maximum(np.abs(at_start), [each.noticeable for each in lines])
+    size = cache(edits.size)
+
+    def rank(candidate: _Candidate, slack: Floats) -> tuple[bool, float]:
+        if (slack < 0).any():
+            return True, float(np.log1p(np.maximum(wanted * _NARROW - slack, 0) / scale).sum()) + 0.02 * size(candidate)
+        kept = np.divide(slack, wanted, out=np.ones(len(lines)), where=wanted > 0)
+        exposed = (kept < _NARROW).sum() + np.maximum(1 - kept / _NARROW, 0).sum()
+        return False, float(MOST_CHANGES * exposed + 1.5 * (kept < 1).sum() + size(candidate))
+
+    def best_checked() -> _Candidate:
+        return min(exact.known, key=lambda each: rank(each, exact.known[each]))
+
+    def ranked() -> list[_Candidate]:
+        """The few futures are taken to err as they do for the best that has been checked."""
+        rough.measure([best := best_checked()])
+        error = exact.known[best] - rough.known[best]
+        return sorted(rough.known, key=lambda each: rank(each, exact.known.get(each, rough.known[each] + error)))
+
+    def allowed(candidates: Sequence[_Candidate]) -> list[_Candidate]:
+        return [each for each in candidates if size(each) < MOST_CHANGES + 1 and len(each.places) <= MAX_CLAUSES]
+
+    children = edits.first()
+    for generation in range(_GENERATIONS):
+        rough.measure(allowed(children))
+        exact.measure([each for each in ranked() if each not in exact.known][:_CHECKED])
+        parents = _varied(ranked(), start)
+        children = [*edits.smaller(parents[0]), *(edits.child(parents) for _ in range(_CHILDREN))]
+        progress((generation + 1) / (_GENERATIONS + 1))
+    best = start
+    while best != (best := best_checked()) and (exact.known[best] >= 0).all():
+        exact.measure(list(edits.smaller(best)))
+    return best.rule() if (exact.known[best] >= 0).all() else None
+
+
+def _varied(ranked: Sequence[_Candidate], start: _Candidate) -> list[_Candidate]:
+    """The first, but at most two that touch the same clauses, so that one idea does not crowd out the rest."""
+    chosen: dict[object, list[_Candidate]] = {}
+    for each in ranked:
+        touched = tuple(new != old for new, old in zip(each.kept, start.kept, strict=True))
+        alike = chosen.setdefault((touched, frozenset((clause.kind, clause.dam) for clause in each.new)), [])
+        if len(alike) < 2:
+            alike.append(each)
+        if sum(map(len, chosen.values())) == _PARENTS:
+            break
+    return [each for alike in chosen.values() for each in alike]
