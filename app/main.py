@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 import streamlit as st
 from nile.app import downloads, languages
 from nile.app.views import certificate
+from nile.app.views.workshop import device
 
 
 def draw() -> None:
@@ -26,7 +27,8 @@ async def open_browser(_: st.App) -> AsyncIterator[None]:
     yield
 
 
-app = st.App(draw, routes=[*downloads.ROUTES, *languages.ROUTES, *certificate.ROUTES], lifespan=open_browser)
+routes = [*downloads.ROUTES, *languages.ROUTES, *certificate.ROUTES, *device.ROUTES]
+app = st.App(draw, routes=routes, lifespan=open_browser)
 
 if __name__ == "__main__":  # AppTest runs this file as a script, whereas the server imports it
     draw()

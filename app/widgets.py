@@ -165,20 +165,20 @@ def values_grid(table: pd.DataFrame, objectives: Sequence[Objective], **options:
     st.dataframe(shown, column_config=columns, **options)
 
 
-def text_table(table: pd.DataFrame, key: str, escape: bool = True) -> None:
-    """A small table that wraps, prints and reads well on a projector, unlike a data grid."""
-
+def table_html(table: pd.DataFrame, escape: bool = True) -> str:
     def cell(tag: str, text: object) -> str:
         return f"<{tag}><bdi>{html.escape(str(text)) if escape else text}</bdi></{tag}>"
 
     head = "".join(cell("th", heading) for heading in table.columns)
-    rows = (cell("th", name) + "".join(cell("td", each) for each in cells) for name, *cells in table.itertuples())
-    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    rows = zip(table.index, table.to_numpy(object).tolist(), strict=True)
+    body = "".join(f"<tr>{cell('th', name)}{''.join(cell('td', each) for each in cells)}</tr>" for name, cells in rows)
+    return f'<table class="nile"><thead><tr><td></td>{head}</tr></thead><tbody>{body}</tbody></table>'
+
+
+def text_table(table: pd.DataFrame, key: str, escape: bool = True) -> None:
+    """A small table that wraps, prints and reads well on a projector, unlike a data grid."""
     with st.container(key=key):
-        st.html(
-            f'<div class="scrolling" tabindex="0"><table class="nile"><thead><tr><td></td>{head}</tr></thead>'
-            f"<tbody>{body}</tbody></table></div>"
-        )
+        st.html(f'<div class="scrolling" tabindex="0">{table_html(table, escape)}</div>')
 
 
 def csv_button(label: str, table: Callable[[], pd.DataFrame], name: str) -> None:

@@ -38,7 +38,9 @@ def panel(shown: Shown, pick: Callable[[str], None]) -> None:
     no_agreement.standing(setting.assumed(view))
     st.subheader(_("The price of a concession"), anchor=False)
     st.caption(_("The cheapest small step from this policy, among those within your limits."))
-    prices(policies.table.loc[list(dict.fromkeys([shown.picked, *shown.kept.index]))], shown.axes, shown.picked)
+    near = policies.table.loc[list(dict.fromkeys([shown.picked, *shown.kept.index]))]
+    for title, words in prices(near, shown.axes, shown.picked).items():
+        st.markdown(f"**{plain(title)}:** {plain(words)}")
     if_one_leaves(policies, policies.fronts[NO_AGREEMENT], shown.axes, shown.picked)
 
 
@@ -46,7 +48,9 @@ def nearest_of(table: pd.DataFrame, shown: Shown) -> NearMiss:
     return near_miss(steps_gained(table, shown.without, shown.interests), shown.interests)
 
 
-def prices(table: pd.DataFrame, objectives: Sequence[Objective], policy: str) -> None:
+def prices(table: pd.DataFrame, objectives: Sequence[Objective], policy: str) -> dict[str, str]:
+    """In words, by the title of what is to be gained."""
+    words = {}
     for wanted in objectives:
         if (step := price(table, objectives, policy, wanted)) is None:
             sentences = [_("No policy does clearly better.")]
@@ -63,7 +67,8 @@ def prices(table: pd.DataFrame, objectives: Sequence[Objective], policy: str) ->
                 if loss >= 0.5 * 10**-each.decimals
             ]
             sentences = [gain, *(costs or [_("It costs nothing on the other measures.")])]
-        st.markdown(f"**{plain(named(wanted.title))}:** {plain(' '.join(sentences))}")
+        words[named(wanted.title)] = " ".join(sentences)
+    return words
 
 
 def if_one_leaves(policies: Collection, baseline: Front, objectives: Sequence[Objective], policy: str) -> None:

@@ -254,7 +254,7 @@ def _workshop(store: Store, enter: Callable[[Store], None]) -> None:
 
     with reporting_errors():
         room = Seat(store).look().room
-        label = _("Continue {title}, at {step}", title=room.title, step=STEPS[room.step])
+        label = _("Continue {title}, at {step}", title=room.title, step=_(STEPS[room.step]))
         st.button(plain(label), store.name, on_click=partial(enter, store), width="stretch")
         with st.popover(_("Rename"), key=f"renaming-{store.name}-{hash(room.title)}"):
             _rename_form(store.name, _("New title"), room.title, 100, rename)

@@ -10,6 +10,7 @@ from operator import and_
 import numpy as np
 import pandas as pd
 
+from nile.decisions.deals import Values
 from nile.decisions.picks import Limits, costs_of
 from nile.objective import Objective, signs
 
@@ -37,7 +38,7 @@ def as_limits(lines: RedLines) -> Limits:
     return {each.name: (None, end) if each.lower_is_better else (end, None) for each, end in lines.items()}
 
 
-def broken(lines: RedLines, values: pd.Series) -> list[Objective]:
+def broken(lines: RedLines, values: Values) -> list[Objective]:
     """The lines that one policy crosses."""
     return [each for each, end in lines.items() if each.gain(values[each.name], end) < 0]
 

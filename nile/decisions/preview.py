@@ -44,7 +44,8 @@ class Opening(Document):
     """By `preview_key`."""
 
 
-def preview_of(replay: Replay, without: Replay | None) -> Preview:
+def lake_levels(replay: Replay) -> dict[str, LakeLevels]:
+    """By the names of the largest dams."""
     scenario, levels = replay.scenario, {}
     for dam in scenario.basin.largest_dams:
         levels_m = np.round(replay.series[f"{dam.name}_level_m"], 2)
@@ -53,7 +54,11 @@ def preview_of(replay: Replay, without: Replay | None) -> Preview:
             lowest_m=levels_m.min(axis=0).tolist(),
             highest_m=levels_m.max(axis=0).tolist(),
         )
-    return Preview(traits=traits_of(replay, without), levels=levels)
+    return levels
+
+
+def preview_of(replay: Replay, without: Replay | None) -> Preview:
+    return Preview(traits=traits_of(replay, without), levels=lake_levels(replay))
 
 
 def preview_key(policies: Collection, policy: str) -> str:

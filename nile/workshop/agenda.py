@@ -19,6 +19,7 @@ from nile.fronts.collection import Collection
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, rule_front
 from nile.fronts.schema import FrontFile
+from nile.language import _, in_english
 from nile.objective import Objective
 from nile.simulation.summary import describe
 from nile.units import Floats
@@ -34,7 +35,10 @@ def countries_of(basin: Basin) -> tuple[str, ...]:
         raise InputError(f"A workshop needs two or more parties, and {basin.name} has {has}")
     if sum(bool(basin.interests_of(country)) for country in basin.countries) < 2:
         raise InputError(
-            f"A workshop needs two or more parties with interests to bargain on; name them in {basin.name}"
+            _(
+                "A workshop needs two or more parties with interests to bargain on; name them in {basin}",
+                basin=basin.name,
+            )
         )
     return tuple(sorted(basin.countries))
 
@@ -84,27 +88,38 @@ class Agenda:
     def favourites(self) -> dict[str, str]:
         """By a title: the best policy of each country that has something at stake."""
         countries = sorted({objective.country for objective in self.objectives})
-        return {f"Best for {each}": best_for(self.policies.table, self.objectives, each) for each in countries}
+        return {
+            _("Best for {country}", country=each): best_for(self.policies.table, self.objectives, each)
+            for each in countries
+        }
 
+    @in_english()
     def starting_points(self) -> Minute:
         shown = {NO_AGREEMENT: NO_AGREEMENT} | self.favourites()
         table = self.policies.table.loc[list(shown.values())].set_axis(list(shown))
         return self.minute("starting-points", figures=Figures.of(table, self.objectives))
 
+    @in_english()
     def under_stress(self, policies: Sequence[str], stress: str) -> Minute:
+        """With every indicator, since red lines may be on any."""
         scenario, chosen = stressed(self.policies.scenario, stress), stress_named(self.policies.scenario.basin, stress)
+        every = self.policies.objectives
         studies = (
-            Study(self.policies.front_of(name), [name], self.names) for name in dict.fromkeys([NO_AGREEMENT, *policies])
+            Study(self.policies.front_of(name), [name], list(every))
+            for name in dict.fromkeys([NO_AGREEMENT, *policies])
         )
         table = pd.concat([study.by_policy(scenario) for study in studies]).set_index("policy")
         subject = f"{chosen.title}: {described(chosen, scenario.futures.months)}"
-        return self.minute("stress", subject, figures=Figures.of(table, self.objectives))
+        figures, all_indicators = Figures.of(table, self.objectives), Figures.of(table, list(every.values()))
+        return self.minute("stress", subject, figures=figures, all_indicators=all_indicators)
 
+    @in_english()
     def if_one_leaves(self, policy: str) -> Minute:
         fronts = self.policies.front_of(policy), self.policies.fronts[NO_AGREEMENT]
         table = defection(fronts[0], policy, fronts[1], self.policies.scenario, self.objectives)
         return self.minute("leaving", policy, figures=Figures.of(table.T.rename(defection_title), self.objectives))
 
+    @in_english()
     def finalists(self, topic: Topic, subject: str = "") -> Minute:
         """The shortlist with its clauses, its levels and every indicator."""
         policies, names = self.policies, list(dict.fromkeys([*self.room.shortlist, NO_AGREEMENT]))

@@ -12,6 +12,7 @@ from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, load_rule, preset_rules, rule_front
 from nile.fronts.schema import FrontFile
 from nile.workshop.agenda import countries_of, stored_fronts
+from nile.workshop.amendment import Amendment, MarginSeed, Suggestion, WorkingCopy
 from nile.workshop.documents import Ballot, Finding, Link, Position, Room, SearchResult
 from nile.workshop.minutes import Minute
 from nile.workshop.passphrase import Passphrase
@@ -44,7 +45,7 @@ def create_workshop(title: str, scenario: Scenario, fronts: Sequence[Front]) -> 
 
 def _public_rows(documents: Documents) -> Iterator[Row]:
     yield row_of(documents.get(Room))
-    for kind in (StoredScenario, FrontFile, Minute, Ballot):
+    for kind in (StoredScenario, FrontFile, Minute, Ballot, Amendment, Suggestion):
         yield from (row_of(document, name) for name, document in documents.all(kind).items())
 
 
@@ -62,7 +63,7 @@ def import_workshop(content: bytes, source: str) -> Store:
     with opened(content, source) as documents:
         _check_references(documents)
         rows = list(_public_rows(documents))
-        for kind in (Position, Passphrase, SearchResult, Finding):
+        for kind in (Position, Passphrase, SearchResult, Finding, WorkingCopy, MarginSeed):
             rows += [row_of(document, name) for name, document in documents.all(kind).items()]
         return Store.create(rows)
 
@@ -78,13 +79,13 @@ def _check_references(documents: Documents) -> None:
         *(policy for each in room.rounds for policy in each.finalists),
     }
     if finding := documents.find(Finding):
-        named.update(
-            finding.shown, filter(None, (each.policy or each.nearest for each in finding.proposed.proposals.values()))
-        )
+        named.update(finding.shown, finding.proposed.nearest)
     if missing := named - policies:
         raise InputError(f"{documents.source}: the policy {missing.pop()} is missing")
     if any(ballot.round > len(room.rounds) for ballot in documents.all(Ballot).values()):
         raise InputError(f"{documents.source}: a ballot belongs to no round")
+    if any(name != amendment.key for name, amendment in documents.all(Amendment).items()):
+        raise InputError(f"{documents.source}: an amendment is stored under another's number")
     for name in scenarios_on_record(documents):
         documents.get(StoredScenario, name).scenario()
     scenario = documents.get(StoredScenario, room.scenario).scenario()
@@ -102,6 +103,8 @@ def countries_with_work(documents: Documents) -> set[str]:
     return {
         *documents.get(Room).stakes,
         *documents.names(Passphrase),
+        *documents.names(WorkingCopy),
+        *(each.proposer for each in documents.all(Amendment).values() if each.proposer),
         *(country for country, position in documents.all(Position).items() if position != Position()),
         *(ballot.country for ballot in documents.all(Ballot).values()),
         *(link.country for link in documents.all(Link).values() if link.country),
@@ -109,6 +112,8 @@ def countries_with_work(documents: Documents) -> set[str]:
 
 
 def scenarios_on_record(documents: Documents) -> set[str]:
-    return {each.scenario for each in documents.get(Room).rounds} | {
-        each.scenario for each in documents.all(Minute).values()
+    return {
+        *(each.scenario for each in documents.get(Room).rounds),
+        *(each.scenario for each in documents.all(Minute).values()),
+        *(each.effects.scenario for each in documents.all(Amendment).values()),
     }

@@ -11,6 +11,7 @@ from nile.fronts.evaluation import simulator_for
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, rule_front
 from nile.fronts.schema import FrontFile
+from nile.language import _
 from nile.simulation.summary import describe
 from nile.workshop.agenda import stored_fronts
 from nile.workshop.documents import (
@@ -37,15 +38,17 @@ def check_fit(documents: Documents, scenario: Scenario) -> None:
             for front in (*stored_fronts(documents, room), rule_front("draft", room.draft)):
                 simulator_for(front, scenario)
         except InputError as error:
-            raise InputError(f"{error}. Start a new workshop on this basin") from error
+            raise InputError(_("{error}. Start a new workshop on this basin", error=error)) from error
     offered = {(each.country, each.name) for each in describe(scenario.basin)}
     for stake in describe(before, list(room.weights)):
         if (stake.country, stake.name) not in offered:
-            raise InputError(f"This basin lacks “{stake.title}”, which {stake.country} bargains on")
+            raise InputError(
+                _("This basin lacks “{title}”, which {country} bargains on", title=stake.title, country=stake.country)
+            )
 
 
 def arrange_room(documents: Documents, changes: Mapping[str, Any]) -> None:
-    room = documents.get(Room).changed(**changes)
+    room = documents.get(Room).changed(**({"page": 0} if "step" in changes else {}) | dict(changes))
     if "stress" in changes:
         stress_named(basin_of(documents), room.stress)
     for which, name in (("baseline", NO_AGREEMENT), ("draft", "draft")):
@@ -69,5 +72,5 @@ def shortlist_policy(documents: Documents, policy: str) -> None:
     room = documents.get(Room)
     shortlist = list(dict.fromkeys([*room.shortlist, policy]))
     if len(shortlist) > MOST_FINALISTS:
-        raise InputError(f"The shortlist holds {MOST_FINALISTS} policies. Take one off first")
+        raise InputError(_("The shortlist holds {most} policies. Take one off first", most=MOST_FINALISTS))
     documents.put(room.changed(shortlist=shortlist, on_show=policy))

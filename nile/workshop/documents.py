@@ -13,21 +13,22 @@ from nile.decisions.in_force import Check
 from nile.documents import Document
 from nile.errors import InputError
 from nile.fronts.schema import FrontFile
+from nile.language import _, later
 from nile.objective import Objective
 from nile.rules.rule import Rule
 from nile.workshop.minutes import Count, Minute, Topic
 
 Role = Literal["facilitator", "projector", "delegation"]
 _STEP_TITLES = {
-    "assumptions": "Assumptions",
-    "starting-points": "Starting points",
-    "red-lines": "Red lines",
-    "common-ground": "Common ground",
-    "proposals": "Proposals",
-    "stress-tests": "Stress tests",
-    "written-rule": "Written rule",
-    "vote": "Vote",
-    "record": "Record",
+    "assumptions": later("Assumptions"),
+    "starting-points": later("Starting points"),
+    "red-lines": later("Red lines"),
+    "common-ground": later("Common ground"),
+    "proposals": later("Proposals"),
+    "stress-tests": later("Stress tests"),
+    "written-rule": later("Written rule"),
+    "vote": later("Vote"),
+    "record": later("Record"),
 }
 _STEP_KEYS, STEPS = tuple(_STEP_TITLES), tuple(_STEP_TITLES.values())
 LINES_STEP, GROUND_STEP, PROPOSALS_STEP = map(_STEP_KEYS.index, ("red-lines", "common-ground", "proposals"))
@@ -64,6 +65,16 @@ class Round(Document):
     is_open: bool = True
 
 
+class LatestSearch(Document):
+    """Towards the red lines."""
+
+    run: str | None = None
+    """The training's name, while it is under way."""
+    has_result: bool = False
+    step: Step = 0
+    """Where the room was when it ended."""
+
+
 class Room(Document):
     """What everyone may see."""
 
@@ -89,6 +100,11 @@ class Room(Document):
     rounds: tuple[Round, ...] = ()
     searches: int = 0
     """How many searches towards the red lines have ended."""
+    latest_search: LatestSearch | None = None
+    page: int = Field(default=0, ge=0)
+    """Of this step on the projector, from 0."""
+    amending: int = Field(default=0, ge=0)
+    """How often an amendment has been proposed or decided, or the search for one has ended."""
     has_all_minutes: bool = True
 
     def free_name(self, stem: str) -> str:
@@ -121,7 +137,12 @@ class Position(Document):
 
     def notes_with(self, note: str) -> str:
         if len(notes := "\n\n".join([*self.paragraphs, note.strip()])) > MOST_CHARACTERS:
-            raise InputError(f"Notes hold {MOST_CHARACTERS:,} characters in all. Shorten this one, or remove another")
+            raise InputError(
+                _(
+                    "Notes hold {most} characters in all. Shorten this one, or remove another",
+                    most=f"{MOST_CHARACTERS:,}",
+                )
+            )
         return notes
 
     def notes_without(self, note: str) -> str:
@@ -130,7 +151,7 @@ class Position(Document):
     def lines_after(self, ends: Mapping[str, float | None]) -> dict[str, float]:
         lines = {name: end for name, end in {**self.red_lines, **ends}.items() if end is not None}
         if len(lines) > MOST_RED_LINES:
-            raise InputError(f"A delegation has at most {MOST_RED_LINES} red lines. Clear one first")
+            raise InputError(_("A delegation has at most {most} red lines. Clear one first", most=MOST_RED_LINES))
         return lines
 
     def public(self) -> "Position":
@@ -163,6 +184,19 @@ class Ballot(Document):
         return f"{self.round} {self.country}={self.voter.casefold()}"
 
 
+class Unsent(Document):
+    """What one of a delegation's devices has typed, so that a reload or a restart loses none of it."""
+
+    country: Name
+    round: int = 0
+    cast: int = 0
+    """How many ballots it has cast in that round."""
+    approved: Finalists = ()
+    voter: str = Field(default="", max_length=100)
+    dissent: str = Field(default="", max_length=MOST_CHARACTERS)
+    note: str = Field(default="", max_length=MOST_CHARACTERS)
+
+
 class Link(Document):
     """A country's name is no role, since a party may be called anything."""
 
@@ -176,7 +210,9 @@ class Link(Document):
 
     @property
     def title(self) -> str:
-        return f"{self.country}'s delegation" if self.country else self.role.capitalize()
+        if self.country:
+            return _("{country}'s delegation", country=self.country)
+        return _("Projector") if self.role == "projector" else _("Facilitator")
 
     @model_validator(mode="after")
     def only_a_delegation_has_a_country(self) -> Self:
@@ -199,9 +235,14 @@ class Finding(Document):
     """A digest of what it was worked out from."""
     seed: int = Field(ge=0)
     count: Count
+    deals: int = 0
+    """Among the acceptable policies."""
+    searched: Count | None = None
+    """Of the policies that the latest search added."""
     shown: tuple[str, ...]
     proposed: Minute
     conflicts: tuple[tuple[Objective, ...], ...]
+    """Like the moves, about all policies while none is acceptable, and then about the deals."""
     alone: dict[str, Moves]
     shared: Moves
     minuted: tuple[Topic, ...] = ()
@@ -209,4 +250,4 @@ class Finding(Document):
     def minute(self, topic: Topic) -> Minute:
         if topic == "proposals":
             return self.proposed
-        return self.proposed.changed(topic=topic, figures=None, weights={}, proposals={})
+        return self.proposed.changed(topic=topic, figures=None, weights={}, proposals={}, nearest={})

@@ -16,6 +16,7 @@ import pandas as pd
 from nile.basin.scenario import StoredScenario
 from nile.decisions.bargaining import propose
 from nile.decisions.deals import is_deal, steps_gained
+from nile.decisions.nearest import MOST_NEAREST, nearest_to_a_deal, nearest_to_the_lines
 from nile.decisions.overlap import MOST_SHOWN, overlap, spread, well_inside
 from nile.decisions.picks import scaled_costs
 from nile.documents import digest
@@ -25,6 +26,7 @@ from nile.fronts.evaluation import evaluate
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT
 from nile.fronts.schema import FrontFile
+from nile.language import _, in_english, listed
 from nile.simulation.month import MODEL_VERSION
 from nile.simulation.summary import describe
 from nile.workshop.agenda import Agenda, stored_fronts
@@ -62,8 +64,11 @@ def current_finding(store: Store, simulated: Collection | None) -> Finding:
                 question, finding = _Question.stored(documents), documents.find(Finding)
             if behind := [country for country, each in question.positions.items() if each.lines_left_behind]:
                 raise InputError(
-                    f"The private red lines of {' and '.join(behind)} stayed behind when this workshop was exported. "
-                    "Each sets its lines again, or the facilitator resets its seat. The record has what the room saw"
+                    _(
+                        "The private red lines of {countries} stayed behind when this workshop was exported. Each sets "
+                        "its lines again, or the facilitator resets its seat. The record has what the room saw",
+                        countries=listed(behind),
+                    )
                 )
             topic = _TOPICS.get(question.room.step)
             if finding is None or finding.question != question.digest:
@@ -77,6 +82,7 @@ def current_finding(store: Store, simulated: Collection | None) -> Finding:
                         documents.put(finding.changed(minuted=(*finding.minuted, topic)))
 
 
+@in_english()
 def _find(store: Store, before: Finding | None, simulated: Collection | None) -> None:
     """It simulates outside any transaction, and stores nothing if the question has changed meanwhile."""
     with store.transaction() as documents:
@@ -90,30 +96,46 @@ def _find(store: Store, before: Finding | None, simulated: Collection | None) ->
     table = everything.table.drop(_repeats(list(public.fronts.values()), list(searches.values())))
     agenda = Agenda(question.room, everything)
     objectives, positions = public.objectives.values(), question.positions
-    found = overlap(table, lines_in_force(positions, objectives))
-    alone = table.loc[[NO_AGREEMENT], agenda.names].iloc[0]
-    deals = is_deal(steps_gained(table, alone, [each for each, weight in agenda.stakes.items() if weight]))
-    seed = before.seed if before else secrets.randbits(128)
+    lines = lines_in_force(positions, objectives)
     private = lines_in_force({name: each for name, each in positions.items() if not each.lines_revealed}, objectives)
-    safe = well_inside(table, found.acceptable, private, deals, seed)
-    candidates = table.loc[safe or list(public.table.index)]
-    proposed = [name for each in propose(candidates, alone, agenda.stakes) if (name := each.policy or each.nearest)]
+    alone, stakes = table.loc[[NO_AGREEMENT], agenda.names].iloc[0], agenda.stakes
+    deals = is_deal(steps_gained(table, alone, [each for each, weight in stakes.items() if weight]))
+    seed = before.seed if before else secrets.randbits(128)
+    found = overlap(table, lines)
+    acceptable, acceptable_deals = found.acceptable, int(deals[found.acceptable].sum())
+    if acceptable and not acceptable_deals and deals.any():
+        found = overlap(table[deals], lines)
+    safe = well_inside(table, acceptable, private, deals, seed)
+
+    proposals = propose(table.loc[safe], alone, stakes) if deals[safe].any() else []
+    nearest: dict[str, tuple[str, ...]] = {}
+    if not acceptable_deals:
+        known = public.table.index  # a search's own would crowd against the lines
+        among = known[deals[known]] if acceptable or deals[known].any() else known
+        nearest = nearest_to_the_lines(table, list(among), lines, private, alone, stakes, seed)
+    if not proposals:
+        others = [policy for policy in safe if policy != NO_AGREEMENT] or safe
+        count_left = max(1, MOST_NEAREST - 1 - len(nearest))
+        nearest = dict.fromkeys(nearest_to_a_deal(table.loc[others], alone, stakes, count_left), ()) | nearest
+    proposed = [*(str(each.policy) for each in proposals), *nearest]
     # Those that the room has seen come before new ones, so that asking again shows little more.
     first = [*proposed, *(before.shown if before else ())]
     shown = spread(_points(table, agenda).loc[safe], first, MOST_SHOWN)
 
     room, new_fronts, names = _brought_over(question.room, searches, shown)
-    proposals = propose(candidates.rename(names), alone, agenda.stakes)  # again, for notes with the room's names
     figures = Figures.of(table.loc[list(dict.fromkeys([NO_AGREEMENT, *proposed]))].rename(names), agenda.objectives)
     count = Count(
-        acceptable=len(found.acceptable),
+        acceptable=len(acceptable),
         policies=len(table),
         with_red_lines=tuple(country for country, each in question.positions.items() if each.red_lines),
     )
+    added = table.index[table["front"] == max(searches, default=None)]
     finding = Finding(
         question=replace(question, room=room).digest,
         seed=seed,
         count=count,
+        deals=acceptable_deals,
+        searched=count.changed(acceptable=int(added.isin(acceptable).sum()), policies=len(added)) if searches else None,
         shown=tuple(names.get(policy, policy) for policy in shown),
         proposed=agenda.minute(
             "proposals",
@@ -121,8 +143,10 @@ def _find(store: Store, before: Finding | None, simulated: Collection | None) ->
             count=count,
             weights={objective.name: weight for objective, weight in agenda.stakes.items()},
             proposals={
-                each.method: Choice(policy=each.policy, note=each.note, nearest=each.nearest) for each in proposals
+                each.method: Choice(policy=names.get(str(each.policy), each.policy), note=each.note)
+                for each in proposals
             },
+            nearest={names.get(policy, policy): crossed for policy, crossed in nearest.items()},
         ),
         conflicts=tuple(found.conflicts),
         alone={country: tuple(ends.items()) for country, ends in found.alone.items()},

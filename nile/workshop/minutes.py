@@ -7,8 +7,10 @@ import pandas as pd
 from pydantic import AwareDatetime, Field, model_validator
 
 from nile.decisions.bargaining import METHODS, against_baseline
+from nile.decisions.verdict import verdict_on
 from nile.documents import Document
 from nile.fronts.rules import NO_AGREEMENT
+from nile.language import _, listed, named, plural
 from nile.objective import Objective, by_objective
 from nile.rules.rule import Rule
 
@@ -40,8 +42,8 @@ class Figures(Document):
     def written(self) -> pd.DataFrame:
         """For people, with gains and losses if no agreement is among the rows."""
         if NO_AGREEMENT in self.values:
-            return against_baseline(self.table, list(self.values), self.objectives)
-        return by_objective(self.table.T.to_dict("list"), self.objectives)
+            return against_baseline(self.table, list(self.values), self.objectives).rename(columns=named)
+        return by_objective(self.table.T.to_dict("list"), self.objectives).rename(columns=named)
 
 
 class Count(Document):
@@ -52,19 +54,23 @@ class Count(Document):
     @property
     def sentence(self) -> str:
         if not self.with_red_lines:
-            return f"No red line is set, so all {self.policies:,} policies are acceptable to all."
+            return _("No red line is set, so all {total} policies are acceptable to all.", total=f"{self.policies:,}")
         if not self.acceptable:
-            return "No policy is acceptable to all yet."
-        return f"{self.acceptable:,} of {self.policies:,} policies are acceptable to all."
+            return _("No policy is acceptable to all yet.")
+        return plural(
+            "{count} of {total} policies is acceptable to all.",
+            "{count} of {total} policies are acceptable to all.",
+            self.acceptable,
+            total=f"{self.policies:,}",
+        )
 
 
 class Choice(Document):
     """What one method of bargaining proposed."""
 
     policy: str | None
+    """None only in a schema 1 file, where there was no deal."""
     note: str = ""
-    nearest: str | None = None
-    """If there is no deal, the policy that comes nearest to one."""
 
 
 class Minute(Document):
@@ -80,6 +86,8 @@ class Minute(Document):
     count: Count | None = None
     weights: dict[str, float] = Field(default={})
     proposals: dict[str, Choice] = Field(default={})
+    nearest: dict[str, tuple[str, ...]] = Field(default={})
+    """In place of proposals while no deal meets every line: policies, and the countries whose lines they cross."""
     rules: dict[str, Rule] = Field(default={})
     all_indicators: Figures | None = None
     levels_m: dict[str, dict[str, Annotated[list[list[float]], Field(min_length=1)]]] = Field(default={})
@@ -91,9 +99,27 @@ class Minute(Document):
             raise ValueError("its figures are missing")
         if unknown := self.proposals.keys() - METHODS.keys():
             raise ValueError(f"there is no method {unknown.pop()}")
+        if self.nearest and not {NO_AGREEMENT, *self.nearest} <= (
+            self.figures.values.keys() if self.figures else set()
+        ):
+            raise ValueError("the figures of its nearest policies are missing")
         if len({len(months) for dam in self.levels_m.values() for rows in dam.values() for months in rows}) > 1:
             raise ValueError("its levels differ in length")
         return self
 
     def written(self) -> pd.DataFrame:
         return self.figures.written() if self.figures else pd.DataFrame()
+
+    def obstacles(self, policy: str) -> list[str]:
+        """In sentences: what keeps one of the nearest from being a deal within every red line."""
+        assert self.figures is not None
+        interests = [each for each in self.figures.objectives if self.weights.get(each.name)]
+        verdict = verdict_on(self.figures.values[policy], self.figures.values[NO_AGREEMENT], interests)
+        if crossed := self.nearest[policy]:
+            sentences = [_("It crosses a red line of {countries}.", countries=listed(crossed))]
+        else:
+            sentences = [_("It keeps every red line.")]
+        for each, loss in verdict.losses.items():
+            terms = {"country": each.country, "amount": each.amount(loss), "title": each.title}
+            sentences.append(_("{country} loses {amount} in “{title}”.", **terms))
+        return sentences if verdict.losses else [*sentences, verdict.sentence]

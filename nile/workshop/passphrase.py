@@ -7,6 +7,7 @@ from typing import Self
 
 from nile.documents import Document
 from nile.errors import InputError
+from nile.language import _
 
 LEAST_CHARACTERS = 8
 
@@ -28,7 +29,7 @@ class Passphrase(Document):
     def made_from(cls, phrase: str) -> tuple[Self, bytes]:
         """With its key."""
         if len(_normalised(phrase)) < LEAST_CHARACTERS:
-            raise InputError(f"A passphrase needs at least {LEAST_CHARACTERS} characters")
+            raise InputError(_("A passphrase needs at least {least} characters", least=LEAST_CHARACTERS))
         salt = secrets.token_hex(16)
         key = _key(phrase, salt)
         return cls(salt=salt, key_sha256=hashlib.sha256(key).hexdigest()), key

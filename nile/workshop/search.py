@@ -20,7 +20,7 @@ from nile.simulation.summary import describe
 from nile.training.aim import starting_front
 from nile.training.request import Request
 from nile.training.runs import Run
-from nile.workshop.documents import Finding, Position, Room, lines_in_force
+from nile.workshop.documents import Finding, LatestSearch, Position, Room, lines_in_force
 from nile.workshop.seat import Seat
 
 _COLLECTING = threading.Lock()
@@ -55,7 +55,15 @@ def aim_search(seat: Seat, fronts: Sequence[Front], scenario: Scenario, evaluati
     except OSError as error:
         raise InputError(f"{folder}: cannot be created: {error.strerror}") from error
     out = folder / f"{seat.store.name}.{secrets.token_hex(4)}.json"
-    return Run.create(free_name("workshop"), scenario, request, out, starting_front(fronts, scenario, request))
+    run = Run.create(free_name("workshop"), scenario, request, out, starting_front(fronts, scenario, request))
+    with seat.acting("facilitator", writing=True) as (documents, _):
+        documents.put(documents.get(Room).changed(latest_search=LatestSearch(run=run.name)))
+    return run
+
+
+def is_searching(room: Room) -> bool:
+    name = room.latest_search and room.latest_search.run
+    return bool(name) and any(run.name == name and run.status().is_active for run in Run.all())
 
 
 def _with_stakes(lines: RedLines, room: Room, scenario: Scenario) -> dict[Objective, float]:
@@ -71,10 +79,16 @@ def _with_stakes(lines: RedLines, room: Room, scenario: Scenario) -> dict[Object
 
 
 def collect_searches(seat: Seat) -> bool:
-    """Whether there was a finished search to take in."""
-    with _COLLECTING:  # the facilitator may have two screens open
+    """Whether there was a finished search to take in. The room also learns of one that stopped with no result."""
+    with _COLLECTING:  # a room's screens all ask at once
+        room = seat.look().room
+        has_stopped = bool(room.latest_search and room.latest_search.run) and not is_searching(room)
         found = sorted(seat.store.path.parent.rglob(f"{seat.store.name}.*.json"))
         for path in found:
             seat.add_search(load_front(path))
             path.unlink(missing_ok=True)
+        if has_stopped and not found:
+            with seat.acting("facilitator", writing=True) as (documents, _):
+                room = documents.get(Room)
+                documents.put(room.changed(latest_search=LatestSearch(step=room.step)))
     return bool(found)

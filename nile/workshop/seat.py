@@ -15,6 +15,7 @@ from nile.fronts.collection import Collection
 from nile.fronts.front import Front, Progress
 from nile.fronts.rules import NO_AGREEMENT, rule_front
 from nile.fronts.schema import FrontFile
+from nile.language import _, listed
 from nile.rules.rule import Rule
 from nile.simulation.summary import describe
 from nile.workshop.agenda import Agenda, countries_of, stored_fronts
@@ -25,12 +26,14 @@ from nile.workshop.documents import (
     STEPS,
     Ballot,
     Finding,
+    LatestSearch,
     Link,
     Position,
     Role,
     Room,
     Round,
     SearchResult,
+    Unsent,
 )
 from nile.workshop.ground import current_finding
 from nile.workshop.minutes import Minute
@@ -38,7 +41,7 @@ from nile.workshop.passphrase import Passphrase
 from nile.workshop.sight import Ground, Sight, ground_for, sight_of
 from nile.workshop.store import Documents, Store
 
-_FACILITATOR_SETS = {"title", "step", "baseline", "draft", "draft_start", "shortlist", "on_show", "stress"}
+_FACILITATOR_SETS = {"title", "step", "baseline", "draft", "draft_start", "shortlist", "on_show", "stress", "page"}
 
 
 class NotAllowed(InputError):
@@ -59,13 +62,13 @@ class Seat:
 
     @classmethod
     def at_link(cls, key: str) -> Self:
-        name, _, secret = key.partition(".")
+        name, _dot, secret = key.partition(".")
         try:
             with (seat := cls(Store.named(name), secret)).acting():
                 return seat
         except InputError as error:
             raise NotAllowed(
-                "This link is not valid, or has been revoked. Ask the facilitator for a new one"
+                _("This link is not valid, or has been revoked. Ask the facilitator for a new one")
             ) from error
 
     @contextmanager
@@ -74,7 +77,7 @@ class Seat:
         with self.store.transaction(writing) as documents:
             link = Link(role="facilitator") if self.secret is None else documents.find(Link, _hashed(self.secret))
             if link is None:
-                raise NotAllowed("This link has been revoked. Ask the facilitator for a new one")
+                raise NotAllowed(_("This link has been revoked. Ask the facilitator for a new one"))
             if role not in (None, link.role):
                 raise NotAllowed(f"Only {'a' if role == 'delegation' else 'the'} {role} can do that")
             yield documents, link
@@ -92,7 +95,9 @@ class Seat:
     def _acting_unlocked(self) -> Iterator[tuple[Documents, str]]:
         with self._acting_for_country(writing=True) as (documents, country):
             if not self._is_unlocked(documents, country):
-                raise NotAllowed("This seat is locked, so nothing was saved. Give your delegation's passphrase first")
+                raise NotAllowed(
+                    _("This seat is locked, so nothing was saved. Give your delegation's passphrase first")
+                )
             yield documents, country
 
     def look(self) -> Sight:
@@ -104,11 +109,11 @@ class Seat:
         return sight_of(link, is_unlocked, room, positions, with_passphrase, ballots)
 
     def scenario(self, name: str) -> Scenario:
-        with self.acting() as (documents, _):
+        with self.acting() as (documents, _link):
             return documents.get(StoredScenario, name).scenario()
 
     def front(self, name: str) -> Front:
-        with self.acting() as (documents, _):
+        with self.acting() as (documents, _link):
             return documents.get(FrontFile, name).front(name)
 
     def ground(self, simulated: Collection | None = None) -> Ground:
@@ -116,30 +121,30 @@ class Seat:
 
         Here and below, `simulated` spares simulating the workshop's fronts again.
         """
-        with self.acting() as (documents, _):
+        with self.acting() as (documents, _link):
             if documents.get(Room).step < GROUND_STEP:
                 raise NotAllowed(f"The overlap is shown from the step {STEPS[GROUND_STEP]} on")
         finding, sight = current_finding(self.store, simulated), self.look()
         return ground_for(finding, [country for country, each in sight.positions.items() if each.red_lines])
 
     def minutes(self) -> list[Minute]:
-        with self.acting() as (documents, _):
+        with self.acting() as (documents, _link):
             return list(documents.all(Minute).values())
 
     def round_minute(self, number: int) -> Minute:
         """The finalists as they stood when the round opened."""
-        with self.acting() as (documents, _):
+        with self.acting() as (documents, _link):
             room, minute = documents.get(Room), documents.find(Minute, _round_name(number))
         if minute is None:  # schema 1 kept only what the round was held under
             held = room.rounds[number - 1]
             then = room.changed(scenario=held.scenario, baseline=held.baseline, shortlist=held.finalists)
             minute = self._finalists(then, number, None)
-            with suppress(InputError), self.acting(writing=True) as (documents, _):  # a read-only file still opens
+            with suppress(InputError), self.acting(writing=True) as (documents, _link):  # a read-only file still opens
                 documents.put(minute, _round_name(number))
         return minute
 
     def _finalists(self, room: Room, number: int, simulated: Collection | None) -> Minute:
-        with self.acting() as (documents, _):
+        with self.acting() as (documents, _link):
             fronts = stored_fronts(documents, room, simulated)
         needed = [front for front in fronts if {NO_AGREEMENT, *room.shortlist} & set(front.policies)]
         return Agenda(room, Collection.of(needed, self.scenario(room.scenario))).finalists("round", str(number))
@@ -151,7 +156,7 @@ class Seat:
         passphrase, key = Passphrase.made_from(phrase)
         with self._acting_for_country(writing=True) as (documents, country):
             if documents.find(Passphrase, country):
-                raise NotAllowed("Your delegation has a passphrase already. Ask your colleagues for it")
+                raise NotAllowed(_("Your delegation has a passphrase already. Ask your colleagues for it"))
             documents.put(passphrase, country)
         return replace(self, key=key)
 
@@ -159,9 +164,9 @@ class Seat:
         with self._acting_for_country() as (documents, country):
             passphrase = documents.find(Passphrase, country)
         if passphrase is None:
-            raise NotAllowed("Your delegation has no passphrase yet. Set one first")
+            raise NotAllowed(_("Your delegation has no passphrase yet. Set one first"))
         if not passphrase.opens_with(key := passphrase.key_from(phrase)):
-            raise NotAllowed("That is not your delegation's passphrase")
+            raise NotAllowed(_("That is not your delegation's passphrase"))
         return replace(self, key=key)
 
     def _revise_position(self, changes: Callable[[Position], dict[str, Any]]) -> None:
@@ -186,6 +191,18 @@ class Seat:
 
     def remove_note(self, note: str) -> None:
         self._revise_position(lambda position: {"notes": position.notes_without(note)})
+
+    def unsent(self, device: str) -> Unsent:
+        """`device` is a secret of one browser. A locked seat is not given the note."""
+        with self._acting_for_country() as (documents, country):
+            unsent = documents.find(Unsent, _hashed(country + device)) or Unsent(country=country)
+            return unsent if self._is_unlocked(documents, country) else unsent.changed(note="")
+
+    def keep_unsent(self, device: str, **changes: Any) -> None:
+        acting = self._acting_unlocked() if "note" in changes else self._acting_for_country(writing=True)
+        with acting as (documents, country):
+            unsent = documents.find(Unsent, name := _hashed(country + device)) or Unsent(country=country)
+            documents.put(unsent.changed(**changes), name)
 
     def set_stakes(self, weights: Mapping[str, float]) -> None:
         """What the delegation bargains on, in place of its interests in the basin file."""
@@ -212,11 +229,11 @@ class Seat:
         with self._acting_for_country(writing=True) as (documents, country):
             room = documents.get(Room)
             if not room.is_voting or round_number != len(room.rounds):
-                raise InputError("This round is closed, so the ballot was not counted")
+                raise InputError(_("This round is closed, so the ballot was not counted"))
             if not set(approved) <= set(room.rounds[-1].finalists):
-                raise InputError("Only this round's finalists can be approved")
+                raise InputError(_("Only this round's finalists can be approved"))
             if not voter.strip():
-                raise InputError("Give your name, so that your ballot is kept apart from your colleagues'")
+                raise InputError(_("Give your name, so that your ballot is kept apart from your colleagues'"))
             content = {
                 "round": round_number,
                 "country": country,
@@ -226,29 +243,29 @@ class Seat:
             }
             ballot = Ballot.checked(content, "The ballot")
             if documents.find(Ballot, ballot.key) and not replace:
-                raise InputError("A ballot under this name is in already. Replace it, or use another name")
+                raise InputError(_("A ballot under this name is in already. Replace it, or use another name"))
             documents.put(ballot, ballot.key)
 
     # The facilitator's actions
 
     def arrange(self, **changes: Any) -> None:
-        """Set the title, step, baseline, draft, draft_start, shortlist, on_show or stress."""
-        with self.acting("facilitator", writing=True) as (documents, _):
+        """Set the title, step, baseline, draft, draft_start, shortlist, on_show, stress or page."""
+        with self.acting("facilitator", writing=True) as (documents, _link):
             if unknown := changes.keys() - _FACILITATOR_SETS:
                 raise NotAllowed(f"The facilitator cannot set {unknown.pop()}")
             arrange_room(documents, changes)
 
     def edit_rule(self, which: Literal["baseline", "draft"], edit: Callable[[Rule], Rule]) -> None:
         """Applied to the latest rule, which after two quick edits is newer than the one on the screen."""
-        with self.acting("facilitator", writing=True) as (documents, _):
+        with self.acting("facilitator", writing=True) as (documents, _link):
             arrange_room(documents, {which: edit(getattr(documents.get(Room), which))})
 
     def work_out_baseline(self, progress: Progress = lambda share: None) -> None:
         """For the room's assumptions, in place of its no agreement. A draft that is still a copy of that follows."""
-        with self.acting("facilitator") as (documents, _):
+        with self.acting("facilitator") as (documents, _link):
             name = documents.get(Room).scenario
         alone = worked_out(self.scenario(name), progress)
-        with self.acting("facilitator", writing=True) as (documents, _):
+        with self.acting("facilitator", writing=True) as (documents, _link):
             room, changes = documents.get(Room), {"baseline": alone.rule, "baseline_for": alone.worked_out_for}
             if room.draft_start == NO_AGREEMENT and room.draft.clauses == room.baseline.clauses:
                 changes["draft"] = alone.rule.changed(description=room.draft.description)
@@ -256,21 +273,25 @@ class Seat:
 
     def check_baseline(self, progress: Progress = lambda share: None) -> None:
         """Tell the room whether a party could do noticeably better alone than under its no agreement."""
-        with self.acting("facilitator") as (documents, _):
+        with self.acting("facilitator") as (documents, _link):
             room = documents.get(Room)
         check = checked(self.scenario(room.scenario), room.baseline, progress)
-        with self.acting("facilitator", writing=True) as (documents, _):
+        with self.acting("facilitator", writing=True) as (documents, _link):
             arrange_room(documents, {"baseline_check": check})
 
     def adopt(self, scenario: Scenario) -> None:
         """A red line on an indicator that the new basin lacks rests until it returns: a refusal would betray it."""
         stored, name = stored_scenario(scenario)
-        with self.acting("facilitator", writing=True) as (documents, _):
+        with self.acting("facilitator", writing=True) as (documents, _link):
             room, countries = documents.get(Room), countries_of(scenario.basin)
             if countries != room.countries and (countries_with_work(documents) or room.rounds):
                 raise InputError(
-                    f"This basin's parties are {', '.join(countries)}, but the workshop has links, positions or votes "
-                    f"for the seats of {', '.join(room.countries)}. Start a new workshop on it"
+                    _(
+                        "This basin's parties are {parties}, but the workshop has links, positions or votes for the "
+                        "seats of {seats}. Start a new workshop on it",
+                        parties=listed(countries),
+                        seats=listed(room.countries),
+                    )
                 )
             check_fit(documents, scenario)
             if room.scenario not in scenarios_on_record(documents):
@@ -280,23 +301,24 @@ class Seat:
 
     def add_front(self, front: Front, stem: str) -> str:
         """For all to see. Returns its name: `stem` and a number. A workshop's policies never change."""
-        with self.acting("facilitator", writing=True) as (documents, _):
+        with self.acting("facilitator", writing=True) as (documents, _link):
             return store_front(documents, front, stem)
 
     def add_search(self, front: Front) -> None:
         """What a search towards the red lines found. The room sees only what `ground` chooses of it."""
-        with self.acting("facilitator", writing=True) as (documents, _):
+        with self.acting("facilitator", writing=True) as (documents, _link):
             room = documents.get(Room)
-            documents.put(SearchResult.of(front), f"search {front.identity}")
-            documents.put(room.changed(searches=room.searches + 1))
+            documents.put(SearchResult.of(front), f"search {room.searches + 1:06}")
+            latest = LatestSearch(has_result=True, step=room.step)
+            documents.put(room.changed(searches=room.searches + 1, latest_search=latest))
 
     def add_finalist(self, policy: str) -> None:
-        with self.acting("facilitator", writing=True) as (documents, _):
+        with self.acting("facilitator", writing=True) as (documents, _link):
             shortlist_policy(documents, policy)
 
     def shortlist_draft(self) -> str:
         """Returns the finalist's name. A rule that the workshop has already keeps the name that it has."""
-        with self.acting("facilitator", writing=True) as (documents, _):
+        with self.acting("facilitator", writing=True) as (documents, _link):
             room = documents.get(Room)
             same = [
                 policy
@@ -312,23 +334,23 @@ class Seat:
 
     def keep_minute(self, minute: Minute) -> None:
         """What the room is being shown. Showing the same again adds nothing."""
-        with self.acting("facilitator") as (documents, _):
+        with self.acting("facilitator") as (documents, _link):
             if documents.is_latest(minute):
                 return
-        with self.acting("facilitator", writing=True) as (documents, _):
+        with self.acting("facilitator", writing=True) as (documents, _link):
             documents.add_minute(minute)
 
     def set_voting(self, is_open: bool, simulated: Collection | None = None) -> None:
         """Open a round on the shortlist, whose numbers it then keeps, or close the open one."""
-        with self.acting("facilitator") as (documents, _):
+        with self.acting("facilitator") as (documents, _link):
             seen = documents.get(Room)
         if is_open == seen.is_voting:
             return
         if is_open and not seen.shortlist:
-            raise InputError("Put at least one policy on the shortlist first")
+            raise InputError(_("Put at least one policy on the shortlist first"))
         number = len(seen.rounds) + 1
         minute = self._finalists(seen, number, simulated) if is_open else None
-        with self.acting("facilitator", writing=True) as (documents, _):
+        with self.acting("facilitator", writing=True) as (documents, _link):
             room = documents.get(Room)
             if room.rounds != seen.rounds:  # the facilitator's other screen came first
                 return
@@ -337,11 +359,11 @@ class Seat:
             else:
                 documents.add_minute(minute, _round_name(number))
                 rounds = (*room.rounds, Round(finalists=seen.shortlist, scenario=seen.scenario, baseline=seen.baseline))
-            documents.put(room.changed(rounds=rounds))
+            documents.put(room.changed(rounds=rounds, page=0))
 
     def reset_seat(self, country: str) -> None:
         """For a lost passphrase. With it go the unrevealed lines and notes, and the searches that could betray them."""
-        with self.acting("facilitator", writing=True) as (documents, _):
+        with self.acting("facilitator", writing=True) as (documents, _link):
             check_seat(documents, country)
             position = documents.find(Position, country) or Position()
             kept = position.public()
@@ -350,6 +372,9 @@ class Seat:
                 for name in documents.names(SearchResult):
                     documents.delete(SearchResult, name)
             documents.delete(Passphrase, country)
+            for name, unsent in documents.all(Unsent).items():
+                if unsent.country == country:
+                    documents.put(unsent.changed(note=""), name)
             documents.put(
                 Position(
                     red_lines=kept.red_lines,
@@ -362,7 +387,7 @@ class Seat:
 
     def new_link(self, country: str | None) -> str:
         """The key for a delegation, or with None for the projector. Only its hash is kept."""
-        with self.acting("facilitator", writing=True) as (documents, _):
+        with self.acting("facilitator", writing=True) as (documents, _link):
             if country is not None:
                 check_seat(documents, country)
             documents.put(Link.to(country), _hashed(secret := secrets.token_urlsafe(18)))
@@ -370,7 +395,7 @@ class Seat:
 
     def revoke_links(self, country: str | None) -> None:
         """A delegation's, or with None the projector's."""
-        with self.acting("facilitator", writing=True) as (documents, _):
+        with self.acting("facilitator", writing=True) as (documents, _link):
             if country is not None:
                 check_seat(documents, country)
             for name, link in documents.all(Link).items():
@@ -378,7 +403,7 @@ class Seat:
                     documents.delete(Link, name)
 
     def export(self) -> bytes:
-        with self.acting("facilitator") as (documents, _):
+        with self.acting("facilitator") as (documents, _link):
             return exported(documents)
 
 
@@ -389,7 +414,7 @@ def _round_name(number: int) -> str:
 def _set_stakes(documents: Documents, country: str, weights: Mapping[str, float]) -> None:
     _check_own(documents, country, list(weights))
     if not any(weights.values()):
-        raise InputError("Choose at least one indicator to bargain on")
+        raise InputError(_("Choose at least one indicator to bargain on"))
     room = documents.get(Room)
     documents.put(room.changed(stakes={**room.stakes, country: weights}))
 

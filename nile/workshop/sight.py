@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from nile.fronts.rules import policy_title
+from nile.language import _, listed, named
 from nile.objective import Objective
 from nile.workshop.documents import GROUND_STEP, Ballot, Finding, Link, Position, Room
 from nile.workshop.minutes import Count, Minute
@@ -27,18 +29,38 @@ class Sight:
     """Of the open round, for the facilitator and the projector."""
     lines_version: int = field(default=0, repr=False)
 
-    def tally(self, round_number: int) -> pd.DataFrame:
-        """By finalist, the most widely approved first. A country approves if more than half of its ballots do."""
+    def approvals(self, round_number: int) -> dict[str, dict[str, tuple[int, int]]]:
+        """By finalist, the most widely approved first, and by country: the ballots that approve, and those cast."""
         ballots = [each for each in self.ballots if each.round == round_number]
-        by_country = [[each for each in ballots if each.country == country] for country in self.room.countries]
-        cells, approving = {}, {}
-        for policy in self.room.rounds[round_number - 1].finalists:
-            counts = [(sum(policy in each.approved for each in cast), len(cast)) for cast in by_country]
-            cells[policy] = [f"{ayes} of {cast}" for ayes, cast in counts]
-            approving[policy] = sum(2 * ayes > cast for ayes, cast in counts)
-        ranked = sorted(approving, key=lambda policy: -approving[policy])
-        rows = [[*cells[policy], approving[policy]] for policy in ranked]
-        return pd.DataFrame(rows, ranked, [*self.room.countries, "Countries approving"])
+        by_country = {country: [each for each in ballots if each.country == country] for country in self.room.countries}
+        counts = {
+            policy: {
+                country: (sum(policy in each.approved for each in cast), len(cast))
+                for country, cast in by_country.items()
+            }
+            for policy in self.room.rounds[round_number - 1].finalists
+        }
+        return dict(sorted(counts.items(), key=lambda finalist: -_countries_approving(finalist[1])))
+
+    def approved_by_all(self, round_number: int) -> list[str]:
+        approvals = self.approvals(round_number)
+        return [policy for policy, counts in approvals.items() if _countries_approving(counts) == len(counts)]
+
+    def tally(self, round_number: int) -> pd.DataFrame:
+        """For people."""
+        rows = {
+            policy_title(policy): [
+                *(_("{ayes} of {cast}", ayes=ayes, cast=cast) for ayes, cast in counts.values()),
+                _countries_approving(counts),
+            ]
+            for policy, counts in self.approvals(round_number).items()
+        }
+        return pd.DataFrame(rows.values(), list(rows), [*map(named, self.room.countries), _("Countries approving")])
+
+
+def _countries_approving(counts: Mapping[str, tuple[int, int]]) -> int:
+    """A country approves if more than half of its ballots do."""
+    return sum(2 * ayes > cast for ayes, cast in counts.values())
 
 
 def sight_of(
@@ -53,7 +75,7 @@ def sight_of(
     open_ballots = [ballot.country for ballot in ballots if room.rounds[ballot.round - 1].is_open]
     return Sight(
         link,
-        room,
+        room.changed(page=0) if link.country and room.page else room,  # so that turning a page redraws no phone
         {
             country: each if is_unlocked and country == link.country else each.public()
             for country, each in every.items()
@@ -71,16 +93,43 @@ def sight_of(
 @dataclass(frozen=True)
 class Ground:
     count: Count
+    deals: int
+    """Among the acceptable policies."""
+    searched: Count | None
+    """Of the policies that the latest search added."""
     shown: list[str]
     """At most a dozen of the acceptable policies, the same for every seat."""
     proposed: Minute
-    """Among those shown, or among all of the room's policies while none is acceptable."""
+    """Among those shown, or else the nearest to a deal that meets every line."""
     conflicts: list[str]
     """Each as a sentence that names only the lines that the seat may know."""
     could_open: list[str]
-    """The countries that could open an overlap alone."""
+    """The countries that could end the conflicts alone."""
     alone: dict[str, dict[Objective, float]]
     shared: dict[Objective, float]
+
+    def advice(self, country: str) -> list[str]:
+        """For a country whose lines the seat knows: what it would have to move, or that it need not."""
+        share = {each: end for each, end in self.shared.items() if each.country == country}
+        if not self.conflicts or not (share or country in self.alone):
+            return [_("{country} need not move any red line.", country=country)]
+        sentences = []
+        if country in self.alone:
+            moves = _moves(self.alone[country])
+            sentences.append(_("{country} alone would have to move {lines}.", country=country, lines=moves))
+        if not share:
+            sentences.append(_("If the concession is shared as evenly as possible, it need not move."))
+        elif share != self.alone.get(country):
+            terms = {"country": country, "lines": _moves(share)}
+            sentences.append(_("If the concession is shared as evenly as possible, {country} moves {lines}.", **terms))
+        return sentences
+
+
+def _moves(ends: Mapping[Objective, float]) -> str:
+    return listed(
+        _("“{title}” to {value}", title=each.title, value=each.with_unit(each.conceded(end)))
+        for each, end in ends.items()
+    )
 
 
 def ground_for(found: Finding, known: Collection[str]) -> Ground:
@@ -88,17 +137,27 @@ def ground_for(found: Finding, known: Collection[str]) -> Ground:
 
     def sentence(conflict: Sequence[Objective]) -> str:
         parts = {
-            f"{each.country}'s line on “{each.title}”" if each.country in known else f"what {each.country} asks"
+            _("{country}'s line on “{title}”", country=each.country, title=each.title)
+            if each.country in known
+            else _("what {country} asks", country=each.country)
             for each in conflict
         }
-        return f"No policy meets {' together with '.join(sorted(parts))}."
+        if len(parts) > 1 and found.count.acceptable:
+            return _("No deal meets {demands} together.", demands=listed(sorted(parts)))
+        if len(parts) > 1:
+            return _("No policy meets {demands} together.", demands=listed(sorted(parts)))
+        if found.count.acceptable:
+            return _("No deal meets {demands}.", demands=listed(sorted(parts)))
+        return _("No policy meets {demands}.", demands=listed(sorted(parts)))
 
     return Ground(
-        found.count,
-        list(found.shown),
-        found.proposed,
-        sorted(set(map(sentence, found.conflicts))),
-        list(found.alone),
-        {country: dict(moves) for country, moves in found.alone.items() if country in known},
-        {objective: end for objective, end in found.shared if objective.country in known},
+        count=found.count,
+        deals=found.deals,
+        searched=found.searched,
+        shown=list(found.shown),
+        proposed=found.proposed,
+        conflicts=list(dict.fromkeys(map(sentence, found.conflicts))),
+        could_open=list(found.alone),
+        alone={country: dict(moves) for country, moves in found.alone.items() if country in known},
+        shared={objective: end for objective, end in found.shared if objective.country in known},
     )

@@ -15,7 +15,8 @@ from nile.documents import Document
 from nile.errors import InputError
 from nile.files import check_size, home, write_atomically
 from nile.fronts.schema import FrontFile
-from nile.workshop.documents import Ballot, Finding, Link, Position, Room, SearchResult
+from nile.workshop.amendment import Amendment, MarginSeed, Suggestion, WorkingCopy
+from nile.workshop.documents import Ballot, Finding, Link, Position, Room, SearchResult, Unsent
 from nile.workshop.migration import SCHEMA_VERSION, migrate
 from nile.workshop.minutes import Minute
 from nile.workshop.passphrase import Passphrase
@@ -32,6 +33,11 @@ _KINDS: dict[type[Document], str] = {
     SearchResult: "search",
     Finding: "finding",
     Link: "link",
+    Amendment: "amendment",
+    Suggestion: "suggestion",
+    WorkingCopy: "working-copy",
+    MarginSeed: "margin-seed",
+    Unsent: "unsent",
 }
 _APPLICATION_ID = int.from_bytes(b"Nile")
 _TABLE = "CREATE TABLE documents (kind TEXT, name TEXT, body TEXT NOT NULL, PRIMARY KEY (kind, name))"

@@ -8,6 +8,7 @@ import streamlit as st
 
 from nile.errors import InputError
 from nile.fronts.evaluation import runs_on
+from nile.language import _, listed, named, reader, translation_note
 from nile.workshop.agenda import countries_of
 from nile.workshop.archive import create_workshop, import_workshop
 from nile.workshop.documents import STEPS, Link
@@ -17,7 +18,7 @@ from nile.workshop.store import Store
 from ... import access, library, setting
 from ...downloads import download_button
 from ...view import current_view
-from ...widgets import acting, plain, reporting_errors
+from ...widgets import acting, choice, plain, reporting_errors
 from .. import certificate, no_agreement, shelf
 from ..training import runs_panel
 from .scene import Scene
@@ -36,95 +37,105 @@ def open_workshop() -> Seat | None:
         with reporting_errors():
             (seat := Seat(Store.named(view.workshop))).look()
             return seat
-    st.title("Run a workshop")
-    st.markdown("Nine steps lead the delegations from assumptions to a vote. Everything is saved as it happens.")
+    st.title(_("Run a workshop"))
+    st.markdown(_("Nine steps lead the delegations from assumptions to a vote. Everything is saved as it happens."))
     with st.container(key="notice-setting"):
         setting.repair(view)
         setting.show_fallbacks()
     with st.form("new-workshop", width=520), reporting_errors():
-        title, scenario = st.text_input("Title", "Nile workshop", max_chars=100), setting.assumed(view)
+        title, scenario = st.text_input(_("Title"), _("Nile workshop"), max_chars=100), setting.assumed(view)
         fronts = [front for front in library.shown_fronts(view) if runs_on(front, scenario)]
-        basin, names = scenario.basin, ", ".join(front.name for front in fronts) or "none"
-        st.caption(plain(f"It starts with your current assumptions on {basin.label}: {', '.join(basin.countries)}."))
-        st.caption(plain(f"It takes the fronts for that river that are ticked on the Explore page: {names}."))
-        if st.form_submit_button("Start", type="primary"):
-            countries_of(basin)  # a refusal should not wait for no agreement
+        parties, titles = listed(sorted(scenario.basin.countries)), library.front_titles(front.name for front in fronts)
+        st.caption(plain(_("It starts with your current assumptions, and has seats for {parties}.", parties=parties)))
+        if fronts:
+            names = listed(titles.values())
+            st.caption(plain(_("It takes the fronts that are ticked on the Explore page: {names}.", names=names)))
+        else:
+            st.caption(_("No front for this river is ticked on the Explore page, so it starts without one."))
+        if st.form_submit_button(_("Start"), type="primary"):
+            countries_of(scenario.basin)  # a refusal should not wait for no agreement
             no_agreement.required(scenario)
-            with st.spinner("Starting"):
+            with st.spinner(_("Starting")):
                 _enter(create_workshop(title, scenario, fronts))
             st.rerun()
     shelf.workshops(_enter)
-    with st.expander("Import a workshop file", width=520), reporting_errors():
-        if file := st.file_uploader("A workshop file", ["sqlite"]):
+    with st.expander(_("Import a workshop file"), width=520), reporting_errors():
+        if file := st.file_uploader(_("A workshop file"), ["sqlite"]):
             _enter(import_workshop(file.getvalue(), file.name))
             st.rerun()
+    if note := translation_note():
+        st.caption(note)
     return None
 
 
 def sidebar(scene: Scene) -> None:
     with st.sidebar:
         st.radio(
-            "Agenda",
+            _("Agenda"),
             range(len(STEPS)),
             scene.room.step,
-            format_func=lambda step: f"{step + 1}\\. {STEPS[step]}",
+            format_func=lambda step: f"{step + 1}\\. {_(STEPS[step])}",
             **scene.arranging("step", scene.room.step),
         )
-        with st.expander("Links", expanded=scene.room.step == 0):
+        with st.expander(_("Links"), expanded=scene.room.step == 0):
             _links(scene)
-        with st.expander("A lost passphrase"):
+        with st.expander(_("A lost passphrase")):
             _reset(scene)
         runs_panel()
-        hint = "Only what every seat may see: no links, passphrases, or red lines and notes that are not revealed."
-        download_button("Export this workshop", scene.seat.export, "workshop.sqlite", help=hint)
-        st.button("All workshops", on_click=_enter, args=(None,))
+        hint = _("Only what every seat may see: no links, passphrases, or red lines and notes that are not revealed.")
+        download_button(_("Export this workshop"), scene.seat.export, "workshop.sqlite", help=hint)
+        st.button(_("All workshops"), on_click=_enter, args=(None,))
 
 
 def _reset(scene: Scene) -> None:
-    state = st.session_state
+    state, key = st.session_state, f"reset-seat-{reader().language}"
 
     def reset() -> None:
-        country = state.get("reset-seat")
+        country = state.get(key)
         if country is None or not state.get("reset-sure"):
-            raise InputError("No seat was reset. Choose one, and tick the box")
+            raise InputError(_("No seat was reset. Choose one, and tick the box"))
         scene.seat.reset_seat(country)
-        st.toast(plain(f"{country} can set a new passphrase."))
+        st.toast(plain(_("{country} can set a new passphrase.", country=country)))
 
     with st.form("reset", clear_on_submit=True, border=False):
-        st.caption(plain(f"With a passphrase: {', '.join(scene.sight.with_passphrase) or 'no delegation yet'}."))
-        st.selectbox("Seat", scene.room.countries, None, key="reset-seat")
-        st.checkbox("Discard its private red lines and notes, and what searches found unseen", key="reset-sure")
-        st.form_submit_button("Reset the seat", on_click=acting(reset))
-
-
-def _holder(link: Link) -> str:
-    """For a sentence in Markdown."""
-    return plain(link.title) if link.country else f"the {link.role}"
+        if scene.sight.with_passphrase:
+            st.caption(plain(_("With a passphrase: {countries}.", countries=listed(scene.sight.with_passphrase))))
+        else:
+            st.caption(_("No delegation has a passphrase yet."))
+        st.selectbox(_("Seat"), scene.room.countries, None, named, key, placeholder=_("Choose"))
+        st.checkbox(_("Discard its private red lines and notes, and what searches found unseen"), key="reset-sure")
+        st.form_submit_button(_("Reset the seat"), on_click=acting(reset))
 
 
 def _links(scene: Scene) -> None:
+    def hide() -> None:
+        st.session_state.pop("invitation", None)
+
     def invite(link: Link) -> None:
         st.session_state.invitation = link, scene.seat.new_link(link.country)
 
     def revoke(link: Link) -> None:
         scene.seat.revoke_links(link.country)
-        st.session_state.pop("invitation", None)
-        st.toast(f"The links of {_holder(link)} no longer work.")
+        hide()
+        st.toast(plain(_("These links no longer work: {seat}.", seat=link.title)))
 
-    links = {link.title: link for link in map(Link.to, [*scene.room.countries, None])}
-    link = links[st.selectbox("For", list(links), on_change=lambda: st.session_state.pop("invitation", None))]
+    links = list(map(Link.to, [*scene.room.countries, None]))
+    link = links[choice(_("For"), {index: each.title for index, each in enumerate(links)}, "link-for")]
     with st.container(horizontal=True):
-        st.button("New link", on_click=acting(partial(invite, link)))
-        st.button("Revoke", help="Every link of this seat stops working.", on_click=acting(partial(revoke, link)))
-    if "invitation" in st.session_state:
-        link, key = st.session_state.invitation
-        url = urlsplit(st.context.url or "")._replace(path="/", query=f"key={key}").geturl()
-        if access.is_shared():
-            st.image(segno.make(url).png_data_uri(scale=6, border=2))
-        else:
-            st.link_button(f"Open as {_holder(link)}", url)
-        st.code(url, None, wrap_lines=True)
-        st.caption(f"Whoever has this acts as {_holder(link)}, so show it to no one else. It is shown only now.")
-        st.button("Hide the link", on_click=lambda: st.session_state.pop("invitation", None))
-    else:  # never two QR codes at once
-        certificate.offer()
+        st.button(_("New link"), on_click=acting(partial(invite, link)))
+        st.button(_("Revoke"), help=_("Every link of this seat stops working."), on_click=acting(partial(revoke, link)))
+    invited, key = st.session_state.get("invitation", (None, ""))
+    if invited != link:
+        hide()
+        certificate.offer()  # never two QR codes at once
+        return
+    url = urlsplit(st.context.url or "")._replace(path="/", query=f"key={key}").geturl()
+    if access.is_shared():
+        st.image(segno.make(url).png_data_uri(scale=6, border=2))
+    else:
+        st.link_button(plain(_("Open as {seat}", seat=link.title)), url)
+    st.code(url, None, wrap_lines=True)
+    st.caption(
+        plain(_("Whoever has this acts as {seat}, so show it to no one else. It is shown only now.", seat=link.title))
+    )
+    st.button(_("Hide the link"), on_click=hide)

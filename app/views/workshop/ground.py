@@ -1,74 +1,99 @@
 """The overlap of the red lines, or what stands in its way."""
 
-from collections.abc import Mapping
-
 import streamlit as st
 
-from nile.objective import Objective
+from nile.charts.style import NO_AGREEMENT_PEN
+from nile.fronts.rules import NO_AGREEMENT
+from nile.language import _, listed, plural
 from nile.training.runs import Run
+from nile.workshop.documents import GROUND_STEP, PROPOSALS_STEP
 from nile.workshop.search import aim_search
 
-from ...widgets import acting, plain, reporting_errors
-from ..frame import draw_lines
-from . import lock, position
+from ...widgets import acting, reporting_errors
+from . import lock, position, showing
 from .scene import Scene
+
+_MOST_CONFLICTS = 6
+
+
+def search_news(scene: Scene) -> None:
+    """While a search runs, at the step at which it ended, and wherever its finds matter."""
+    search, step, say = scene.room.latest_search, scene.room.step, scene.board.say
+    if search is None or not (search.run or step in (search.step, GROUND_STEP, PROPOSALS_STEP)):
+        return
+    if search.run:
+        say(_("A search is running. Every screen will say what it found."), "warning")
+    elif not search.has_result:
+        say(_("The search stopped before it had a result."), "warning")
+    elif step < GROUND_STEP:
+        say(_("The search has ended. What it found is shown at the step Common ground."))
+    elif found := scene.ground.searched:
+        added = plural(
+            "The search has ended, and found {count} new policy.",
+            "The search has ended, and found {count} new policies.",
+            found.policies,
+        )
+        if not found.policies:
+            say(_("The search has ended, and found nothing new."), "warning")
+        elif not found.acceptable:
+            say(f"{added} {_('None of them meets every red line.')}", "warning")
+        else:
+            meeting = plural(
+                "{count} of them meets every red line.", "{count} of them meet every red line.", found.acceptable
+            )
+            say(f"{added} {meeting}", "good")
 
 
 def which_are_shown(scene: Scene) -> str:
-    shown, acceptable = len(scene.ground.shown), scene.ground.count.acceptable
-    if shown == acceptable:
-        return "All acceptable policies are shown."
-    return f"{shown} of them {'is' if shown == 1 else 'are'} shown, chosen to keep away from private red lines."
+    if (shown := len(scene.ground.shown)) == scene.ground.count.acceptable:
+        return _("All acceptable policies are shown.")
+    return plural(
+        "{count} of them is shown, chosen to keep away from private red lines.",
+        "{count} of them are shown, chosen to keep away from private red lines.",
+        shown,
+    )
 
 
 def common_ground(scene: Scene) -> None:
-    lock.warn_of_plain_http()
-    with st.container():  # one element, so that the fields below keep their place and what is being typed
-        with reporting_errors():
-            _overlap(scene)
-        position.revealed(scene)
-    if scene.sight.is_unlocked:
-        st.subheader("Our red lines", anchor=False)
-        position.own_lines(scene, plot=False)
-    st.caption(position.PRIVACY)
+    lock.warn_of_plain_http(scene)
+    with reporting_errors():
+        ground, board = scene.ground, scene.board
+        board.say("", "good" if ground.shown else "warning", lead=ground.count.sentence)
+        obstacles(scene)
+        search_button(scene)
+        if ground.shown:
+            board.say(which_are_shown(scene), "aside")
+            showing.plot(scene, ground.shown, {NO_AGREEMENT: NO_AGREEMENT_PEN}, "acceptable")
+    position.revealed(scene)
 
 
-def _overlap(scene: Scene) -> None:
-    policies, ground = scene.agenda.policies, scene.ground
-    if ground.shown:
-        st.success(f"**{ground.count.sentence}**")
-        draw_lines({}, scene.lines.loc[ground.shown], scene.agenda.objectives, "acceptable", height_px=320)
-        st.caption(which_are_shown(scene))
-    else:
-        st.warning(f"**{ground.count.sentence}**")
-        st.markdown("\n".join(f"- {plain(conflict)}" for conflict in ground.conflicts[:6]))
-        _concessions(scene)
-    if scene.leads:
-        search = acting(lambda: aim_search(scene.seat, list(policies.fronts.values()), scene.scenario).launch())
-        busy = any(run.status().is_active for run in Run.all())
-        hint = "What it finds joins the count. Once a policy is acceptable to all, it aims at deals within the lines."
-        label = "Search towards the red lines" if scene.sight.with_red_lines else "Search for deals"
-        st.button(label, help=hint, on_click=search, disabled=busy)
-    if scene.room.searches:
-        st.caption(f"Searches towards the red lines that have ended: {scene.room.searches}.")
+def search_button(scene: Scene) -> None:
+    if not scene.leads:
+        return
+    fronts = list(scene.agenda.policies.fronts.values())
+    st.button(
+        _("Search towards the red lines") if scene.sight.with_red_lines else _("Search for deals"),
+        help=_("What it finds joins the count. Once a policy is acceptable to all, it aims at deals within the lines."),
+        on_click=acting(lambda: aim_search(scene.seat, fronts, scene.scenario).launch()),
+        disabled=any(run.status().is_active for run in Run.all()),
+    )
 
 
-def _moves(ends: Mapping[Objective, float]) -> str:
-    return plain(" and ".join(f"“{each.title}” to {each.conceded(end):g} {each.unit}" for each, end in ends.items()))
-
-
-def _concessions(scene: Scene) -> None:
-    ground = scene.ground
+def obstacles(scene: Scene) -> None:
+    """Who is in conflict, and in private what a delegation would have to move, or that it need not."""
+    ground, board = scene.ground, scene.board
+    for conflict in ground.conflicts[:_MOST_CONFLICTS]:
+        board.say(conflict)
     if ground.could_open:
-        st.markdown(
-            f"A concession by **{plain(' or by '.join(ground.could_open).strip())}** alone would open an overlap."
-        )
-    else:
-        st.markdown("No country can open an overlap alone.")
-    for country, ends in ground.alone.items():
-        st.info(f"{plain(country)} alone would have to move {_moves(ends)}.")
-    for country in sorted({objective.country for objective in ground.shared}):
-        ends = {objective: end for objective, end in ground.shared.items() if objective.country == country}
-        if ends != ground.alone.get(country):
-            st.info(f"If the concession is shared as evenly as possible, {plain(country)} moves {_moves(ends)}.")
-    st.caption("The size of a concession is shown only to those who may see that red line.")
+        countries = listed(ground.could_open, alternatives=True)
+        board.say(_("A concession by {countries} alone would end the conflict.", countries=countries))
+    elif ground.conflicts:
+        board.say(_("No country can end the conflict alone."))
+    for country, known in scene.sight.positions.items():
+        is_own = scene.sight.is_unlocked and country == scene.country
+        if is_own or (known.red_lines and ground.conflicts):
+            must_move = country in ground.alone or any(each.country == country for each in ground.shared)
+            lead = _("For our eyes only.") if is_own and not known.lines_revealed else ""
+            board.say(" ".join(ground.advice(country)), "warning" if must_move else "good", lead)
+    if ground.conflicts and not scene.sight.is_unlocked:
+        board.say(_("Each delegation's unlocked screens say what it would have to move, or that it need not."), "aside")

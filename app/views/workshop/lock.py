@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from nile.errors import InputError
+from nile.language import _
 from nile.workshop.documents import GROUND_STEP, LINES_STEP
 from nile.workshop.passphrase import LEAST_CHARACTERS
 from nile.workshop.seat import Seat
@@ -26,16 +27,16 @@ def _lock() -> None:
 
 
 def button() -> None:
-    hint = "Hides your red lines and notes on this device. Add a note that you have typed first."
-    st.button("Lock our seat", help=hint, on_click=_lock)
+    st.button(_("Lock our seat"), help=_("Hides your red lines and notes on this device."), on_click=_lock)
 
 
-def warn_of_plain_http() -> None:
+def warn_of_plain_http(scene: Scene) -> None:
     if not access.is_encrypted():
-        st.warning(
+        warning = _(
             "This connection is plain HTTP, which is not encrypted. "
             "Anyone on this network can read passphrases, red lines and notes as they are sent."
         )
+        scene.board.say(warning, "warning")
 
 
 def form(scene: Scene) -> None:
@@ -44,21 +45,26 @@ def form(scene: Scene) -> None:
     def submit() -> None:
         phrase = state.get("passphrase", "")
         if is_new and phrase != state.get("passphrase-again"):
-            raise InputError("The two passphrases differ")
+            raise InputError(_("The two passphrases differ"))
         state.seat_key = (scene.seat.set_passphrase(phrase) if is_new else scene.seat.unlock(phrase)).key
 
     is_needed = scene.room.step in (LINES_STEP, GROUND_STEP)
-    with st.expander("Our red lines and notes are locked", expanded=is_needed, width=520):
-        if not is_needed:  # those steps say so themselves
-            warn_of_plain_http()
+    with st.expander(_("Our red lines and notes are locked"), expanded=is_needed, width=520):
+        with st.container(key="notice-plain-http"):
+            if not is_needed:  # those steps say so themselves
+                warn_of_plain_http(scene)
         with st.form("unlock", clear_on_submit=True, border=False):
-            st.caption(
-                f"Choose a passphrase of {LEAST_CHARACTERS} or more characters, and tell only your delegation. "
-                "If it is lost, so are your red lines and notes."
-                if is_new
-                else "A reload or a restart locks the seat. A note that had not been added by then was not kept."
-            )
-            st.text_input("Passphrase", type="password", key="passphrase", autocomplete="off")
             if is_new:
-                st.text_input("The same again", type="password", key="passphrase-again", autocomplete="off")
-            st.form_submit_button("Set the passphrase" if is_new else "Unlock", type="primary", on_click=acting(submit))
+                advice = _(
+                    "Choose a passphrase of {least} or more characters, and tell only your delegation. "
+                    "If it is lost, so are your red lines and notes.",
+                    least=LEAST_CHARACTERS,
+                )
+            else:
+                advice = _("A reload or a restart locks the seat. Unlock it to see which policies keep your lines.")
+            st.caption(advice)
+            st.text_input(_("Passphrase"), type="password", key="passphrase", autocomplete="off")
+            if is_new:
+                st.text_input(_("The same again"), type="password", key="passphrase-again", autocomplete="off")
+            label = _("Set the passphrase") if is_new else _("Unlock")
+            st.form_submit_button(label, type="primary", on_click=acting(submit))

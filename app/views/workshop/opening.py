@@ -2,24 +2,20 @@
 
 from functools import partial
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from nile.basin.assumptions import assumption_table
-from nile.charts.series import level_chart
-from nile.charts.style import POLICY_COLOURS
 from nile.decisions.baseline import baseline_key
 from nile.decisions.in_force import check_question, in_force
 from nile.fronts.rules import NO_AGREEMENT
-from nile.workshop.agenda import Agenda
-from nile.workshop.minutes import Minute
+from nile.language import _, in_english, named
 from nile.workshop.seat import Seat
 
 from ... import setting
-from ...widgets import chart_grid, plain, text_table
 from .. import assumptions as editing
 from .. import no_agreement
-from ..rule_form import rule_form, show_clauses
+from ..rule_form import rule_form
+from . import showing
 from .scene import Scene
 
 
@@ -29,60 +25,58 @@ def _adopt(seat: Seat, change: editing.Change) -> None:
 
 def baseline_standing(scene: Scene, with_buttons: bool = True) -> None:
     """What the room should know of its no agreement."""
-    room, scenario, workshop = scene.room, scene.scenario, scene.seat.store.name
+    room, scenario, say = scene.room, scene.scenario, scene.board.say
     is_current = room.baseline_for == baseline_key(scenario)
     check = room.baseline_check
     if check and check.question != check_question(scenario, room.baseline):
         check = None
-    with st.container(gap="xsmall"):
+    with st.container(key="notice-baseline", gap="xsmall"):
         if room.baseline_for is None:
-            st.warning("The no agreement in use was not worked out for the assumptions in force.")
+            say(_("The no agreement in use was not worked out for the assumptions in force."), "warning")
         elif not is_current:
-            no_agreement.warn_of_other_assumptions()
-        if check:
-            no_agreement.show_check(check)
-        if scene.leads and with_buttons:
-            with st.container(horizontal=True):
-                known = in_force(scenario)
-                if not (is_current and known and known.rule.clauses == room.baseline.clauses):
-                    hint = f"{no_agreement.HOW} This replaces the room's edits to no agreement."
-                    no_agreement.offer_working_out(f"{workshop} baseline", scene.seat.work_out_baseline, hint)
-                if not check:
-                    no_agreement.offer_check(f"{workshop} check", scene.seat.check_baseline)
+            say(_("The no agreement in use was worked out for other assumptions than those in force."), "warning")
+        if check and check.better_alone:
+            say(" ".join(map(named, check.better_alone)), "warning")
+        elif check:
+            say(_("A search found no clauses with which a party does noticeably better alone."), "aside")
+    if scene.leads and with_buttons:
+        workshop, known = scene.seat.store.name, in_force(scenario)
+        with st.container(horizontal=True):
+            if not (is_current and known and known.rule.clauses == room.baseline.clauses):
+                replaces = _("This replaces the room's edits to no agreement.")
+                hint = f"{_(no_agreement.HOW)} {replaces}"
+                no_agreement.offer_working_out(f"{workshop} baseline", scene.seat.work_out_baseline, hint)
+            if not check:
+                no_agreement.offer_check(f"{workshop} check", scene.seat.check_baseline)
 
 
 def assumptions(scene: Scene) -> None:
-    scenario = scene.scenario
-    st.caption(plain(f"Policies are judged on {scenario.futures.label}, of {scenario.futures.months} months."))
+    scenario, board = scene.scenario, scene.board
+    futures = scenario.futures
+    board.say(
+        _("Policies are judged on {futures}, of {months} months.", futures=futures.label, months=futures.months),
+        "aside",
+    )
     if scene.leads:
         editing.editor(scenario, partial(_adopt, scene.seat))
-        st.subheader("What happens with no agreement")
+        st.subheader(_("What happens with no agreement"))
         baseline_standing(scene)
         rule_form(scene.room.baseline, scenario, "baseline", partial(scene.seat.edit_rule, "baseline"))
-        _ = scene.agenda  # simulate now, so that the next step is ready for every screen
+        scene.values(NO_AGREEMENT)  # simulate now, so that the next step is ready for every screen
         return
-    numbers, rule = st.columns(2, gap="large")
-    with numbers:
-        text_table(assumption_table(scenario).map("{:.6g}".format), "assumptions")
-    with rule:
-        st.subheader("With no agreement", anchor=False)
-        baseline_standing(scene)
-        show_clauses(scene.room.baseline, scenario.basin)
-
-
-def _favourites(agenda: Agenda) -> tuple[Minute, list[go.Figure]]:
-    policies, charts = agenda.policies, []
-    favourites, at_once = list(agenda.favourites().items()), len(POLICY_COLOURS) - 1  # so that no two lines look alike
-    for first in range(0, len(favourites), at_once):
-        shown = [(NO_AGREEMENT, NO_AGREEMENT), *favourites[first : first + at_once]]
-        replays = {title: policies.replay(name) for title, name in shown}
-        charts += [level_chart(replays, 0, dam) for dam in policies.scenario.basin.largest_dams]
-    return agenda.starting_points(), charts
+    board.figures({str(name): f"{value:.6g}" for name, value in assumption_table(scenario).iloc[:, 0].items()})
+    board.new_page()
+    board.say(_("What happens with no agreement"), "heading")
+    baseline_standing(scene)
+    board.clauses(scene.room.baseline, scenario.basin)
 
 
 def starting_points(scene: Scene) -> None:
-    minute, charts = scene.once("favourites", partial(_favourites, scene.agenda))
-    scene.show(minute, "favourites")
+    favourites = scene.once("favourites", in_english()(scene.agenda.favourites))
+    minute = scene.once("starting points", scene.agenda.starting_points)
+    columns = {title: scene.values(policy) for title, policy in ({NO_AGREEMENT: NO_AGREEMENT} | favourites).items()}
+    showing.minute_table(scene, minute, "favourites", columns)
+    scene.keep(minute)
+    showing.futures_note(scene)
     baseline_standing(scene)
-    chart_grid(charts, "favourites")
-    st.caption(plain(scene.caption))
+    showing.lakes(scene, "favourites", partial(showing.replays_of, scene, favourites))

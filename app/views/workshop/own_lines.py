@@ -1,13 +1,14 @@
 """Whether a policy keeps a delegation's own red lines. Only that delegation's unlocked screens are told."""
 
-import pandas as pd
-import streamlit as st
+from collections.abc import Iterable
 
+import pandas as pd
+
+from nile.decisions.deals import Values
 from nile.decisions.overlap import RedLines, broken
 from nile.language import _, listed
 from nile.workshop.documents import lines_in_force
 
-from ...widgets import plain
 from .scene import Scene
 
 
@@ -18,13 +19,27 @@ def of(scene: Scene) -> RedLines:
     return lines_in_force(own, scene.agenda.policies.objectives.values())
 
 
-def in_words(lines: RedLines, values: pd.Series) -> str:
+def in_words(lines: RedLines, values: Values) -> str:
     if crossed := broken(lines, values):
         return "✕ " + _("Crosses our red line on {titles}.", titles=listed(each.title for each in crossed))
     return "✓ " + _("Keeps our red lines.")
 
 
-def verdict(scene: Scene, values: pd.Series) -> None:
+def verdict(scene: Scene, values: Values) -> None:
     """`values` has every indicator of one policy."""
     if lines := of(scene):
-        (st.warning if broken(lines, values) else st.success)(plain(in_words(lines, values)))
+        scene.board.say(in_words(lines, values), "warning" if broken(lines, values) else "good")
+
+
+def with_row(scene: Scene, table: pd.DataFrame, columns: Iterable[Values]) -> pd.DataFrame:
+    """A table of policies, with a first row on whether each keeps the lines. `columns` has their every indicator."""
+    if not (lines := of(scene)):
+        return table
+    cells = [_mark(lines, values) for values in columns]
+    return pd.DataFrame([cells, *table.to_numpy(object)], [_("Our red lines"), *table.index], table.columns)
+
+
+def _mark(lines: RedLines, values: Values) -> str:
+    if any(each.name not in values for each in lines):  # figures from before the basin had that indicator
+        return "?"
+    return "✕ " + _("crossed") if broken(lines, values) else "✓ " + _("kept")

@@ -1,82 +1,158 @@
 """The frame around a workshop's steps, which keeps every screen on the facilitator's."""
 
+from collections.abc import Callable
+from html import escape
+from pathlib import Path
+
 import streamlit as st
 
 from nile.errors import InputError
-from nile.workshop.documents import STEPS
-from nile.workshop.search import collect_searches
+from nile.language import _, later, reader, translation_note
+from nile.workshop.documents import LINES_STEP, STEPS
+from nile.workshop.search import collect_searches, is_searching
 from nile.workshop.seat import Seat
 from nile.workshop.sight import Sight
 
-from ... import access
+from ... import access, languages
 from ...widgets import acting, plain, reporting_errors
-from . import desk, ground, lock, opening, position, proposals, vote
+from . import amending, ballot, desk, device, draft, ground, lock, notes, opening, position, proposals, vote
 from .scene import Scene
 
-_FOLLOW_EVERY_S = 0.7
-# Plotly measures its room after the zoom, so it must not be zoomed twice.
-_PROJECTOR_STYLE = """<style>
-[data-testid="stMainBlockContainer"] { zoom: 1.3; padding-top: 1.5rem; }
-[data-testid="stPlotlyChart"] { zoom: calc(1 / 1.3); }
-[data-testid="stHeader"] { display: none; }
-</style>"""
-_STEPS = (
-    (opening.assumptions, "Agree on what the model assumes."),
-    (opening.starting_points, "What happens with no agreement, and what would each country choose alone?"),
-    (position.red_lines, "Each delegation sets, in private, the worst that it could accept."),
-    (ground.common_ground, "Which policies meet everyone's red lines?"),
-    (proposals.proposals, "Four ways to choose fairly. Put the finalists on the shortlist."),
-    (proposals.stress_tests, "The finalists meet drought and flood."),
-    (proposals.written_rule, "Turn it into clauses that could be signed."),
-    (vote.vote, "Approve every finalist that you could accept."),
-    (vote.record, "What was assumed, proposed and voted, dissent included."),
+_FOLLOW_EVERY_S = 0.4
+_STYLE, _PROJECTOR_STYLE = (
+    Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("workshop.css", "projector.css")
 )
+_STEPS = (
+    (opening.assumptions, later("Agree on what the model assumes.")),
+    (opening.starting_points, later("What happens with no agreement, and what would each country choose alone?")),
+    (position.red_lines, later("Each delegation sets, in private, the worst that it could accept.")),
+    (ground.common_ground, later("Which policies meet everyone's red lines?")),
+    (proposals.proposals, later("Four ways to choose fairly. Put the finalists on the shortlist.")),
+    (proposals.stress_tests, later("The finalists meet drought and flood.")),
+    (draft.written_rule, later("One text goes round. Any delegation can propose an amendment.")),
+    (vote.vote, later("Approve every finalist that you could accept.")),
+    (vote.record, later("What was assumed, proposed and voted, dissent included.")),
+)
+_PROJECTOR_PAGES: dict[str, tuple[int, int]] = {}
+"""By workshop: the step that its projector last drew, and in how many pages. That depends on its language."""
 
 
 def page() -> None:
+    st.html(f"<style>{_STYLE}{amending.STYLE}</style>")
     seat = access.guest_seat() or desk.open_workshop()
     if seat is None:
         return
-    if seat.secret is None:
-        with reporting_errors():
-            collect_searches(seat)
     seat = lock.with_key(seat)
-    scene = Scene(seat, seat.look())
+    sight = seat.look()
+    is_stuck = False  # on a result that cannot be taken in, which drawing again would not help
+    with st.container(key="notice-collecting"):
+        if seat.secret is None or _search_has_ended(sight):
+            is_stuck = True
+            with reporting_errors():
+                collect_searches(Seat(seat.store))
+                is_stuck = False
+            sight = seat.look()
+    scene = Scene(seat, sight)
+    languages.learn_names(scene.scenario.basin)
+    pages = _pages(seat, sight)
     if scene.is_projector:
-        st.html(_PROJECTOR_STYLE)
-    step, (draw, purpose) = scene.room.step, _STEPS[scene.room.step]
+        _projected(scene)
+    else:
+        _at_a_desk(scene, pages)
+    _follow(seat, sight, pages, is_stuck)  # last, so that its timer starts once the page is whole
+
+
+def _search_has_ended(sight: Sight) -> bool:
+    """And the room has yet to hear of it."""
+    search = sight.room.latest_search
+    return search is not None and search.run is not None and not is_searching(sight.room)
+
+
+def _pages(seat: Seat, sight: Sight) -> int:
+    """How many the facilitator can turn."""
+    step, count = _PROJECTOR_PAGES.get(seat.store.name, (None, 1))
+    return count if step == sight.room.step and sight.link.role == "facilitator" else 1
+
+
+def _step(scene: Scene) -> None:
+    with st.container(key=f"step-{scene.room.step}"), reporting_errors():
+        with st.container(key="notice-search"):
+            ground.search_news(scene)
+        _STEPS[scene.room.step][0](scene)
+
+
+def _title(scene: Scene) -> None:
+    st.title(f"{scene.room.step + 1}\\. {_(STEPS[scene.room.step])}", anchor=False)
+
+
+def _projected(scene: Scene) -> None:
+    st.html(f"<style>{_PROJECTOR_STYLE}</style>")
+    with st.container(key="heading", gap=None):
+        _title(scene)
+        st.markdown(_(_STEPS[scene.room.step][1]))
+    _step(scene)
+    count = len(scene.board.pages)
+    _PROJECTOR_PAGES[scene.seat.store.name] = scene.room.step, count
+    number = min(scene.room.page, count - 1)
+    scene.board.show(number)
+    where = _("Page {number} of {count}", number=number + 1, count=count) if count > 1 else ""
+    note = _("Machine translation, unchecked") if translation_note() else ""
+    parts = f'<bdi class="title">{escape(scene.room.title)}</bdi><span>{escape(note)}</span><b>{escape(where)}</b>'
+    st.html(f'<div class="footer" dir="{reader().direction}" data-page="{number + 1}/{count}">{parts}</div>')
+
+
+def _at_a_desk(scene: Scene, pages: int) -> None:
+    """The facilitator's screen, or a delegation's."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(gap=None):
-            st.caption(plain(f"{scene.room.title} · {scene.sight.link.title}"))
-            st.title(f"{step + 1}\\. {STEPS[step]}", anchor=False)
+            st.caption(plain(f"\u2068{scene.room.title}\u2069 · {scene.sight.link.title}"))
+            _title(scene)
         if scene.leads:
-            st.button("Back", disabled=step == 0, on_click=acting(lambda: seat.arrange(step=step - 1)))
-            last = step + 1 == len(STEPS)
-            st.button("Next step", type="primary", disabled=last, on_click=acting(lambda: seat.arrange(step=step + 1)))
+            _controls(scene, pages)
         if scene.sight.is_unlocked:
             lock.button()
-    st.markdown(purpose)
+    st.markdown(_(_STEPS[scene.room.step][1]))
     if scene.leads:
         desk.sidebar(scene)
-    # The ballot and the notes keep their place from step to step, and with it whatever is being typed.
+    # What is typed into keeps its place from step to step, and with that its text.
     with st.container(key="lock"):
         if scene.is_delegation and not scene.sight.is_unlocked:
             lock.form(scene)
     with st.container(key="ballot"), reporting_errors():
         if scene.is_delegation:
-            vote.ballot(scene)
-    with st.container(key=f"step-{step}"), reporting_errors():
-        draw(scene)
+            ballot.ballot(scene)
+    _step(scene)
+    with st.container(key="lines"), reporting_errors():
+        if scene.sight.is_unlocked and scene.room.step >= LINES_STEP:
+            position.editor(scene)
     with st.container(key="notes"):
         if scene.sight.is_unlocked:
-            position.notes(scene)
-    _follow(seat, scene.sight)  # last, so that its timer starts once the page is whole
+            notes.notes(scene)
+    if scene.is_delegation:
+        device.introduce()
+    if note := translation_note():
+        st.caption(note)
+
+
+def _controls(scene: Scene, pages: int) -> None:
+    def setting(**changes: int) -> Callable[[], None]:
+        return acting(lambda: scene.seat.arrange(**changes))
+
+    step, page = scene.room.step, min(scene.room.page, pages - 1)
+    with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
+        if pages > 1:
+            st.caption(_("Projector: page {number} of {count}", number=page + 1, count=pages), width="content")
+            st.button(_("Previous page"), disabled=page == 0, on_click=setting(page=page - 1))
+            st.button(_("Next page"), disabled=page + 1 == pages, on_click=setting(page=page + 1))
+    st.button(_("Back"), disabled=step == 0, on_click=setting(step=step - 1))
+    st.button(_("Next step"), type="primary", disabled=step + 1 == len(STEPS), on_click=setting(step=step + 1))
 
 
 @st.fragment(run_every=_FOLLOW_EVERY_S)
-def _follow(seat: Seat, drawn: Sight) -> None:
+def _follow(seat: Seat, drawn: Sight, pages: int, is_stuck: bool) -> None:
     try:
-        changed = seat.look() != drawn
+        sight = seat.look()
+        changed = sight != drawn or _pages(seat, sight) != pages or (_search_has_ended(sight) and not is_stuck)
     except InputError:  # revoked, which the full run will say
         changed = True
     if changed:

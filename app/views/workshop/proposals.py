@@ -1,160 +1,150 @@
-"""From proposals to finalists: bargaining, stress tests, and the written rule."""
+"""From proposals to finalists: bargaining, and stress tests."""
 
-from collections.abc import Sequence
 from functools import partial
 
-import plotly.graph_objects as go
 import streamlit as st
 
-from nile.basin.stresses import NO_STRESS, stresses_of
-from nile.charts.series import level_chart
+from nile.basin.stresses import NO_STRESS, described, stresses_of
 from nile.charts.style import NO_AGREEMENT_PEN, POLICY_PENS
 from nile.decisions.bargaining import METHODS
 from nile.decisions.stress import possible_stresses, stressed
 from nile.fronts.evaluation import replay_policy
-from nile.fronts.rules import NO_AGREEMENT
+from nile.fronts.rules import NO_AGREEMENT, policy_title
+from nile.language import _, listed, named, plural
+from nile.simulation.replay import Replay
 from nile.workshop.documents import MOST_FINALISTS
-from nile.workshop.minutes import Minute
 
-from ... import library
-from ...widgets import acting, bound, chart_grid, plain, text_table
-from .. import deal, picked, rules
-from ..frame import draw_lines
-from ..rule_form import rule_form, show_clauses
-from .ground import which_are_shown
+from ...widgets import acting, plain
+from .. import deal
+from . import showing
+from .ground import obstacles, search_button, which_are_shown
 from .opening import baseline_standing
 from .scene import Scene
 
 
+def acceptable(scene: Scene) -> list[str]:
+    """Those that are shown. In an exported workshop none is known until the private lines are set again."""
+    return [] if any(each.lines_left_behind for each in scene.sight.positions.values()) else scene.ground.shown
+
+
+def marked(scene: Scene, policy: str) -> str:
+    title = policy_title(policy)
+    return _("{policy}, acceptable to all", policy=title) if policy in acceptable(scene) else title
+
+
 def shortlist(scene: Scene) -> None:
+    chosen = list(scene.room.shortlist)
     if scene.leads:
-        names, listed = scene.agenda.policies.table.index, list(scene.room.shortlist)
+        good = acceptable(scene)
+        names = list(dict.fromkeys([*good, *scene.agenda.policies.table.index]))
         st.multiselect(
-            "Shortlist", names, listed, max_selections=MOST_FINALISTS, **scene.arranging("shortlist", listed)
+            _("Shortlist"),
+            names,
+            chosen,
+            partial(marked, scene),
+            max_selections=MOST_FINALISTS,
+            placeholder=_("Choose"),
+            **scene.arranging("shortlist", chosen, options=good),
         )
-    elif scene.room.shortlist:
-        st.markdown(f"**Shortlist:** {plain(', '.join(scene.room.shortlist))}")
+    elif chosen:
+        scene.board.say(listed(map(policy_title, chosen)), lead=_("Shortlist:"))
 
 
 def _proposed(scene: Scene) -> list[str]:
-    """Returns the proposed policies, or else the one nearest to a deal."""
-    ground = scene.ground
-    proposed = ground.proposed.proposals
-    if ground.shown:
-        st.caption(f"{ground.count.sentence} {which_are_shown(scene)} The proposals are among those shown.")
+    """Returns the proposed policies, or else the nearest to a deal that meets every line."""
+    ground, board = scene.ground, scene.board
+    minute = ground.proposed
+    if minute.proposals:
+        board.say(
+            f"{ground.count.sentence} {which_are_shown(scene)} {_('The proposals are among those shown.')}", "aside"
+        )
+        board.cards(
+            [
+                (_(METHODS[method][0]), str(each.policy), _(METHODS[method][1]), named(each.note))
+                for method, each in minute.proposals.items()
+            ]
+        )
+        return list(dict.fromkeys(str(each.policy) for each in minute.proposals.values()))
+    if ground.deals:
+        lead = plural(
+            "{count} deal meets every red line, but lies too near a private one to be shown.",
+            "{count} deals meet every red line, but lie too near a private one to be shown.",
+            ground.deals,
+        )
+        board.say(
+            _("A search may find others, or a delegation may reveal its lines. These come nearest."), "warning", lead
+        )
     else:
-        st.warning("No policy meets every red line yet, so these proposals are chosen among all policies.")
-    names = [each.policy for each in proposed.values() if each.policy]
-    if not names:
-        note = next(iter(proposed.values())).note
-        if ground.shown:
-            note = f"Among those shown: {note}"
-        if len(ground.shown) < ground.count.acceptable:
-            note += " A search towards the red lines may bring in others, and so may a delegation that reveals its own."
-        st.warning(plain(note))
-        return list(dict.fromkeys(each.nearest for each in proposed.values() if each.nearest))
-    for column, (method, choice) in zip(st.columns(len(proposed), border=True), proposed.items(), strict=True):
-        title, explanation = METHODS[method]
-        column.markdown(f"**{title}**  \n{plain(choice.policy or 'No proposal')}")
-        column.caption(plain(f"{explanation} {choice.note if choice.policy else ''}"))
-        if scene.leads and choice.policy:
-            full = choice.policy in scene.room.shortlist or len(scene.room.shortlist) >= MOST_FINALISTS
-            add = acting(partial(scene.seat.add_finalist, choice.policy))
-            column.button("Shortlist", key=method, disabled=full, on_click=add)
-    return names
+        board.say(_("These come nearest."), "warning", _("No deal meets every red line yet."))
+    for policy in minute.nearest:
+        board.say(" ".join(minute.obstacles(policy)), lead=f"\u2068{policy_title(policy)}\u2069:")
+    obstacles(scene)
+    return list(minute.nearest)
 
 
 def proposals(scene: Scene) -> None:
-    agenda, ground = scene.agenda, scene.ground
+    room = scene.room
     with st.container():  # one element, so that the shortlist's box keeps its place and what is being typed
         names = _proposed(scene)
+        if scene.leads:
+            with st.container(horizontal=True):
+                for name in names:
+                    is_full = name in room.shortlist or len(room.shortlist) >= MOST_FINALISTS
+                    label = plain(_("Shortlist {policy}", policy=policy_title(name)))
+                    st.button(label, disabled=is_full, on_click=acting(partial(scene.seat.add_finalist, name)))
+                if not scene.ground.proposed.proposals:
+                    search_button(scene)
         baseline_standing(scene, with_buttons=False)
-    on_show = scene.room.on_show or next(iter(names), NO_AGREEMENT)
-    compared = list(dict.fromkeys([on_show, *scene.room.shortlist, *names]))
+    on_show = room.on_show or next(iter(names), NO_AGREEMENT)
+    compared = list(dict.fromkeys([on_show, *room.shortlist, *names]))
     shortlist(scene)
-    text_table(scene.once(compared, partial(agenda.comparison, compared)), "proposed")
-    _closer_look(
-        scene, on_show, list(dict.fromkeys([*(ground.shown or agenda.policies.table.index), *compared, NO_AGREEMENT]))
-    )
+    showing.comparison(scene, compared, "proposed")
+    _closer_look(scene, on_show, compared)
 
 
-def _closer_look(scene: Scene, policy: str, names: Sequence[str]) -> None:
-    policies, objectives = scene.agenda.policies, scene.agenda.objectives
-    st.subheader(plain(f"A closer look at {policy}"), anchor=False)
-    interests = [each for each, weight in scene.agenda.stakes.items() if weight]
-    effects = picked.effects(policies.table.loc[policy], policies.table.loc[NO_AGREEMENT], interests)
-    st.html(f'<div class="picked">{effects}</div>')
-    pick = (lambda name: acting(lambda: scene.seat.arrange(on_show=name))()) if scene.leads else None
-    draw_lines(
-        {policy: POLICY_PENS[0], NO_AGREEMENT: NO_AGREEMENT_PEN},
-        scene.lines.loc[list(names)],
-        objectives,
-        "candidates",
-        on_pick=pick,
-        height_px=280,
+def _closer_look(scene: Scene, policy: str, compared: list[str]) -> None:
+    agenda, board = scene.agenda, scene.board
+    board.new_page()
+    board.say(_("A closer look at {policy}", policy=policy_title(policy)), "heading")
+    showing.gains(scene, scene.values(policy))
+    showing.lakes(scene, policy, partial(showing.replays_of, scene, {policy_title(policy): policy}))
+    if scene.leads:
+        st.caption(_("Click a line to show another policy on every screen."))
+        names = [*(scene.ground.shown or agenda.policies.table.index), *compared]
+        pens = {policy: POLICY_PENS[0], NO_AGREEMENT: NO_AGREEMENT_PEN}
+        showing.plot(scene, names, pens, "candidates", lambda name: acting(lambda: scene.seat.arrange(on_show=name))())
+    board.say(_("If one country leaves"), "heading")
+    leaving = scene.once(("leaving", policy), partial(agenda.if_one_leaves, policy))
+    showing.minute_table(scene, leaving, "defection")
+    scene.keep(leaving)
+    board.say(
+        _("That country runs its dams as with no agreement from the start, while the others keep to the policy."),
+        "aside",
     )
-    if scene.leads:
-        st.caption("Click a line to show another policy on every screen.")
-    deal.prices(policies.table, objectives, policy)
-    deal.if_one_leaves(policies, policies.fronts[NO_AGREEMENT], objectives, policy)
-    if scene.leads:
-        scene.seat.keep_minute(scene.once(("leaving", policy), partial(scene.agenda.if_one_leaves, policy)))
+    board.new_page()
+    board.say(_("The price of a concession"), "heading")
+    prices = scene.once(("prices", policy), partial(deal.prices, agenda.policies.table, agenda.objectives, policy))
+    board.sayings({f"{title}:": words for title, words in prices.items()})
 
 
 def stress_tests(scene: Scene) -> None:
-    agenda, finalists = scene.agenda, scene.room.shortlist
-    possible = library.once(agenda.policies, "stresses", lambda: possible_stresses(scene.scenario))
+    agenda, finalists, stresses = scene.agenda, scene.room.shortlist, stresses_of(scene.scenario.basin)
+    possible = scene.once("stresses", lambda: possible_stresses(scene.scenario))
     stress = scene.room.stress if scene.room.stress in possible else NO_STRESS
     if scene.leads:
-        titles = {name: plain(each.title) for name, each in stresses_of(scene.scenario.basin).items()}
+        titles = {name: plain(named(each.title)) for name, each in stresses.items()}
         arguments = {"default": stress, **scene.arranging("stress", stress)}
-        st.pills("Stress", possible, format_func=titles.__getitem__, required=True, wrap=True, **arguments)
-    shortlist(scene)
-
-    def simulate() -> tuple[Minute, list[go.Figure]]:
-        scenario = stressed(scene.scenario, stress)
-        replays = {
-            name: replay_policy(agenda.policies.front_of(name), name, scenario) for name in (NO_AGREEMENT, *finalists)
-        }
-        charts = [level_chart(replays, 0, dam) for dam in scenario.basin.largest_dams]
-        return agenda.under_stress(finalists, stress), charts
-
-    minute, charts = scene.once(("stress", stress, finalists), simulate)
-    st.subheader(plain(minute.subject), anchor=False)
-    scene.show(minute, "stressed")
-    chart_grid(charts, "stressed")
-    st.caption(plain(scene.caption))
-
-
-def written_rule(scene: Scene) -> None:
-    policies, room = scene.agenda.policies, scene.room
-    editing, beside = rules.side_by_side() if scene.leads else (st.container(), st.container())
-    with beside:  # first, because it is what people wait for
-        rules.effects(room.draft, room.baseline, scene.scenario, policies, scene.agenda.objectives)
-    with editing:
-        if scene.leads:
-            _edit_draft(scene)
-        else:
-            show_clauses(room.draft, scene.scenario.basin)
+        st.pills(_("Stress"), possible, format_func=titles.__getitem__, required=True, wrap=True, **arguments)
         shortlist(scene)
 
+    def replays() -> dict[str, Replay]:
+        scenario, names = stressed(scene.scenario, stress), (NO_AGREEMENT, *finalists)
+        return {policy_title(name): replay_policy(agenda.policies.front_of(name), name, scenario) for name in names}
 
-def _edit_draft(scene: Scene) -> None:
-    policies, room = scene.agenda.policies, scene.room
-    written = [name for front in policies.fronts.values() if front.holds_rules for name in front.policies]
-    is_known = not any(each.lines_left_behind for each in scene.sight.positions.values())
-    acceptable = scene.ground.shown if is_known else []
-    written.sort(
-        key=lambda name: (name not in room.shortlist, len(policies.front_of(name)) > 1, name not in acceptable)
-    )
-
-    def chosen(name: str) -> None:
-        scene.seat.arrange(draft=policies.front_of(name).rule(name), draft_start=name)
-
-    label = lambda name: f"{name}, acceptable to all" if name in acceptable else name  # noqa: E731
-    st.selectbox("Start again from", written, None, label, **bound("draft-start", None, chosen))
-    start = room.draft_start
-    original = policies.front_of(start).rule(start) if start and start in written else None
-    rule_form(room.draft, scene.scenario, "draft", partial(scene.seat.edit_rule, "draft"), original)
-    is_full = len(room.shortlist) >= MOST_FINALISTS
-    st.button("Put this rule on the shortlist", on_click=acting(scene.seat.shortlist_draft), disabled=is_full)
+    minute = scene.once(("stress", stress, finalists), partial(agenda.under_stress, finalists, stress))
+    scene.board.say(named(stresses[stress].title), "heading")
+    scene.board.say(named(described(stresses[stress], scene.scenario.futures.months)), "aside")
+    showing.minute_table(scene, minute, "stressed")
+    scene.keep(minute)
+    showing.futures_note(scene)
+    showing.lakes(scene, (stress, finalists), replays)

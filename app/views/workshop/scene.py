@@ -1,7 +1,8 @@
 """What a step needs to draw itself for one seat."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ import streamlit as st
 from nile.basin.scenario import Scenario
 from nile.fronts.collection import Collection
 from nile.fronts.front import Front
+from nile.language import reader
 from nile.workshop.agenda import Agenda, fronts_of
 from nile.workshop.documents import Room
 from nile.workshop.minutes import Minute
@@ -18,9 +20,11 @@ from nile.workshop.seat import Seat
 from nile.workshop.sight import Ground, Sight
 
 from ... import library
-from ...widgets import bound, plain, reporting_errors, text_table
+from ...widgets import bound, reporting_errors
+from .board import Board
 
 Answer = TypeVar("Answer")
+_MOST_ANSWERS = 300
 
 # These caches are shared by all browsers, so they hold only what everyone may see. Nothing changes under its name.
 
@@ -35,8 +39,20 @@ def _front(_seat: Seat, workshop: str, name: str) -> Front:
     return _seat.front(name)
 
 
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _round_minute(_seat: Seat, workshop: str, number: int) -> Minute:
+    return _seat.round_minute(number)
+
+
+@dataclass
+class _Simulated:
+    policies: Collection
+    answers: dict[str, Any] = field(default_factory=dict)
+    answering: threading.RLock = field(default_factory=threading.RLock)
+
+
 @st.cache_resource(max_entries=4, show_spinner=False)
-def _slot(workshop: str, contents: str) -> list[Collection]:
+def _slot(workshop: str, contents: str) -> list[_Simulated]:
     """Filled by the first screen, which shows its progress while it does."""
     return []
 
@@ -67,34 +83,45 @@ class Scene:
         """Of a delegation's seat."""
         return str(self.sight.link.country)
 
-    @property
+    @cached_property
     def scenario(self) -> Scenario:
-        return _scenario(self.seat, self.seat.store.name, self.room.scenario)
+        return self.scenario_named(self.room.scenario)
 
-    @property
-    def caption(self) -> str:
-        return (
-            f"The table has means over {self.scenario.futures.label}. "
-            "The lines show the first, and the band all others with no agreement."
-        )
+    def scenario_named(self, name: str) -> Scenario:
+        return _scenario(self.seat, self.seat.store.name, name)
+
+    def round_minute(self, number: int) -> Minute:
+        return _round_minute(self.seat, self.seat.store.name, number)
 
     @cached_property
-    def agenda(self) -> Agenda:
+    def board(self) -> Board:
+        return Board(in_pages=self.is_projector)
+
+    @cached_property
+    def _simulated(self) -> _Simulated:
         room, workshop = self.room, self.seat.store.name
         with st.container(key="notice-simulating"):
             if not (slot := _slot(workshop, repr((room.scenario, room.fronts, room.baseline)))):
                 fronts = fronts_of(room, lambda name: _front(self.seat, workshop, name))
-                slot.append(library.collection(fronts, self.scenario))
-        return Agenda(room, slot[0])
+                slot.append(_Simulated(library.collection(fronts, self.scenario)))
+        return slot[0]
 
     @cached_property
-    def lines(self) -> pd.DataFrame:
-        """For plots. The room cares what kind a policy is, not which search found it."""
+    def agenda(self) -> Agenda:
+        return Agenda(self.room, self._simulated.policies)
+
+    @property
+    def for_plots(self) -> pd.DataFrame:
+        """The policies' table. The room cares what kind a policy is, not which search found it."""
         policies = self.agenda.policies
         kinds = {
             name: library.WRITTEN if front.holds_rules else library.LEARNED for name, front in policies.fronts.items()
         }
-        return policies.table.assign(front=policies.table["front"].map(kinds))
+        return self.once("kinds", lambda: policies.table.assign(front=policies.table["front"].map(kinds)))
+
+    def values(self, policy: str) -> dict[str, float]:
+        """Every indicator's."""
+        return self.once(("values", policy), lambda: self.agenda.policies.table.loc[policy].drop("front").to_dict())
 
     @cached_property
     def ground(self) -> Ground:
@@ -103,24 +130,22 @@ class Scene:
             st.rerun()
         return ground
 
-    def show(self, minute: Minute, key: str) -> None:
-        """Its table, which the facilitator's screen also puts into the minutes."""
-        text_table(minute.written(), key)
+    def keep(self, minute: Minute) -> None:
+        """The facilitator's screen puts into the minutes what the room is shown."""
         if self.leads:
             with reporting_errors():
                 self.seat.keep_minute(minute)
 
     def once(self, question: object, answer: Callable[[], Answer]) -> Answer:
-        """For what every screen asks of the agenda. Never for anything private."""
-        agenda = self.agenda
-        return library.once(agenda.policies, (question, self.room.scenario, self.room.baseline, agenda.names), answer)
+        """For what every screen asks of the agenda at the same moment. Never for anything private."""
+        simulated, key = self._simulated, repr((question, self.room.stakes, reader().language))
+        with simulated.answering:
+            if key not in simulated.answers:
+                simulated.answers[key] = answer()
+                if len(simulated.answers) > _MOST_ANSWERS:
+                    del simulated.answers[next(iter(simulated.answers))]
+            return simulated.answers[key]
 
-    def by_country(self, values: Mapping[str, str | int], label: str = "{}") -> None:
-        """A card for each seat, in as many rows as they need."""
-        row = st.container(horizontal=True)
-        for country in self.room.countries:
-            row.metric(plain(label.format(country)), values[country], border=True, width=200)
-
-    def arranging(self, field: str, value: object) -> dict[str, Any]:
-        """Arguments for a widget that shows this value, and sets one field of the room."""
-        return bound(f"room-{field}", value, lambda chosen: self.seat.arrange(**{field: chosen}))
+    def arranging(self, field: str, value: object, options: object = None) -> dict[str, Any]:
+        """Arguments for a widget that shows this value, and sets one field of the room. New options renew it."""
+        return bound(f"room-{field}-{hash(repr(options))}", value, lambda chosen: self.seat.arrange(**{field: chosen}))

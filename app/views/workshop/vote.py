@@ -1,16 +1,19 @@
 """The last two steps: the approval vote, and the record."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
 
-from nile.errors import InputError
+from nile.basin.fields import key_of
+from nile.decisions.stakes import briefed_parties
+from nile.fronts.rules import NO_AGREEMENT, policy_title
+from nile.language import _, listed, named, plural
+from nile.reports.briefing import briefing
 from nile.reports.workshop import Record
-from nile.workshop.documents import MOST_CHARACTERS
 
 from ...downloads import download_button
-from ...widgets import acting, plain, text_table
+from ...widgets import acting, choice, plain
+from . import showing
 from .proposals import shortlist
 from .scene import Scene
 
@@ -18,121 +21,105 @@ from .scene import Scene
 def vote(scene: Scene) -> None:
     room = scene.room
     if not room.is_voting:
-        shortlist(scene)
         if scene.leads:
+            shortlist(scene)
             open_round = acting(partial(scene.seat.set_voting, True, scene.agenda.policies))
-            st.button(f"Open round {len(room.rounds) + 1}", type="primary", on_click=open_round)
+            st.button(_("Open round {number}", number=len(room.rounds) + 1), type="primary", on_click=open_round)
         elif not room.rounds:
-            st.info("The facilitator will open the vote.")
+            scene.board.say(_("The facilitator will open the vote."))
         _results(scene)
+        _not_yet_voted_on(scene)
     elif not scene.is_delegation:
-        _finalists(scene, len(room.rounds))
-        scene.by_country(scene.sight.turnout, "Ballots from {}")
+        scene.board.say(_("Round {number}", number=len(room.rounds)), "heading")
+        turnout = scene.sight.turnout.items()
+        scene.board.cards([(named(each), plural("{count} ballot", "{count} ballots", cast)) for each, cast in turnout])
         if scene.leads:
-            st.button("Close the round", type="primary", on_click=acting(lambda: scene.seat.set_voting(False)))
+            st.button(_("Close the round"), type="primary", on_click=acting(lambda: scene.seat.set_voting(False)))
+        numbers(scene, len(room.rounds))
 
 
-def _numbers(scene: Scene, number: int) -> None:
-    minute, room = scene.seat.round_minute(number), scene.room
-    text_table(minute.written(), f"finalists-{number}")
+def numbers(scene: Scene, number: int) -> None:
+    minute, room = scene.round_minute(number), scene.room
+    showing.minute_table(scene, minute, f"finalists-{number}")
     if (minute.scenario, minute.baseline) != (room.scenario, room.baseline):
-        st.caption("These are the numbers that the round opened with. The assumptions have changed since.")
+        scene.board.say(
+            _("These are the numbers that the round opened with. The assumptions have changed since."), "aside"
+        )
 
 
-def _finalists(scene: Scene, number: int) -> None:
-    with st.container():  # one element, so that the form below keeps its place
-        st.subheader(f"Round {number}", anchor=False)
-        _numbers(scene, number)
-
-
-@dataclass
-class _Device:
-    """What one browser has done in one round."""
-
-    cast: int = 0
-    refusal: str = ""
-
-
-def _forget(devices: dict[int, _Device], rounds: list[int]) -> None:
-    for number in rounds:
-        devices.pop(number, None)
-
-
-def ballot(scene: Scene) -> None:
-    """On every step while a round is open, and afterwards a word to the devices that had it."""
-    devices, number = st.session_state.setdefault("ballots", {}), len(scene.room.rounds)
-    with st.container(key="notice-closed"):
-        closed = [each for each in devices if each < number or not scene.room.is_voting]
-        if closed:
-            cast = devices[closed[-1]].cast
-            st.warning(
-                f"Round {closed[-1]} is closed, with {cast or 'no'} ballot{'s' if cast > 1 else ''} cast from this "
-                "screen. Whatever was filled in but not cast has not been counted."
-            )
-            st.button("Understood", on_click=partial(_forget, devices, closed))
-    if scene.room.is_voting:
-        _finalists(scene, number)
-        _form(scene, devices.setdefault(number, _Device()))
-
-
-@st.fragment
-def _form(scene: Scene, device: _Device) -> None:
-    number, finalists, state = len(scene.room.rounds), scene.room.rounds[-1].finalists, st.session_state
-    turn = device.cast
-    key = f"ballot-{number}-{turn}"  # a new one empties the form for the next voter
-
-    def cast() -> None:
-        if turn != device.cast:  # a second click
-            return
-        approved = [name for name in finalists if state.get(f"{key}-approve-{name}")]
-        voter, dissent = state.get(f"{key}-voter", ""), state.get(f"{key}-dissent", "")
-        try:
-            scene.seat.vote(number, voter, approved, dissent, state.get(f"{key}-replace", False))
-        except InputError as error:
-            device.refusal = str(error)
-        else:
-            device.cast, device.refusal = turn + 1, ""
-
-    with st.form(key):
-        st.text_input("Your name", max_chars=100, key=f"{key}-voter", autocomplete="off")
-        for name in finalists:
-            st.checkbox(plain(f"I approve {name}"), key=f"{key}-approve-{name}")
-        st.text_area("Dissent, for the record", max_chars=MOST_CHARACTERS, key=f"{key}-dissent")
-        st.checkbox("Replace my earlier ballot", key=f"{key}-replace")
-        st.caption("Ballots are secret while the round is open. Afterwards they are in the record, with your name.")
-        st.form_submit_button("Cast my ballot", type="primary", on_click=cast)
-        if device.refusal:
-            st.error(plain(device.refusal))
-        elif device.cast:
-            st.success(f"Your ballot is in, number {device.cast} from this screen. The form is free for a colleague.")
+def _closed_rounds(scene: Scene) -> list[int]:
+    """The latest first."""
+    return [number for number, held in reversed(list(enumerate(scene.room.rounds, 1))) if not held.is_open]
 
 
 def _results(scene: Scene) -> None:
-    for number, held in reversed(list(enumerate(scene.room.rounds, 1))):
-        if held.is_open:
-            continue
-        st.subheader(f"Round {number}", anchor=False)
-        text_table(scene.sight.tally(number), f"tally-{number}")
-        st.caption("Ballots that approve, of those cast. A country approves if more than half of its ballots do.")
-        _numbers(scene, number)
+    board = scene.board
+    for number in _closed_rounds(scene):
+        board.new_page()
+        board.say(_("Round {number}", number=number), "heading")
+        if approved := scene.sight.approved_by_all(number):
+            board.say("", "good", _("Every country approves {policies}.", policies=listed(map(policy_title, approved))))
+        else:
+            board.say(_("Amend the text, and vote again."), "warning", _("No finalist has every country's approval."))
+        board.table(scene.sight.tally(number), f"tally-{number}", repeated=0)
+        board.say(
+            _("Ballots that approve, of those cast. A country approves if more than half of its ballots do."), "aside"
+        )
         for ballot in scene.sight.ballots:
             if ballot.round == number and ballot.dissent:
-                voter, country, dissent = (
-                    f"\u2068{text}\u2069" for text in (ballot.voter, ballot.country, ballot.dissent)
+                voter = f"\u2068{ballot.voter}\u2069"
+                board.say(
+                    ballot.dissent, lead=_("Dissent from {voter} ({country}):", voter=voter, country=ballot.country)
                 )
-                st.text(f"Dissent from {voter} ({country}): {dissent}")
+        numbers(scene, number)
+
+
+def _not_yet_voted_on(scene: Scene, for_the_record: bool = False) -> None:
+    room = scene.room
+    if not set(room.shortlist) <= {name for each in room.rounds for name in each.finalists}:
+        scene.board.say(_("The shortlist, not yet put to a vote"), "heading")
+        showing.comparison(scene, room.shortlist, "finalists")
+        if for_the_record and scene.leads:
+            scene.keep(scene.once(("shortlist", room.shortlist), partial(scene.agenda.finalists, "shortlist")))
 
 
 def record(scene: Scene) -> None:
-    seat, room = scene.seat, scene.room
+    seat = scene.seat
     if not scene.is_projector:
         with st.container(horizontal=True):
-            download_button("Download the record", lambda: Record.of(seat).page(), "record.html", type="primary")
-            download_button("Download the workbook", lambda: Record.of(seat).workbook(), "record.xlsx")
-    if room.is_voting:
-        st.warning("A round is still open. Its ballots join the record when it is closed.")
+            download_button(_("Download the record"), lambda: Record.of(seat).page(), "record.html", type="primary")
+            download_button(_("Download the workbook"), lambda: Record.of(seat).workbook(), "record.xlsx")
+        _briefings(scene)
+    if scene.room.is_voting:
+        scene.board.say(_("A round is still open. Its ballots join the record when it is closed."), "warning")
     _results(scene)
-    if not set(room.shortlist) <= {name for each in room.rounds for name in each.finalists}:
-        st.subheader("The shortlist, not yet put to a vote", anchor=False)
-        minute = scene.once(("shortlist", room.shortlist), partial(scene.agenda.finalists, "shortlist"))
-        scene.show(minute, "finalists")
+    _not_yet_voted_on(scene, for_the_record=True)
+    for number in _closed_rounds(scene)[:1]:
+        minute = scene.round_minute(number)
+        for policy in scene.sight.approved_by_all(number):
+            if policy in minute.rules:
+                scene.board.new_page()
+                scene.board.say(_("The text of {policy}", policy=policy_title(policy)), "heading")
+                scene.board.clauses(minute.rules[policy], scene.scenario_named(minute.scenario).basin)
+    if not scene.room.rounds and not scene.room.shortlist:
+        scene.board.say(_("Nothing has been put to a vote."))
+
+
+def _briefings(scene: Scene) -> None:
+    """On the most widely approved finalist, unless another is chosen."""
+    room, scenario = scene.room, scene.scenario
+    voted = [policy for number in _closed_rounds(scene) for policy in scene.sight.approvals(number)]
+    policies = [policy for policy in (*voted, *room.shortlist, room.on_show) if policy and policy != NO_AGREEMENT]
+    parties = [each for each in briefed_parties(scenario.basin) if scene.leads or each == scene.country]
+    if not policies or not parties:
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        titles = {policy: policy_title(policy) for policy in policies}
+        policy = choice(_("A briefing on"), titles, f"briefed-{len(room.rounds)}", width=200)
+        for party in parties:
+            download_button(
+                plain(_("Briefing for {party}", party=party)),
+                partial(briefing, scene.agenda.policies.front_of(policy), policy, scenario, party, room.baseline),
+                f"briefing-{key_of(party)}-{policy}.html",
+                key=f"briefing-{key_of(party)}",
+            )

@@ -1,0 +1,184 @@
+"""What the whole room sees of a step. A phone gets it in one column, and the projector in pages that fit.
+
+The server cannot measure text, so it reckons with generous widths. Lengths are in rem, as in workshop.css.
+"""
+
+import math
+import re
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Literal
+
+import pandas as pd
+import streamlit as st
+
+from nile.basin.schema import Basin
+from nile.language import _
+from nile.rules.rule import Rule
+from nile.rules.text import TABLE_NOTE, table_of
+
+from ...widgets import table_html, text_table
+
+Tone = Literal["plain", "aside", "good", "warning", "heading"]
+
+PAGE_HEIGHT, PAGE_WIDTH = 25.5, 54.0
+_LINE, _GAP, _PADDING = 1.35, 0.5, 0.7
+_ROW_PADDING, _CELL_PADDING, _TITLE_WIDTH = 0.3, 0.8, 19.0
+_MOST_COLUMNS, _MOST_CARDS = 4, 4
+_WIDE_LETTER = re.compile("[\u1100-\u1fff\u2e80-\U0010ffffMW@%]")
+_INVISIBLE = re.compile("[\u2060-\u2069]")
+
+
+def lines_of(text: str, width: float) -> int:
+    """How many it wraps into, at most."""
+    lines, used = 1, 0.0
+    for word in _INVISIBLE.sub("", text).split():
+        length = 0.5 * len(word) + 0.3 * len(_WIDE_LETTER.findall(word))
+        if used and used + length > width:
+            lines, used = lines + 1, 0.0
+        lines += int(length // width)
+        used += length % width + 0.25
+    return lines
+
+
+def _in_pieces(text: str, most_lines: int) -> list[str]:
+    if lines_of(text, PAGE_WIDTH - 2 * _PADDING) <= most_lines:
+        return [text]
+    middle = text.find(" ", len(text) // 2, 3 * len(text) // 4) + 1 or len(text) // 2
+    return [*_in_pieces(text[:middle], most_lines), *_in_pieces(text[middle:], most_lines)]
+
+
+@dataclass(frozen=True)
+class _Block:
+    height: float
+    content: str | Callable[[], object]
+    """HTML, or what draws it."""
+    is_heading: bool = False
+
+
+class Board:
+    def __init__(self, in_pages: bool) -> None:
+        self.in_pages = in_pages
+        self.pages: list[list[_Block]] = [[]]
+
+    @property
+    def _room(self) -> float:
+        return PAGE_HEIGHT - sum(block.height + _GAP for block in self.pages[-1])
+
+    def new_page(self) -> None:
+        """A heading goes along with what follows it."""
+        page, kept = self.pages[-1], len(self.pages[-1])
+        while kept and page[kept - 1].is_heading:
+            kept -= 1
+        if kept:
+            self.pages[-1:] = [page[:kept], page[kept:]]
+
+    def add(self, content: str | Callable[[], object], height: float, is_heading: bool = False) -> None:
+        if not self.in_pages:
+            _draw(content)
+            return
+        if height > self._room:
+            self.new_page()
+        self.pages[-1].append(_Block(height, content, is_heading))
+
+    def say(self, text: str, tone: Tone = "plain", lead: str = "") -> None:
+        """`lead` comes first, in bold."""
+        self.sayings({lead: text}, tone)
+
+    def sayings(self, by_lead: Mapping[str, str], tone: Tone = "plain") -> None:
+        tag, width = ("h2", PAGE_WIDTH / 1.3) if tone == "heading" else ("p", PAGE_WIDTH - 2 * _PADDING)
+        padding = {"good": _PADDING, "warning": _PADDING, "heading": 0.4}.get(tone, 0)
+
+        def html(lead: str, text: str) -> str:
+            bold = f"<b>{escape(lead)}</b> " if lead else ""
+            return f'<{tag} class="said {tone}">{bold}<bdi>{escape(text)}</bdi></{tag}>'
+
+        if not self.in_pages:  # in one element, since a room's screens are all drawn at once
+            if by_lead:
+                st.html("".join(html(lead, text) for lead, text in by_lead.items()))
+            return
+        for lead, text in by_lead.items():
+            for index, piece in enumerate(_in_pieces(text, 10)):
+                height = lines_of(f"{lead} {piece}", width) * _LINE + padding
+                self.add(html("" if index else lead, piece), height, tone == "heading")
+
+    def cards(self, cards: Sequence[Sequence[str]]) -> None:
+        """Each is a title, a value, and any further sentences."""
+        across = math.ceil(len(cards) / math.ceil(len(cards) / _MOST_CARDS)) if cards else 1
+        for first in range(0, len(cards), across):
+            row, width = cards[first : first + across], PAGE_WIDTH / across - 3 * _PADDING
+            lines = max(sum(lines_of(text, width) for text in card) for card in row)
+            html = "".join(
+                f'<div class="card">{"".join(f"<p><bdi>{escape(text)}</bdi></p>" for text in card)}</div>'
+                for card in row
+            )
+            self.add(f'<div class="cards" style="--across: {across}">{html}</div>', lines * _LINE + 2 * _PADDING)
+
+    def table(self, table: pd.DataFrame, key: str, repeated: int = 1) -> None:
+        """If it is too wide for one page, each part has its first `repeated` columns."""
+        if not self.in_pages:
+            text_table(table, key)
+            return
+        others = range(repeated, table.shape[1])
+        across = math.ceil(len(others) / math.ceil(len(others) / (_MOST_COLUMNS - repeated))) if others else 1
+        for first in range(0, max(1, len(others)), across):
+            self._rows(table.iloc[:, [*range(repeated), *others[first : first + across]]])
+
+    def _rows(self, table: pd.DataFrame) -> None:
+        cell_width = min(14, (PAGE_WIDTH - _TITLE_WIDTH) / table.shape[1])
+        title_width = PAGE_WIDTH - cell_width * table.shape[1]
+
+        def height(title: object, cells: Sequence[object]) -> float:
+            lines = [lines_of(str(cell), cell_width - _CELL_PADDING) for cell in cells]
+            return max(lines_of(str(title), title_width - _CELL_PADDING), *lines) * _LINE + _ROW_PADDING
+
+        head = height("", list(table.columns))
+        heights = [height(title, cells) for title, *cells in table.itertuples()]
+        if self._room < head + sum(heights) <= PAGE_HEIGHT - 2 or self._room < head + sum(heights[:3]):
+            self.new_page()
+        first = 0
+        while first < len(heights):
+            end = first + 1
+            while end < len(heights) and head + sum(heights[first : end + 1]) <= self._room:
+                end += 1
+            html = f'<div style="--cell: {cell_width:.1f}rem">{table_html(table.iloc[first:end])}</div>'
+            self.add(html, head + sum(heights[first:end]))
+            if (first := end) < len(heights):
+                self.new_page()
+
+    def figures(self, figures: Mapping[str, str]) -> None:
+        """Names with a value each, which the projector has in two columns."""
+        rows = [f"<li><span>{escape(name)}</span> <bdi>{escape(value)}</bdi></li>" for name, value in figures.items()]
+        heights = [lines_of(name, PAGE_WIDTH / 2 - 6) * _LINE + _ROW_PADDING for name in figures]
+        across = 2 if self.in_pages else len(rows)
+        for first in range(0, len(rows), across):
+            self.add(
+                f'<ul class="figures">{"".join(rows[first : first + across])}</ul>',
+                max(heights[first : first + across]),
+            )
+
+    def clauses(self, rule: Rule, basin: Basin) -> None:
+        sentences = {}
+        for number, (clause, sentence) in enumerate(zip(rule.clauses, rule.sentences(basin), strict=True), 1):
+            sentences[f"{number}. {_(clause.title)}."] = sentence
+            if (table := table_of(clause)) is not None:
+                self.sayings(sentences)
+                self.table(table, f"clause-table-{secrets.token_hex(4)}", repeated=0)
+                self.say(_(TABLE_NOTE), "aside")
+                sentences = {}
+        self.sayings(sentences)
+        self.say(" ".join(rule.combination(basin)), "aside", lead=_("How they combine."))
+
+    def show(self, page: int) -> None:
+        with st.container(key="page", gap=None):
+            for block in self.pages[page]:
+                _draw(block.content)
+
+
+def _draw(content: str | Callable[[], object]) -> None:
+    if isinstance(content, str):
+        st.html(content)
+    else:
+        content()

@@ -1,0 +1,45 @@
+"""A delegation's notes. They are added one by one, since two devices that edit one text overwrite each other."""
+
+from functools import partial
+
+import streamlit as st
+
+from nile.language import _
+from nile.workshop.documents import MOST_CHARACTERS
+
+from ...widgets import acting, show_pending_error
+from . import device, position
+from .scene import Scene
+
+
+def notes(scene: Scene) -> None:
+    st.subheader(_("Our notes"), anchor=False)
+    saved = st.container(gap="xsmall")  # one element, so that the box below keeps its place and what is being typed
+    for note in dict.fromkeys(scene.sight.positions[scene.country].paragraphs):
+        with saved.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            st.text(note, width="stretch")
+            remove = acting(partial(scene.seat.remove_note, note))
+            st.button(_("Remove"), key=f"note-{hash(note)}", type="tertiary", on_click=remove)
+    _new_note(scene)
+    position.reveal(scene, "notes_revealed", _("Show our notes to everyone"))
+
+
+@st.fragment
+def _new_note(scene: Scene) -> None:
+    state, seat = st.session_state, scene.seat
+
+    def keep() -> None:
+        seat.keep_unsent(device.secret(), note=state.get("note", ""))
+
+    def add() -> None:
+        seat.add_note(state.get("note", ""))
+        state.note = ""
+        keep()
+
+    if "note" not in state:
+        state.note = seat.unsent(device.secret()).note
+    with st.container():
+        device.typing(_("A new note"), "", "note", acting(keep), MOST_CHARACTERS)
+    st.button(_("Add the note"), on_click=acting(add))
+    with st.container(key="notice-note"):
+        show_pending_error()

@@ -1,0 +1,104 @@
+"""Policies on the board: as a table, as the great lakes' levels, as a plot, and as what each country gains."""
+
+from collections.abc import Callable, Mapping, Sequence
+from html import escape
+
+import streamlit as st
+
+from nile.charts.lakes import lake_chart, pen_sample
+from nile.charts.style import NO_AGREEMENT_PEN, POLICY_PENS, Pen
+from nile.decisions.deals import Values
+from nile.decisions.preview import lake_levels
+from nile.decisions.verdict import verdict_on
+from nile.fronts.rules import NO_AGREEMENT, policy_title
+from nile.language import _, named
+from nile.simulation.replay import Replay
+from nile.workshop.minutes import Minute
+
+from ..frame import draw_lines
+from . import own_lines
+from .board import PAGE_WIDTH, lines_of
+from .scene import Scene
+
+_LAKES_HEIGHT, _PLOT_HEIGHT = 16.5, 21.5
+"""On the projector, in rem."""
+
+
+def comparison(scene: Scene, policies: Sequence[str], key: str) -> None:
+    """Against no agreement."""
+    names = list(dict.fromkeys([NO_AGREEMENT, *policies]))
+    table = scene.once(("comparison", names), lambda: scene.agenda.comparison(names))
+    scene.board.table(own_lines.with_row(scene, table, map(scene.values, names)), key)
+
+
+def minute_table(scene: Scene, minute: Minute, key: str, columns: Mapping[str, Values] | None = None) -> None:
+    """`columns` has every indicator for each of the minute's cases, unless the minute has them itself."""
+    assert minute.figures is not None
+    table = scene.once(("written", minute.figures.values), minute.written)
+    if every := columns or (minute.all_indicators and minute.all_indicators.values):
+        cases = sorted(minute.figures.values, key=lambda name: name != NO_AGREEMENT)
+        table = own_lines.with_row(scene, table, [every[name] for name in cases])
+    scene.board.table(table, key)
+
+
+def gains(scene: Scene, values: Values) -> None:
+    """Whether it is a deal, for whom, and whether it keeps the seat's own lines."""
+    interests = [each for each, weight in scene.agenda.stakes.items() if weight]
+    verdict = verdict_on(values, scene.values(NO_AGREEMENT), interests)
+    standings = (
+        _("{country}: {standing}.", country=each, standing=verdict.standing(each)) for each in scene.room.countries
+    )
+    scene.board.say(" ".join(standings), "good" if verdict.is_deal else "warning", lead=verdict.heading)
+    own_lines.verdict(scene, values)
+
+
+def lakes(scene: Scene, question: object, replays: Callable[[], Mapping[str, Replay]]) -> None:
+    """The replays are by title, with no agreement's first."""
+    for html, key_lines in scene.once(("lakes", question), lambda: _lakes(replays())):
+        scene.board.add(html, _LAKES_HEIGHT + 1.35 * key_lines)
+
+
+def _lakes(replays: Mapping[str, Replay]) -> list[tuple[str, int]]:
+    """So few policies at a time that no two lines look alike: their HTML, and the lines that their key takes."""
+    (without, *others), scenario = replays, next(iter(replays.values())).scenario
+    levels, blocks = {title: lake_levels(replay) for title, replay in replays.items()}, []
+    note = _("Lines: a dry future. Shaded: all futures, with no agreement.") if len(scenario.futures) > 1 else ""
+    for first in range(0, max(1, len(others)), len(POLICY_PENS)):
+        pens = {without: NO_AGREEMENT_PEN} | dict(zip(others[first:], POLICY_PENS, strict=False))
+        charts = "".join(
+            lake_chart(dam, {pen: levels[title][dam.name] for title, pen in pens.items()}, scenario.futures.first_year)
+            for dam in scenario.basin.largest_dams
+        )
+        key = "".join(f"<span>{pen_sample(pen)} <bdi>{escape(title)}</bdi></span>" for title, pen in pens.items())
+        html = f'<div class="lakes">{charts}</div><p class="lake-key">{key}<br>{escape(note)}</p>'
+        blocks.append((html, 1 + lines_of(" ".join(f"sample_{title.replace(' ', '_')}" for title in pens), PAGE_WIDTH)))
+    return blocks if scenario.basin.largest_dams else []
+
+
+def replays_of(scene: Scene, policies: Mapping[str, str]) -> dict[str, Replay]:
+    """No agreement's, and these policies' by their titles."""
+    titled = {policy_title(NO_AGREEMENT): NO_AGREEMENT} | {named(title): name for title, name in policies.items()}
+    return {title: scene.agenda.policies.replay(name) for title, name in titled.items()}
+
+
+def plot(
+    scene: Scene,
+    policies: Sequence[str],
+    marked: Mapping[str, Pen],
+    key: str,
+    on_pick: Callable[[str], None] | None = None,
+) -> None:
+    """The projector has room for the basin's objectives only."""
+    objectives, usual = scene.agenda.objectives, scene.scenario.basin.objective_names
+    axes = [each for each in objectives if each.name in usual][:5] if scene.is_projector else objectives
+
+    def draw() -> None:
+        with st.container(key="plot"):
+            table = scene.for_plots.loc[list(dict.fromkeys([*policies, *marked]))]
+            draw_lines(marked, table, axes if len(axes) > 1 else objectives, key, on_pick=on_pick, height_px=255)
+
+    scene.board.add(draw, _PLOT_HEIGHT)
+
+
+def futures_note(scene: Scene) -> None:
+    scene.board.say(_("The table is over {futures}.", futures=scene.scenario.futures.label), "aside")

@@ -1,0 +1,55 @@
+"""What to put on the table while no deal meets every red line."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from nile.decisions.bargaining import Stakes, propose
+from nile.decisions.deals import Values, is_deal, near_miss, steps_gained
+from nile.decisions.overlap import RedLines, as_limits, well_inside
+from nile.decisions.picks import within
+
+MOST_NEAREST = 4
+
+
+def nearest_to_a_deal(table: pd.DataFrame, baseline: Values, stakes: Stakes, count: int) -> list[str]:
+    interests = [each for each, weight in stakes.items() if weight]
+    steps, found = steps_gained(table, baseline, interests), list[str]()
+    while len(found) < min(count, len(table)):
+        found.append(near_miss(steps.drop(found), interests).policy)
+    return found
+
+
+def nearest_to_the_lines(
+    table: pd.DataFrame,
+    among: Sequence[str],
+    lines: RedLines,
+    private: RedLines,
+    baseline: Values,
+    stakes: Stakes,
+    seed: int,
+) -> dict[str, tuple[str, ...]]:
+    """Policies that cross the lines of as few countries as can be, each with those countries.
+
+    For each such set of countries it is the fairest policy, kept a secret margin inside the others' private lines.
+    How far a policy is from a line that it crosses has no bearing, because that would give the line away.
+    """
+    keeping = {
+        country: set(
+            within(table, as_limits({each: end for each, end in lines.items() if each.country == country})).index
+        )
+        for country in sorted({each.country for each in lines})
+    }
+    by_crossed: dict[tuple[str, ...], list[str]] = {}
+    for policy in among:
+        if crossed := tuple(country for country, kept in keeping.items() if policy not in kept):
+            by_crossed.setdefault(crossed, []).append(policy)
+    fewest = min(map(len, by_crossed), default=0)
+    deals = is_deal(steps_gained(table, baseline, [each for each, weight in stakes.items() if weight]))
+    nearest = {}
+    for crossed in sorted(each for each in by_crossed if len(each) == fewest)[:MOST_NEAREST]:
+        others = {each: end for each, end in private.items() if each.country not in crossed}
+        safe = table.loc[well_inside(table, by_crossed[crossed], others, deals, seed)]
+        fairest = propose(safe, baseline, stakes)[0]
+        nearest[str(fairest.policy or fairest.nearest)] = crossed
+    return nearest
