@@ -16,6 +16,7 @@ from nile.language import ENGLISH, LANGUAGES, Reader, _, find_readers_with, read
 
 _COOKIE = "nile-language"
 _YEAR_S = 365 * 86_400
+_TRANSLATED = Path(__file__).with_name("translated.css").read_text(encoding="utf-8")
 _RIGHT_TO_LEFT = Path(__file__).with_name("right_to_left.css").read_text(encoding="utf-8")
 
 
@@ -69,14 +70,13 @@ def menu() -> None:
 
 
 def style() -> str:
-    """Its direction, and words for those that Streamlit has only in English."""
+    """Its direction, room for its words, and words for those that Streamlit has only in English."""
     who = reader()
     if who.language == ENGLISH:
         return ""
     choose = json.dumps(_("Choose a file"), ensure_ascii=False)
     return f"""
-[data-testid="InputInstructions"], [data-testid="stFileUploaderDropzoneInstructions"] {{ display: none; }}
-[data-testid="stFileUploaderDropzone"] > span > button > * {{ display: none; }}
+{_TRANSLATED}
 [data-testid="stFileUploaderDropzone"] > span > button::after {{ content: {choose}; }}
 {_RIGHT_TO_LEFT if who.direction == "rtl" else ""}
 """

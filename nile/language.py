@@ -28,7 +28,10 @@ CATALOGUES = Path(__file__).with_name("locale")
 _RIGHT_TO_LEFT = ("ar",)
 _LIST_JOINTS = re.compile(", | and ")
 _PROSE = re.compile(r"\b[a-z]+ [a-z]+\b")
-_TELLING_LETTERS = 12
+_WORD = re.compile(r"[^\W\d]")
+_PERCENTAGE = re.compile(r"\d[\d.,]*%")
+_STARTS_IN_LATIN = re.compile(r"[A-Za-z].*[\u0600-\u06ff]")
+_TELLING_LETTERS, _JOINT_LETTERS = 12, 2
 _Message = str | Sequence[str]
 """One message, or its singular and its plural."""
 
@@ -130,7 +133,7 @@ def listed(items: Iterable[str], alternatives: bool = False) -> str:
     who = reader()
     locale = "en_GB" if who.language == ENGLISH else who.language
     words = format_list([_isolated(who, item) for item in items], "or" if alternatives else "standard", locale)
-    return _filled(who, words, {})
+    return _directed(who, words)
 
 
 def translation_note() -> str:
@@ -145,9 +148,18 @@ def _isolated(who: Reader, value: object) -> str:
 
 
 def _filled(who: Reader, message: str, values: Mapping[str, object]) -> str:
+    if who.direction == "rtl":
+        message = _PERCENTAGE.sub("\u2068\\g<0>\u2069", message)
     text = message.format_map({name: _isolated(who, value) for name, value in values.items()}) if values else message
-    # The sentence runs from right to left even inside a chart, which does not.
-    return f"\u2067{text}\u2069" if who.direction == "rtl" and "\u2068" in text else text
+    return _directed(who, text)
+
+
+def _directed(who: Reader, text: str) -> str:
+    if who.direction == "ltr":
+        return text
+    text = text.replace("\u2069%", "%\u2069")  # the sign belongs to its number
+    # The sentence runs from right to left even inside a chart, which does not, and even if it starts in Latin.
+    return f"\u2067{text}\u2069" if "\u2068" in text or _STARTS_IN_LATIN.match(text) else text
 
 
 def placeholders(message: str) -> set[str]:
@@ -197,7 +209,7 @@ def _source_of(text: str, language: str) -> tuple[_Message, dict[str, str]] | No
     found = []
     for letters, message, pattern in _patterns(language):
         if match := pattern.fullmatch(text):
-            prose = filter(_PROSE.search, match.groups())
+            prose = filter((_PROSE if letters > _JOINT_LETTERS else _WORD).search, match.groups())
             if letters >= _TELLING_LETTERS or all(_source_of(value, language) for value in prose):
                 found.append((message, match.groupdict()))
     # "Flood at A, worst futures" is no flood at "A, worst futures".

@@ -30,7 +30,7 @@ from nile.decisions.stakes import briefed_parties, stakes_of
 from nile.files import shipped
 from nile.fronts.files import load_front
 from nile.fronts.rules import load_rule, preset_rules, rule_bytes
-from nile.language import ENGLISH, LANGUAGES, TRANSLATED, writing_for
+from nile.language import ENGLISH, LANGUAGES, TRANSLATED, _, named, writing_for
 from nile.locale import catalogue, messages, problems
 from nile.reports.briefing import briefing_page
 from nile.rules.rule import KINDS, Rule
@@ -83,6 +83,14 @@ def test_a_faulty_catalogue_is_caught(sentence, counted, found):
 def test_a_shipped_basin_translates_its_names(name, language):
     basin = load_basin(name)
     assert [each for each in shown_names(basin) if not basin.translations.get(language, {}).get(each)] == []
+
+
+def test_arabic_keeps_numbers_whole_and_leaves_unknown_names_alone():
+    with pseudo_languages(), writing_for(reader_of("ar")):
+        assert _("{number}%", number="-1.5") == "\u2067\u2068-1.5%\u2069\u2069"
+        assert "\u206810%\u2069" in _("Worst year, worst 10% of futures")
+        assert "\u2068mones-5\u2069" in _("The policy {policy}", policy="mones-5")
+        assert named("Floods of 1988 to 1998") == "Floods of 1988 to 1998"
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from nile.basin.parts import Dam
 from nile.charts.series import Replays
-from nile.charts.style import GREY, POLICY_COLOURS, POLICY_DASHES, figure, line, text
+from nile.charts.style import GREY, POLICY_COLOURS, POLICY_DASHES, figure, labels_px, line, text
 from nile.language import _, named
 
 _MEAN_MONTH_MS = 365.2425 * 86_400_000 / 12
@@ -44,9 +44,10 @@ def levels_chart(replays: Replays, future: int, dams: Sequence[Dam]) -> go.Figur
         words = _("{dam} level, m ({country})", dam=dam.label, country=dam.country)
         title = {"text": text(words), "font": {"size": 13}, "showarrow": False}
         titles.append(title | {"xref": "paper", "yref": "paper", "x": 0, "y": top, "yanchor": "top"})
+    ticks = [tick for axis in layout.values() for tick in axis.get("ticktext", ())]
     layout |= {
         "xaxis": {"type": "date", "hoverformat": "%Y-%m", "anchor": "free", "position": 0, "automargin": False},
-        "margin": {"l": 0, "r": 112, "t": 4, "b": 46, "autoexpand": False},
+        "margin": {"l": 0, "r": labels_px(ticks, 112), "t": 4, "b": 46, "autoexpand": False},
         "annotations": titles,
         "hovermode": "x unified",
         "showlegend": True,

@@ -8,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from nile.basin.parts import Dam
-from nile.charts.style import COLOURS, GREY, POLICY_PENS, Pen, Trace, figure, line, text
+from nile.charts.style import COLOURS, GREY, POLICY_PENS, Pen, Trace, figure, labels_px, line, text
 from nile.language import _, month_name, named
 from nile.simulation.replay import Replay
 from nile.units import BCM, Floats, yearly_bcm
@@ -59,10 +59,9 @@ def level_chart(replays: Replays, future: int, dam: Dam, pens: Pens = POLICY_PEN
     across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": {"color": GREY, "width": 1, "dash": "dot"}}
     beside = {"xref": "paper", "x": 1, "xanchor": "left", "showarrow": False, "font": {"size": 11}}
     chart.layout.shapes = [across | {"y0": level_m, "y1": level_m} for name, level_m in markers]
-    chart.layout.annotations = [
-        beside | {"y": level_m, "text": text(f"{level_m:g} {named(name)}")} for name, level_m in markers
-    ]
-    chart.layout.margin = {"l": 10, "r": 100, "t": 34, "b": 10}
+    labels = {f"{level_m:g} {named(name)}": level_m for name, level_m in markers}
+    chart.layout.annotations = [beside | {"y": level_m, "text": text(label)} for label, level_m in labels.items()]
+    chart.layout.margin = {"l": 10, "r": labels_px(labels, 100), "t": 34, "b": 10}
     return chart
 
 

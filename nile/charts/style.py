@@ -1,6 +1,7 @@
 """The look that all charts share."""
 
 import colorsys
+from collections.abc import Iterable
 from html import escape
 from typing import Any, NamedTuple
 
@@ -37,6 +38,12 @@ def front_colour(place: int) -> str:
 def text(label: str) -> str:
     """Plotly reads tags in labels."""
     return escape(label, quote=False)
+
+
+def labels_px(labels: Iterable[str], least_px: int) -> int:
+    """A margin that holds labels in 11 px type, without asking the browser. Ethiopic letters are wide."""
+    widths_px = (sum(8.5 if "\u1200" <= letter <= "\u137f" else 5.7 for letter in label) for label in labels)
+    return max(least_px, round(8 + max(widths_px, default=0)))
 
 
 def line(name: str, x: Any, y: Any, colour: str, dash: str = "solid", **more: Any) -> Trace:
