@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 import plotly.offline
 from markupsafe import Markup
 
-from nile.language import _, named, plural
+from nile.language import _, named, plural, reader
 
 
 def _chart(figure: go.Figure) -> Markup:
@@ -25,4 +25,4 @@ def template(name: str) -> jinja2.Template:
 
 def render(name: str, /, **content: object) -> str:
     """A page with Plotly's charts."""
-    return template(name).render(plotly=Markup(plotly.offline.get_plotlyjs()), **content)
+    return template(name).render(plotly=Markup(plotly.offline.get_plotlyjs()), reader=reader(), **content)

@@ -1,0 +1,114 @@
+"""All that is on a workshop's record, which is the same for every seat."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import pandas as pd
+
+from nile.basin.scenario import Scenario
+from nile.basin.schema import Basin
+from nile.fronts.rules import policy_title
+from nile.language import _, later, listed, named, plural
+from nile.reports.outcome import Outcome
+from nile.rules.rule import Rule
+from nile.simulation.summary import describe
+from nile.workshop.amendment import Amendment
+from nile.workshop.documents import Ballot, lines_in_force
+from nile.workshop.history import Event, history_of
+from nile.workshop.minutes import Minute, Topic
+from nile.workshop.seat import Seat
+from nile.workshop.sight import Sight
+
+_HEADINGS: dict[Topic, str] = {
+    "starting-points": later("Starting points"),
+    "common-ground": later("Common ground"),
+    "proposals": later("Proposals"),
+    "leaving": later("If one country leaves"),
+    "stress": later("Stress test"),
+    "shortlist": later("Shortlist"),
+    "round": later("Round"),
+}
+
+
+@dataclass(frozen=True)
+class Proceedings:
+    sight: Sight
+    minutes: list[Minute]
+    """In the order in which the room saw them."""
+    rounds: list[Minute]
+    history: list[Event]
+    scenarios: dict[str, Scenario]
+
+    @classmethod
+    def of(cls, seat: Seat) -> Self:
+        sight, history = seat.look(), history_of(seat)
+        closed = {number for number, each in enumerate(sight.room.rounds, 1) if not each.is_open}
+        with seat.acting() as (documents, _link):  # a delegation's sight has no ballots while a later round is open
+            ballots = tuple(each for each in documents.all(Ballot).values() if each.round in closed)
+        positions = {country: each.public() for country, each in sight.positions.items()}
+        rounds = [seat.round_minute(number) for number in range(1, len(sight.room.rounds) + 1)]
+        minutes = [each for each in seat.minutes() if each.topic != "round"]
+        effects = [each.effects for each in history if isinstance(each, Amendment)]
+        names = {sight.room.scenario, *(each.scenario for each in (*rounds, *minutes, *effects))}
+        public = replace(sight, positions=positions, ballots=ballots)
+        return cls(public, minutes, rounds, history, {name: seat.scenario(name) for name in names})
+
+    @property
+    def basin(self) -> Basin:
+        return self.scenarios[self.sight.room.scenario].basin
+
+    @property
+    def amendments(self) -> list[Amendment]:
+        return sorted((each for each in self.history if isinstance(each, Amendment)), key=lambda each: each.number)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return Outcome.of(self.sight, self.rounds)
+
+    @cached_property
+    def assumed(self) -> list[tuple[str, Rule]]:
+        """Each scenario and no-agreement rule that the room worked under. The record numbers them from 1."""
+        timed = [(each.at, each.scenario, each.baseline) for each in (*self.minutes, *self.rounds)]
+        timed += [
+            ((each.decision or each).at, each.effects.scenario, each.effects.baseline) for each in self.amendments
+        ]
+        timed.sort(key=lambda each: each[0].timestamp() if each[0] else 0)
+        room = self.sight.room
+        return list(dict.fromkeys([*(each[1:] for each in timed), (room.scenario, room.baseline)]))
+
+    def assumed_in(self, scenario: str, baseline: Rule) -> int:
+        return self.assumed.index((scenario, baseline)) + 1
+
+    def revealed(self) -> pd.DataFrame:
+        lines = lines_in_force(self.sight.positions, describe(self.basin))
+        rows = [(named(each.country), each.label, each.worst_allowed, end) for each, end in lines.items()]
+        return pd.DataFrame(rows, columns=[_("Country"), _("Indicator"), _("Must be"), _("Value")])
+
+
+def heading_of(minute: Minute) -> str:
+    # A stress's subject is its title and its description.
+    parts = map(named, minute.subject.split(": ", 1)) if minute.topic == "stress" else [policy_title(minute.subject)]
+    return ": ".join(filter(None, [_(_HEADINGS[minute.topic]), *parts]))
+
+
+def time_of(minute: Minute) -> str:
+    return f"{minute.at:%Y-%m-%d %H:%M}" if minute.at else _("Worked out afterwards")
+
+
+def setting_of(scenario: Scenario) -> str:
+    """The river and its inflows, in sentences."""
+    basin, futures = scenario.basin, scenario.futures
+    sentences = [
+        _("The river's dams: {dams}.", dams=listed(dam.label for dam in basin.dams)),
+        plural(
+            "The inflows: {futures}, for {count} month from January {year}.",
+            "The inflows: {futures}, for {count} months from January {year}.",
+            futures.months,
+            futures=futures.label,
+            year=futures.first_year,
+        ),
+    ]
+    if left_out := [part.label for part in basin.river if part.left_out]:
+        sentences.append(_("Left out of the river: {parts}.", parts=listed(left_out)))
+    return " ".join(sentences)
