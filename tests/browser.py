@@ -19,6 +19,7 @@ from playwright.sync_api import Page, expect
 LAPTOP = {"width": 1280, "height": 720}
 PHONE = {"width": 390, "height": 844}
 PLOT = ".parallel-plot[data-axes]"
+_HEADER_PX = 100  # the menu and the assumptions in force stay on top of the page
 _QUICKLY = """
 import runpy, sys
 from nile.decisions import baseline
@@ -148,6 +149,8 @@ def plot_axes(page, index=0):
     plot = page.locator(PLOT).nth(index)
     canvas = plot.locator("canvas.overlay")
     canvas.scroll_into_view_if_needed()
+    if canvas.bounding_box()["y"] < _HEADER_PX:
+        canvas.evaluate("canvas => canvas.scrollIntoView({block: 'center'})")
     box = canvas.bounding_box()
     return {
         axis["name"]: {"x": box["x"] + axis["x"], "top": box["y"] + axis["top"], "bottom": box["y"] + axis["bottom"]}
@@ -231,6 +234,12 @@ def downloaded(page, button):
             page.get_by_role("button", name=button, exact=True)
         ).click()
     return download.value.path()
+
+
+def number_in(cell):
+    """The first in a table's cell. A percentage comes as a share."""
+    word = cell.split()[0]
+    return float(word[:-1]) / 100 if word.endswith("%") else float(word)
 
 
 def table_rows(page, key):

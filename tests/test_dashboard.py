@@ -12,6 +12,7 @@ from browser import (
     LAPTOP,
     PHONE,
     PLOT,
+    choose,
     click_line,
     downloaded,
     drag,
@@ -241,13 +242,15 @@ def test_cancel_upload_download_and_typed_limits(chromium, server, policies, tmp
         page.keyboard.press("Escape")
 
         page.get_by_text("Manage fronts and rules").click()
+        choose(page, "Front or rule", "dqn")
+        page.locator(".st-key-download-dqn-json").wait_for()
         (copy := tmp_path / "their copy.json").write_bytes(downloaded(page, "Download").read_bytes())
         page.locator("input[type=file]").set_input_files(copy)
         expect(page.get_by_text("their-copy (")).to_be_visible()
-        assert load_front("their-copy").identity == load_front(copy).identity
+        assert load_front("their-copy").identity == load_front("dqn").identity
 
         page.get_by_label("Policies to try").fill("5000000")
-        page.get_by_label("Name").fill("long")
+        page.get_by_label("Name", exact=True).fill("long")
         page.get_by_role("button", name="Train", exact=True).click()
         expect(page.get_by_test_id("stSidebar").locator(".js-plotly-plot")).to_be_visible()
         page.get_by_role("button", name="Cancel").click()

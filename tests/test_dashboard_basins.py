@@ -4,7 +4,18 @@ import re
 
 import pandas as pd
 import pytest
-from browser import PLOT, choose, click_line, downloaded, open_page, open_tab, plot_axes, table_rows
+from browser import (
+    PLOT,
+    choose,
+    click_line,
+    downloaded,
+    number_in,
+    open_page,
+    open_tab,
+    plot_axes,
+    table_rows,
+    wait_for_pick,
+)
 from playwright.sync_api import expect
 
 from nile.basin.files import basin_bytes, load_basin
@@ -14,7 +25,8 @@ from nile.decisions.stress import stressed
 from nile.fronts.evaluation import evaluate
 from nile.fronts.files import load_front, shipped_fronts
 
-ONLY_RULES = "&".join(["rule=no-agreement", "rule=release-37bcm", *(f"hide={name}" for name in shipped_fronts())])
+RULE = "release-37bcm"
+ONLY_RULES = "&".join([f"rule={RULE}", *(f"hide={name}" for name in shipped_fronts())])
 
 
 def shown_table(page):
@@ -24,7 +36,7 @@ def shown_table(page):
 
 def open_basin(page, basin, path):
     path.write_bytes(basin_bytes(basin))
-    page.get_by_role("tab", name="Basin file").click()
+    open_tab(page, "Basin file")
     page.get_by_role("tabpanel", name="Basin file").locator("input[type=file]").set_input_files(path)
 
 
@@ -32,29 +44,27 @@ def test_the_practice_river_is_chosen_trained_replayed_and_stressed(chromium, se
     scenario = load_scenario("practice-river")
     objectives = list(scenario.basin.objective_names)
     no_agreement(scenario)  # kept on disk, it spares the training a search
-    with open_page(
-        chromium, f"{server.url}/assumptions?{ONLY_RULES.removeprefix('rule=no-agreement&')}&stress=drought-1978"
-    ) as page:
+    with open_page(chromium, f"{server.url}/assumptions?{ONLY_RULES}&stress=drought-1978") as page:
         choose(page, "Basin", "practice-river")
-        expect(page.get_by_text("simulated on practice-river. A fictional river")).to_be_visible()
+        expect(page.locator(".in-force mark")).to_contain_text(["practice-river: A fictional river"])
         expect(page.get_by_role("spinbutton", name="Reed Dam")).to_be_visible()
         expect(page.get_by_role("button", name="Back to the defaults")).to_be_visible()
 
         page.get_by_role("link", name="Explore").click()
-        expect(page.get_by_text("Assumed: Eastfell asks for")).to_be_visible()
-        expect(page.get_by_test_id("stAlert")).to_have_count(1)
-        expect(page.get_by_role("checkbox")).to_have_count(0)
+        expect(page.locator(".in-force")).to_contain_text("Eastfell asks for")
+        expect(page.get_by_test_id("stAlert")).to_have_count(0)
+        expect(page.locator(".st-key-fronts").get_by_role("checkbox")).to_have_count(0)
         page.get_by_role("button", name="Train a first front").click()
         expect(page.get_by_text("Training compass1.")).to_be_visible()
         expect(page.get_by_test_id("stSidebar").locator(".js-plotly-plot")).to_be_visible()
         page.get_by_role("button", name="Cancel").click()
-        expect(page.get_by_text("the dams of Highmark, Eastfell and Southport")).to_be_visible()
+        expect(page.locator(PLOT)).to_be_visible()
         assert list(plot_axes(page)) == objectives
 
         picked = click_line(page)
-        expect(page.get_by_role("heading", name=f"Policy {picked}", exact=True)).to_be_visible()
+        wait_for_pick(page, picked)
         expect(page.get_by_text("Harbour Dam level (Southport)")).to_be_visible()
-        page.get_by_role("radio", name="River map").click()
+        open_tab(page, "River map")
         expect(page.get_by_text("Salt Pan")).to_be_visible()
 
         page.get_by_role("link", name="Stress tests").click()
@@ -63,7 +73,7 @@ def test_the_practice_river_is_chosen_trained_replayed_and_stressed(chromium, se
         page.wait_for_url(re.compile("stress=three-dry-years"))
         page.reload()
         expected = evaluate(load_front("compass1"), stressed(scenario, "three-dry-years"), objectives).table()
-        shown = [float(row[-1].split()[0]) for row in table_rows(page, "effects")[::2]]
+        shown = [number_in(row[-1]) for row in table_rows(page, "effects")[::2]]
         assert shown == pytest.approx(expected.loc[picked].tolist(), abs=0.0051)
         page.get_by_role("radio", name="Where it breaks").click()
         expect(page.get_by_text("sampled futures, placed by")).to_be_visible()
@@ -74,23 +84,23 @@ def test_the_practice_river_is_chosen_trained_replayed_and_stressed(chromium, se
 def test_a_dam_is_left_out_and_put_back(chromium, server):
     def expected(**how):
         scenario = load_scenario(**how)
-        return evaluate(load_front("no-agreement"), scenario, scenario.basin.objective_names).table().iloc[0].tolist()
+        return evaluate(load_front(RULE), scenario, scenario.basin.objective_names).table().iloc[0].tolist()
 
     with open_page(chromium, f"{server.url}/assumptions?{ONLY_RULES}") as page:
         choose(page, "Leave out", re.compile("^GERD$"))
-        expect(page.get_by_text("simulated on eastern-nile without GERD.")).to_be_visible()
+        expect(page.locator(".in-force mark")).to_have_text(["Without GERD"])
         page.wait_for_url(re.compile("assumptions="))
         page.goto(page.url.replace("/assumptions?", "/?"))
-        page.get_by_role("radio", name="River map").click()
+        open_tab(page, "River map")
         expect(page.get_by_text("GERD is left out")).to_be_visible()
-        assert shown_table(page).loc["no-agreement"].tolist() == pytest.approx(expected(without=["GERD"]))
+        assert shown_table(page).loc[RULE].tolist() == pytest.approx(expected(without=["GERD"]))
 
         page.get_by_role("link", name="Assumptions").click()
         page.get_by_role("button", name="Remove GERD").click()
         page.wait_for_url(lambda url: "rule=" in url and "assumptions=" not in url)
-        expect(page.get_by_text("Everything is simulated")).to_have_count(0)
+        expect(page.locator(".in-force mark")).to_have_count(0)
         page.get_by_role("link", name="Explore").click()
-        assert shown_table(page).loc["no-agreement"].tolist() == pytest.approx(expected())
+        assert shown_table(page).loc[RULE].tolist() == pytest.approx(expected())
         assert not page.traffic.errors
 
 
@@ -106,8 +116,8 @@ def test_a_renamed_dam_runs_and_new_titles_and_objectives_show(chromium, server,
         expect(page.locator(PLOT)).not_to_have_attribute("data-axes", re.compile("ethiopia"))
         page.get_by_role("link", name="Explore").click()
         expect(page.get_by_text("Sadd el-Ali level (Egypt)")).to_be_visible()
-        expected = evaluate(load_front("no-agreement"), Scenario.of(basin), retitled.objectives).table()
-        assert shown_table(page).loc["no-agreement"].tolist() == pytest.approx(expected.iloc[0].tolist())
+        expected = evaluate(load_front(RULE), Scenario.of(basin), retitled.objectives).table()
+        assert shown_table(page).loc[RULE].tolist() == pytest.approx(expected.iloc[0].tolist())
 
         page.get_by_role("link", name="Assumptions").click()
         open_basin(page, load_basin("practice-river").changed(name="ours"), tmp_path / "ours.toml")

@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 import pytest
-from browser import PLOT, downloaded, drag_brush, open_page, table_rows
+from browser import PLOT, downloaded, drag_brush, number_in, open_page, open_tab, table_rows
 from playwright.sync_api import expect
 
 from nile.basin.assumptions import assume
@@ -16,16 +16,17 @@ from nile.decisions.picks import within
 from nile.decisions.stress import Study, stressed, where_it_breaks
 from nile.fronts.evaluation import evaluate, replay_policy
 from nile.fronts.files import load_front
+from nile.training.runs import Run
 
 
 def test_an_assumption_a_record_and_a_drought_give_the_librarys_numbers(chromium, server, basin, tmp_path):
     with open_page(chromium, f"{server.url}/assumptions?pick=mones-5") as page:
         page.get_by_role("spinbutton", name=re.compile(r"^Egypt.*% a year")).fill("2")
         page.keyboard.press("Enter")
-        expect(page.get_by_text("simulated under your own assumptions")).to_be_visible()
+        expect(page.locator(".in-force mark")).to_have_text(["Your own assumptions"])
         expect(page.get_by_text("Provisional")).to_have_count(0)
 
-        page.get_by_role("tab", name="Your own inflows").click()
+        open_tab(page, "Your own inflows")
         record = pd.read_csv(downloaded(page, "Download a template"))[["year", "month", "BlueNile", "Atbara"]]
         record["BlueNile"] *= 0.6
         text = record.rename(columns={"BlueNile": "Blue Nile"}).to_csv(sep=";", decimal=",", index=False)
@@ -45,10 +46,12 @@ def test_an_assumption_a_record_and_a_drought_give_the_librarys_numbers(chromium
         assumed = assume(basin, {"egypt_growth_percent": 2})
         scenario = stressed(Scenario.of(assumed, load_inflows(path, assumed)), "drought-now")
         expected = evaluate(load_front("mones"), scenario).table(list(basin.objective_names))
-        shown = [float(row[-1].split()[0]) for row in table_rows(page, "effects")[::2]]
+        shown = [number_in(row[-1]) for row in table_rows(page, "effects")[::2]]
         assert shown == pytest.approx(expected.loc["mones-5"], abs=0.0051)
         levels = page.locator(".js-plotly-plot").first.evaluate("chart => Array.from(chart._fullData[0].y)")
-        assert levels == pytest.approx(replay_policy(load_front("mones"), 5, scenario).series["GERD_level_m"][0])
+        assert levels == pytest.approx(
+            replay_policy(load_front("mones"), 5, scenario).series["GERD_level_m"][scenario.dry_future]
+        )
 
         page.get_by_role("link", name="Explore").click()
         page.get_by_role("tab", name="Table").click()
@@ -56,7 +59,7 @@ def test_an_assumption_a_record_and_a_drought_give_the_librarys_numbers(chromium
         pd.testing.assert_frame_equal(table.loc[expected.index, list(basin.objective_names)], expected)
 
         page.get_by_role("link", name="Assumptions").click()
-        page.get_by_role("tab", name="Basin file").click()
+        open_tab(page, "Basin file")
         assert load_basin(downloaded(page, "Save as a basin file")) == assumed  # with the stress, it would count twice
         assert not page.traffic.errors
 
@@ -79,9 +82,15 @@ def test_robustness_and_an_aimed_search(chromium, server, basin):
         page.wait_for_url(re.compile("risk.egypt_limits_hold"))
 
         page.get_by_role("button", name="Find more here").click()
-        expect(page.get_by_text(re.compile(r"^aimed1 \(\d+\)"))).to_be_visible(timeout=120_000)
+        expect(page.get_by_text("aimed1 is searching").first).to_be_in_viewport()
+        expect(page.locator(".st-key-finds")).to_contain_text("Find 1")
+        (run,) = Run.all()
+        assert run.order().request.limits == limits
+        run.cancel()
+        expect(page.get_by_text(re.compile(r"^aimed1 \(\d+\)"))).to_be_visible()
         found = load_front("aimed1").table()
         assert len(within(found, limits)) > len(found) / 2
+        expect(page.get_by_text(f"aimed1 has ended. It found {len(within(found, limits))} polic")).to_be_visible()
 
 
 def test_finalists_stand_beside_no_agreement_and_the_page_remembers(chromium, server, basin):

@@ -119,7 +119,10 @@ def _plot(shown: Shown) -> None:
             if view.limits:
                 st.button(_("Clear limits"), on_click=brush, args=({},))
                 aimed.limits_button(shown)
-                if within(shown.policies.table.loc[[shown.picked], view.axes], view.limits).empty:
+                if view.search and aimed.is_searching(view):  # its progress is below a laptop's fold
+                    words = _("{name} is searching. What it finds joins the plot when it ends.", name=view.search.name)
+                    st.caption(plain(words), width="stretch")
+                elif within(shown.policies.table.loc[[shown.picked], view.axes], view.limits).empty:
                     st.caption(_("The picked policy is outside your limits."), width="stretch")
     view.publish()
 

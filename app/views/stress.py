@@ -192,7 +192,6 @@ def _one_stress(view: View, finalists: Finalists, titles: dict[str, str]) -> Non
     in_order = [*(name for name in finalists if name != NO_AGREEMENT), NO_AGREEMENT]
     replays = {titles[name]: _replay(finalists[name], name, scenario) for name in in_order}
     pens = [view.pens.get(name, NO_AGREEMENT_PEN) for name in in_order]
-    pens = [view.pens.get(name, NO_AGREEMENT_PEN) for name in in_order]
     figures = [level_chart(replays, future, dam, pens) for dam in basin.largest_dams]
     with charts:
         chart_grid(figures, "stressed")

@@ -18,5 +18,6 @@ def panel(shown: Shown, pick: Callable[[str], None]) -> None:
         for row in st.session_state[key].selection.rows:
             pick(str(kept.index[row]))
 
+    st.space("xxsmall")  # the grid's toolbar floats above it, and would cover the tabs on a phone
     values_grid(kept, shown.axes, key=key, on_select=selected, selection_mode="single-row", height=300)
     csv_button(_("Download this table"), kept.reset_index, "policies")
