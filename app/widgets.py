@@ -13,6 +13,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from nile.basin.futures import Futures
+from nile.charts.style import labels_px
 from nile.errors import InputError
 from nile.language import ENGLISH, _, named, reader
 from nile.objective import Objective
@@ -161,7 +162,10 @@ def values_grid(table: pd.DataFrame, objectives: Sequence[Objective], **options:
     columns: dict[str, Any] = {"_index": st.column_config.TextColumn(_("Policy"), width=105)}
     for each in objectives:
         digits = f"%.{max(0, each.decimals - 2)}f%%" if each.is_share else f"%.{each.decimals}f"
-        columns[each.name] = st.column_config.NumberColumn(each.label, width=208, help=plain(each.label), format=digits)
+        width = 208 if reader().language == ENGLISH else round(1.15 * labels_px([each.label], 180))
+        columns[each.name] = st.column_config.NumberColumn(
+            each.label, width=width, help=plain(each.label), format=digits
+        )
     st.dataframe(shown, column_config=columns, **options)
 
 
@@ -170,9 +174,10 @@ def table_html(table: pd.DataFrame, escape: bool = True) -> str:
         return f"<{tag}><bdi>{html.escape(str(text)) if escape else text}</bdi></{tag}>"
 
     head = "".join(cell("th", heading) for heading in table.columns)
+    corner = html.escape(str(table.columns.name or ""))
     rows = zip(table.index, table.to_numpy(object).tolist(), strict=True)
     body = "".join(f"<tr>{cell('th', name)}{''.join(cell('td', each) for each in cells)}</tr>" for name, cells in rows)
-    return f'<table class="nile"><thead><tr><td></td>{head}</tr></thead><tbody>{body}</tbody></table>'
+    return f'<table class="nile"><thead><tr><td>{corner}</td>{head}</tr></thead><tbody>{body}</tbody></table>'
 
 
 def text_table(table: pd.DataFrame, key: str, escape: bool = True) -> None:

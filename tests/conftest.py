@@ -66,3 +66,10 @@ def server(nile_home):
     with Server(shipped("app") / "main.py", nile_home) as running:
         yield running
     assert "Traceback" not in running.log.read_text()
+
+
+@pytest.fixture
+def shared(nile_home):
+    with Server(shipped("app") / "main.py", nile_home, shared=True) as running:
+        yield running
+    assert "Traceback" not in running.log.read_text()

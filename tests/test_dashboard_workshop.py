@@ -1,22 +1,18 @@
-"""The shared dashboard: a whole workshop in four browsers, and what visitors can and cannot do."""
+"""The shared dashboard: what visitors can and cannot do."""
 
 import base64
-import io
 import re
 import struct
-from contextlib import ExitStack
 
-import openpyxl
 import psutil
-import pytest
-from browser import PHONE, Server, downloaded, drag_brush, open_page, table_rows
+from browser import PHONE, Server, open_page, settled, table_rows
 from playwright.sync_api import expect
+from screens import Screen
+from waiting import wait_until
 from wire import Client
 from workshops import (
     AWKWARD,
-    COUNTRIES,
     PASSPHRASE,
-    WASTEFUL,
     delegation,
     link_of,
     on_few_futures,
@@ -26,196 +22,15 @@ from workshops import (
     with_clause,
 )
 
-from nile.basin.files import load_basin
 from nile.basin.scenario import load_scenario
 from nile.files import shipped
 from nile.fronts.evaluation import evaluate
 from nile.fronts.files import load_front
-from nile.rules.rule import KINDS
 from nile.training.runs import Run
 from nile.workshop.archive import create_workshop
 from nile.workshop.documents import GROUND_STEP, LINES_STEP, STEPS
 from nile.workshop.seat import Seat
 from nile.workshop.sharing import facilitator_key
-from nile.workshop.store import Store
-
-LINES = {
-    "Egypt": ("water shortage", "-0.01234567"),
-    "Ethiopia": ("hydropower", "1.2345678"),
-    "Sudan": ("water shortage", "34.56789"),
-}
-"""No policy meets Egypt's, and nearly all meet the others."""
-TITLE = "=1+1 <b>مفاوضات</b> **የዓባይ** ![x](http://127.0.0.1:9/x.png) :red[a]"
-NOTES = "<img src=x onerror=alert(1)> **ماء** ውሃ"
-DISSENT = '=HYPERLINK("x") </script><i>لا</i> _አይ_'
-
-
-@pytest.fixture
-def shared(nile_home):
-    with Server(shipped("app") / "main.py", nile_home, shared=True) as server:
-        yield server
-    assert "Traceback" not in server.log.read_text()
-
-
-def enter(page, label, text):
-    page.get_by_role("spinbutton", name=re.compile(label)).first.fill(text)
-    page.keyboard.press("Enter")
-
-
-def click(page, name):
-    page.get_by_role("button", name=name, exact=True).first.click()
-
-
-def unlock(page, country, first_time=False):
-    page.get_by_label("Passphrase", exact=True).fill(f"{PASSPHRASE} of {country}")
-    if first_time:
-        page.get_by_label("The same again").fill(f"{PASSPHRASE} of {country}")
-    click(page, "Set the passphrase" if first_time else "Unlock")
-    expect(page.get_by_role("button", name="Lock our seat")).to_be_visible()
-
-
-def settled(page):
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-
-
-def choose(page, label, option):
-    """Once the page is whole, and by typing, which opens the list whether or not a click has."""
-    settled(page)
-    (box := page.get_by_role("combobox", name=label)).click()
-    box.fill(option)
-    page.get_by_role("option", name=option).click()
-
-
-def test_the_whole_agenda_with_a_crash_halfway(chromium, shared, tmp_path):
-    with ExitStack() as stack:
-        lead = stack.enter_context(open_page(chromium, f"{shared.url}/workshop?key={facilitator_key()}"))
-        lead.get_by_label("Title").fill(TITLE)
-        click(lead, "Start")
-        pages, link = {}, "no link yet"
-        for country in COUNTRIES:
-            choose(lead, "For", country)
-            expect(lead.get_by_text(link)).to_have_count(0)
-            click(lead, "New link")
-            expect(lead.get_by_text(f"acts as {country}'s delegation")).to_be_visible()
-            link = lead.get_by_test_id("stSidebar").locator("code").inner_text()
-            pages[country] = stack.enter_context(open_page(chromium, link, PHONE))
-        everyone = {"facilitator": lead} | pages
-
-        def step(title):
-            click(lead, "Next step")
-            for page in everyone.values():
-                expect(page.get_by_role("heading", name=title)).to_be_visible()
-
-        enter(lead, "Horizon", "6.25")  # short, so that the search is too
-        expect(pages["Sudan"].get_by_role("cell", name="6.25")).to_be_visible()
-        (seat := Seat(Store.all()[0])).arrange(baseline=WASTEFUL)
-        expect(pages["Sudan"].get_by_text("6,000 MW")).to_be_visible()
-        assert TITLE in pages["Sudan"].inner_text("body").replace("\u2060", "")
-        step("Starting points")
-        expect(pages["Egypt"].get_by_text("Best for Ethiopia").first).to_be_visible()
-
-        step("Red lines")
-        for country, page in pages.items():
-            unlock(page, country, first_time=True)
-        expect(pages["Sudan"].get_by_text("policies meet your lines")).to_be_visible()
-        drag_brush(pages["Sudan"], "sudan_deficit_bcm", 0, 0.5)
-        expect(lead.get_by_text("Lines set")).to_have_count(1)
-        for country, (label, value) in LINES.items():
-            enter(pages[country], label, value)
-        pages["Egypt"].get_by_role("textbox", name="A new note").fill("private words")
-        pages["Sudan"].get_by_role("textbox", name="A new note").fill(NOTES)
-        click(pages["Sudan"], "Add the note")
-        pages["Sudan"].get_by_text("Show our notes to everyone").click()
-        expect(lead.get_by_text(NOTES, exact=True)).to_be_visible()
-        expect(lead.get_by_text("Lines set")).to_have_count(3)
-        expect(pages["Egypt"].get_by_text(NOTES, exact=True)).to_be_visible()  # drawn anew while Egypt was typing
-        expect(pages["Egypt"].get_by_role("textbox", name="A new note")).to_have_value("private words")
-        click(pages["Egypt"], "Add the note")
-        expect(pages["Egypt"].get_by_role("button", name="Remove", exact=True)).to_be_visible()
-
-        step("Common ground")
-        expect(lead.get_by_text("No policy is acceptable to all yet")).to_be_visible()
-        expect(pages["Egypt"].get_by_text("Egypt alone would have to move")).to_be_visible()
-        click(lead, "Search towards the red lines")
-        expect(lead.get_by_role("button", name="Cancel")).to_be_visible()
-
-        shared.kill()
-        shared.start()
-        pages["Egypt"].reload()  # the others find their own way back
-        unlock(pages["Egypt"], "Egypt")
-        expect(pages["Egypt"].get_by_role("spinbutton", name="water shortage")).to_have_value(re.compile("0.01234"))
-        while any(run.status().is_active for run in Run.all()):  # it yields the processor, so load slows it most
-            lead.wait_for_timeout(200)
-        expect(lead.get_by_text("Searches towards the red lines that have ended: 1.")).to_be_visible()
-        assert not Run.all()
-        enter(pages["Egypt"], "water shortage", "98.76543")
-        for page in everyone.values():
-            expect(page.get_by_text("policies are acceptable to all")).to_be_visible()
-
-        step("Proposals")
-        expect(pages["Ethiopia"].get_by_text("If one country leaves")).to_be_visible()
-        click(lead, "Shortlist")
-        expect(pages["Egypt"].get_by_text("Shortlist:")).to_be_visible()
-        step("Stress tests")
-        lead.get_by_role("radio", name="Floods").click()
-        expect(pages["Sudan"].get_by_role("heading", name="Floods")).to_be_visible()
-
-        step("Written rule")
-        settled(lead)
-        click(lead, "Add a clause")
-        lead.get_by_role("menuitem", name=KINDS["yearly-release"].title).click()
-        expect(lead.get_by_role("button", name="Remove this clause")).to_be_visible()
-        settled(lead)
-        enter(lead, "BCM", "36.5")
-        expect(pages["Ethiopia"].get_by_text("at least 36.5 BCM")).to_be_visible()
-        click(lead, "Put this rule on the shortlist")
-        expect(pages["Ethiopia"].get_by_text("draft1")).to_be_visible()
-        click(lead, "Put this rule on the shortlist")
-
-        step("Vote")
-        click(lead, "Open round 1")
-        for country, page in pages.items():
-            page.get_by_label("Your name").fill(f"=ዓለም <u>{country}</u>")
-            if country == "Sudan":
-                page.get_by_label("Dissent").fill(DISSENT)
-            else:
-                page.get_by_text("I approve draft1").click()
-            click(page, "Cast my ballot")
-            expect(page.get_by_text("Your ballot is in")).to_be_visible()
-        assert "draft2" not in seat.look().room.shortlist
-        click(lead, "Close the round")
-        expect(pages["Egypt"].get_by_text(DISSENT)).to_be_visible()
-        assert table_rows(pages["Egypt"], "tally-1")[0] == ["draft1", "1 of 1", "1 of 1", "0 of 1", "2"]
-
-        step("Record")
-        (record := tmp_path / "record.html").write_bytes(downloaded(lead, "Download the record").read_bytes())
-        book = openpyxl.load_workbook(io.BytesIO(downloaded(lead, "Download the workbook").read_bytes()))
-        exported = downloaded(lead, "Export this workshop").read_bytes()
-
-        secrets = {country: [value] for country, (_, value) in LINES.items()}
-        secrets["Egypt"] += ["98.76543", "private words"]
-        for owner, texts in secrets.items():
-            forms = [text.encode() for text in texts] + [
-                struct.pack("<d", float(text)) for text in texts if " " not in text
-            ]
-            for role, page in everyone.items():
-                received = b"".join(page.traffic.frames) + "".join(page.traffic.urls).encode()
-                assert any(form in received for form in forms) == (role == owner), (owner, role)
-            assert not any(
-                form in kept for form in forms for kept in (record.read_bytes(), exported, shared.log.read_bytes())
-            )
-        for page in everyone.values():
-            assert not [url for url in page.traffic.urls if "x.png" in url or url.endswith("/x")]
-
-    cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
-    assert {TITLE, NOTES, DISSENT, "=ዓለም <u>Sudan</u>"} <= {cell.value for cell in cells}
-    assert "f" not in {cell.data_type for cell in cells}
-    with open_page(chromium, record.as_uri()) as page:
-        assert all(
-            text in page.inner_text("body") for text in (TITLE, NOTES, DISSENT, "at least 36.5 BCM", "Floods", "Nash")
-        )
-        assert page.locator(".js-plotly-plot").count() == 2
-        assert (page.traffic.urls, page.traffic.errors) == ([record.as_uri()], [])
 
 
 def test_neither_a_delegate_nor_a_visitor_can_act_as_the_facilitator(shared):
@@ -284,25 +99,25 @@ def test_a_seat_opens_with_its_passphrase_and_can_be_locked_and_reset(chromium, 
     ):
         expect(page.get_by_text("This connection is plain HTTP")).to_be_visible()
         page.get_by_label("Passphrase", exact=True).fill("a wrong guess")
-        click(page, "Unlock")
+        Screen(page).click("Unlock")
         expect(page.get_by_text("That is not your delegation's passphrase")).to_be_visible()
         forms = (b"private words", b"0.7654321", struct.pack("<d", 0.7654321))
         assert not any(form in b"".join(page.traffic.frames) for form in forms)
-        unlock(page, "Egypt")
+        Screen(page).unlock("Egypt")
         expect(page.get_by_text("private words")).to_be_visible()
-        click(page, "Lock our seat")
+        Screen(page).click("Lock our seat")
         expect(page.get_by_text("private words")).to_have_count(0)
         expect(page.get_by_label("Passphrase", exact=True)).to_have_value("")
-        unlock(page, "Egypt")
+        Screen(page).unlock("Egypt")
 
         lead.get_by_text("A lost passphrase").click()
-        click(lead, "Reset the seat")
+        Screen(lead).click("Reset the seat")
         expect(lead.get_by_text("No seat was reset")).to_be_visible()
-        choose(lead, "Seat", "Egypt")
+        Screen(lead).choose("Seat", "Egypt")
         lead.get_by_text("Discard its private").click()
-        click(lead, "Reset the seat")
+        Screen(lead).click("Reset the seat")
         expect(page.get_by_label("The same again")).to_be_visible()
-        unlock(page, "Egypt", first_time=True)
+        Screen(page).unlock("Egypt", first_time=True)
         expect(page.get_by_text("policies meet your lines")).to_be_visible()
         expect(page.get_by_text("private words")).to_have_count(0)
     assert "Traceback" not in server.log.read_text()
@@ -312,9 +127,9 @@ def test_what_is_being_typed_survives_news_from_the_room_and_the_next_step(chrom
     seats = seats_in()
     seats["facilitator"].arrange(step=GROUND_STEP)
     with open_page(chromium, f"{shared.url}/?{link_of(seats['Egypt'])}", PHONE) as page:
-        unlock(page, "Egypt")
+        Screen(page).unlock("Egypt")
         expect(page.get_by_text("plain HTTP")).to_have_count(0)
-        line, note = page.get_by_role("spinbutton", name="water shortage"), page.get_by_label("A new note")
+        line, note = page.get_by_role("spinbutton", name="water shortage"), page.get_by_label("A new note", exact=True)
         line.fill("0.98")
         seats["Ethiopia"].set_position(red_lines={"ethiopia_energy_twh": 99}, lines_revealed=True)
         expect(page.get_by_text("Ethiopia reveals")).to_be_visible()
@@ -327,7 +142,7 @@ def test_what_is_being_typed_survives_news_from_the_room_and_the_next_step(chrom
         seats["facilitator"].arrange(step=STEPS.index("Vote"))
         expect(page.get_by_text("The facilitator will open the vote")).to_be_visible()
         settled(page)
-        click(page, "Add the note")
+        Screen(page).click("Add the note")
         expect(page.get_by_role("button", name="Remove", exact=True)).to_be_visible()
     position = seats["Egypt"].look().positions["Egypt"]
     assert (position.red_lines, position.notes) == ({"egypt_deficit_bcm": 0.98}, "half a thought")
@@ -343,10 +158,10 @@ def test_two_people_vote_on_one_phone_on_numbers_that_do_not_change(chromium, sh
         opened_with = table_rows(page, "finalists-1")
         page.get_by_text("I approve rules-1").click()
         dissent.fill("Too dry")
-        click(page, "Cast my ballot")
+        Screen(page).click("Cast my ballot")
         expect(page.get_by_text("Give your name")).to_be_visible()
         name.fill("Amal")
-        click(page, "Cast my ballot")
+        Screen(page).click("Cast my ballot")
         expect(page.get_by_text("Your ballot is in, number 1")).to_be_visible()
         expect(name).to_have_value("")
 
@@ -356,7 +171,7 @@ def test_two_people_vote_on_one_phone_on_numbers_that_do_not_change(chromium, sh
         expect(page.get_by_text("numbers that the round opened with")).to_be_visible()
         settled(page)
         assert table_rows(page, "finalists-1") == opened_with
-        click(page, "Cast my ballot")
+        Screen(page).click("Cast my ballot")
         expect(page.get_by_text("Your ballot is in, number 2")).to_be_visible()
 
         name.fill("Too late")
@@ -389,16 +204,64 @@ def test_no_screen_receives_more_of_a_search_than_the_dozen_that_are_shown(share
     plotted = b"".join(map(base64.b64decode, re.findall(rb'"columns": ?"([^"]*)"', received)))
     sent = {value for value in found.values["ethiopia_energy_twh"] if struct.pack("<d", value) in plotted}
     assert sent == set(table["ethiopia_energy_twh"][table["front"] == "search1"])
-    assert not re.search(rb"search [0-9a-f]{16}", received)
+    assert not re.search(rb"search \d{6}", received)
 
 
-@pytest.mark.parametrize("name", ["practice-river", "awkward"])
-def test_every_step_is_drawn_for_the_parties_of_another_river(chromium, server, quick_baselines, name):
-    basin = river_of(AWKWARD) if name == "awkward" else load_basin(name)
+def test_what_a_device_has_typed_survives_a_reload_and_a_restart_and_reaches_no_other(chromium, shared):
+    seats = seats_in()
+    facilitator, url = seats["facilitator"], f"{shared.url}/?{link_of(seats['Sudan'])}"
+    facilitator.arrange(step=STEPS.index("Vote"), shortlist=["rules-1", "rules-2"])
+    facilitator.set_voting(True)
+    typed = {"Your name": "Amal", "Dissent, for the record": "Too dry", "A new note": "half a thought"}
+    with open_page(chromium, url, PHONE) as page:
+        (phone := Screen(page)).unlock("Sudan")
+        phone.text("I approve rules-2").click()
+        for label, text in typed.items():
+            phone.field(label).fill(text)  # and the last stays in focus
+        wait_until(lambda: b"half a thought" in facilitator.store.path.read_bytes())
+        for interruption in (page.reload, lambda: (shared.kill(), shared.start(), page.reload())):
+            interruption()
+            expect(phone.field("Your name")).to_have_value("Amal")
+            expect(phone.field("A new note")).to_have_count(0)
+            phone.unlock("Sudan")
+            for label, text in typed.items():
+                expect(phone.field(label)).to_have_value(text)
+        with open_page(chromium, url, PHONE) as other:
+            expect(other.get_by_label("Your name")).to_have_value("")
+            assert b"Too dry" not in b"".join(other.traffic.frames)
+        assert not any(text.encode() in facilitator.export() for text in typed.values())
+        phone.click("Cast my ballot")
+        phone.sees("Your ballot is in, number 1")
+    facilitator.set_voting(False)
+    ballots = [(each.voter, each.approved, each.dissent) for each in facilitator.look().ballots]
+    assert ballots == [("Amal", ("rules-2",), "Too dry")]
+    facilitator.reset_seat("Sudan")
+    assert b"half a thought" not in facilitator.store.path.read_bytes()
+
+
+def test_the_facilitator_turns_the_projectors_pages(chromium, server):
+    seats = seats_in()
+    with (
+        open_page(chromium, f"{server.url}/workshop?workshop={seats['facilitator'].store.name}") as page,
+        open_page(chromium, f"{server.url}/?{link_of(seats['projector'])}") as projector,
+    ):
+        lead = Screen(page)
+        lead.click("Next step")
+        lead.sees("Projector: page 1 of 2")
+        lead.click("Next page")
+        expect(projector.locator(".lake").first).to_be_visible()
+        expect(lead.button("Next page")).to_be_disabled()
+        lead.click("Next step")
+        expect(projector.locator(".footer")).to_have_attribute("data-page", "1/1")
+        expect(lead.button("Next page")).to_have_count(0)
+
+
+def test_every_step_is_drawn_for_eight_parties_with_awkward_names(chromium, server, quick_baselines):
+    basin = river_of(AWKWARD)
     facilitator = Seat(create_workshop("Talks", on_few_futures(basin), []))
-    country = basin.countries[0 if name == "practice-river" else -2]
+    country = basin.countries[-2]
     seat, interest = delegation(facilitator, country), basin.interests_of(country)[0]
-    seat.set_position(red_lines={interest: -1 if name == "awkward" else 99}, lines_revealed=True)
+    seat.set_position(red_lines={interest: -1}, lines_revealed=True)
     facilitator.arrange(step=LINES_STEP)
     facilitator.shortlist_draft()
     facilitator.set_voting(True)
@@ -407,7 +270,7 @@ def test_every_step_is_drawn_for_the_parties_of_another_river(chromium, server, 
         open_page(chromium, f"{server.url}/?key={facilitator.new_link(None)}") as projector,
         open_page(chromium, f"{server.url}/?{link_of(seat)}", PHONE) as phone,
     ):
-        unlock(phone, country)
+        Screen(phone).unlock(country)
         expect(phone.get_by_text(f"{country}'s delegation".replace(":", ":\u2060"))).to_be_visible()
         for step, title in enumerate(STEPS):
             facilitator.arrange(step=step)
@@ -416,9 +279,9 @@ def test_every_step_is_drawn_for_the_parties_of_another_river(chromium, server, 
                 settled(page)
                 expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
             if title in ("Red lines", "Vote"):
-                expect(projector.get_by_test_id("stMetric")).to_have_count(len(basin.countries))
+                expect(projector.locator(".card")).to_have_count(len(basin.countries))
             if title == "Common ground":
-                expect(projector.get_by_text(f"{country} alone would have".replace(":", ":\u2060"))).to_be_visible()
+                expect(projector.get_by_text(f"{country} alone would have")).to_be_visible()
         for page in (lead, projector, phone):
             assert not [url for url in page.traffic.urls if "x.png" in url]
 

@@ -76,7 +76,7 @@ def test_the_whole_agenda_on_the_practice_river():
 
     agenda = agenda_of(facilitator)
     facilitator.keep_minute(leaving := agenda.if_one_leaves(finalist))
-    assert list(leaving.figures.values)[1:] == ["Eastfell leaves", "Highmark leaves", "Southport leaves"]
+    assert sorted(leaving.figures.values)[1:] == ["Eastfell leaves", "Highmark leaves", "Southport leaves"]
     assert "three-dry-years" in possible_stresses(scenario)
     facilitator.arrange(stress="three-dry-years")
     facilitator.keep_minute(agenda.under_stress([finalist], "three-dry-years"))
@@ -153,7 +153,7 @@ def test_the_parties_change_only_while_nothing_is_stored_for_a_seat(kind):
         facilitator.arrange(shortlist=["no-agreement"])
         facilitator.set_voting(True)
     before = facilitator.store.path.read_bytes()
-    with pytest.raises(InputError, match=r"seats of Lower, Middle, Upper\. Start a new workshop"):
+    with pytest.raises(InputError, match=r"seats of Lower, Middle and Upper\. Start a new workshop"):
         facilitator.adopt(on_few_futures(river_of(["Upper", "Centre", "Lower"])))
     with pytest.raises(InputError, match="no delegation Centre"):
         facilitator.new_link("Centre")

@@ -95,7 +95,7 @@ def test_a_search_stays_out_of_sight_until_a_few_of_its_policies_are_shown(seats
     run = aim_search(facilitator, list(before.fronts.values()), before.scenario, 300)
     if os.name == "posix":
         assert run.order().out.parent.stat().st_mode & 0o077 == 0
-    found = run.execute()
+    run.execute()
     assert collect_searches(facilitator)
     facilitator.add_search(some_of("compass", 30))  # a short search may find fewer than are shown
     holding = [path for path in nile_home.rglob("*") if path.is_file() and str(SECRET).encode() in path.read_bytes()]
@@ -105,7 +105,7 @@ def test_a_search_stays_out_of_sight_until_a_few_of_its_policies_are_shown(seats
     assert count.acceptable == 0
     assert count.policies > len(before.table) == len(policies_of(facilitator).table)
     with pytest.raises(InputError, match="missing"):
-        facilitator.front(f"search {found.identity}")
+        facilitator.front("search 000001")
 
     seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": None})
     seats["Egypt"].move_red_lines({"egypt_worst_year_bcm": 99})
@@ -150,11 +150,12 @@ def test_the_nearest_to_a_deal_is_one_that_is_shown_and_has_the_rooms_name(basin
     facilitator.add_search(Front.of_rules("found", draining))
     delegation(facilitator, "Egypt").move_red_lines({"egypt_worst_year_bcm": 99})
     ground = facilitator.ground()
-    choice = ground.proposed.proposals["nash"]
-    assert choice.policy is None
-    assert choice.nearest.startswith("search1-")
-    assert choice.nearest in set(ground.shown) & set(ground.proposed.figures.values)
-    assert f"The nearest is {choice.nearest}, under which Ethiopia loses" in choice.note
+    assert (ground.proposed.proposals, list(ground.proposed.nearest.values())) == ({}, [()] * 3)
+    for policy in ground.proposed.nearest:
+        assert policy.startswith("search1-")
+        assert policy in set(ground.shown) & set(ground.proposed.figures.values)
+        assert " ".join(ground.proposed.obstacles(policy)).startswith("It keeps every red line. ")
+        assert "Ethiopia loses" in " ".join(ground.proposed.obstacles(policy))
 
 
 def test_the_margin_is_secret_and_a_line_that_cannot_be_cleared_does_not_expose_the_others():
@@ -221,7 +222,7 @@ def lines_cleared_after_a_search(prepared, draw, chance):
         fronts_of(room, lambda name: policies.fronts.get(name) or facilitator.front(name)), scenario
     ).table
     proposed = [each.policy for each in ground.proposed.proposals.values() if each.policy]
-    nearest = [each.nearest for each in ground.proposed.proposals.values() if each.nearest]
+    nearest = [policy for policy, crossed in ground.proposed.nearest.items() if not crossed]
     seen = sorted({*ground.shown, *proposed, *nearest, *table.index.difference(policies.table.index)})
     assert 0 < len(seen) <= 12
     everything = pd.concat([table, Collection.of([found], scenario).table])

@@ -17,6 +17,8 @@ NO_AGREEMENT = "no-agreement"
 
 def policy_title(policy: str) -> str:
     """What people see."""
+    if policy.endswith("-0") and policy.removesuffix("-0") in preset_rules():  # its name ends in a number
+        return policy.removesuffix("-0")
     return _("No agreement") if policy == NO_AGREEMENT else policy
 
 

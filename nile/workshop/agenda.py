@@ -64,9 +64,10 @@ class Agenda:
 
     @cached_property
     def objectives(self) -> list[Objective]:
-        """The basin's, and whatever else a country bargains on."""
+        """The basin's, and whatever else a country bargains on, country by country."""
         basin = self.policies.scenario.basin
-        return list(dict.fromkeys([*describe(basin, basin.objective_names), *self.stakes]))
+        distinct = dict.fromkeys([*describe(basin, basin.objective_names), *self.stakes])
+        return sorted(distinct, key=lambda each: each.country)
 
     @property
     def names(self) -> list[str]:

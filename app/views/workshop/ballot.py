@@ -56,7 +56,11 @@ def _clauses(scene: Scene, minute: Minute, policy: str) -> str:
     items = []
     for clause, sentence in zip(rule.clauses, rule.sentences(scene.scenario_named(minute.scenario).basin), strict=True):
         table = table_of(clause)
-        below = "" if table is None else f'<div class="scrolling" tabindex="0">{table_html(table)}</div>'
+        below = (
+            ""
+            if table is None
+            else f'<div class="scrolling" tabindex="0">{table_html(table.rename_axis(columns=table.index.name))}</div>'
+        )
         items.append(f"<li>{escape(sentence)}{below}</li>")
     return f"<details open><summary>{escape(_('Its clauses'))}</summary><ol>{''.join(items)}</ol></details>"
 

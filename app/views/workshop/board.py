@@ -1,6 +1,6 @@
 """What the whole room sees of a step. A phone gets it in one column, and the projector in pages that fit.
 
-The server cannot measure text, so it reckons with generous widths. Lengths are in rem, as in workshop.css.
+The server cannot measure text, so it reckons with generous widths. Lengths are in rem, as in projector.css.
 """
 
 import math
@@ -23,19 +23,23 @@ from ...widgets import table_html, text_table
 
 Tone = Literal["plain", "aside", "good", "warning", "heading"]
 
-PAGE_HEIGHT, PAGE_WIDTH = 25.5, 54.0
+PAGE_HEIGHT, PAGE_WIDTH = 26.0, 54.0
 _LINE, _GAP, _PADDING = 1.35, 0.5, 0.7
 _ROW_PADDING, _CELL_PADDING, _TITLE_WIDTH = 0.3, 0.8, 19.0
-_MOST_COLUMNS, _MOST_CARDS = 4, 4
+_LEAST_COLUMNS, _MOST_CARDS, _MOST_FIGURES = 4, 4, 8
 _WIDE_LETTER = re.compile("[\u1100-\u1fff\u2e80-\U0010ffffMW@%]")
 _INVISIBLE = re.compile("[\u2060-\u2069]")
+
+
+def _width(text: str) -> float:
+    text = _INVISIBLE.sub("", text)
+    return 0.47 * len(text) + 0.3 * len(_WIDE_LETTER.findall(text))
 
 
 def lines_of(text: str, width: float) -> int:
     """How many it wraps into, at most."""
     lines, used = 1, 0.0
-    for word in _INVISIBLE.sub("", text).split():
-        length = 0.5 * len(word) + 0.3 * len(_WIDE_LETTER.findall(word))
+    for length in map(_width, text.split()):
         if used and used + length > width:
             lines, used = lines + 1, 0.0
         lines += int(length // width)
@@ -62,33 +66,44 @@ class Board:
     def __init__(self, in_pages: bool) -> None:
         self.in_pages = in_pages
         self.pages: list[list[_Block]] = [[]]
+        self._heading: list[_Block] = []
 
     @property
     def _room(self) -> float:
         return PAGE_HEIGHT - sum(block.height + _GAP for block in self.pages[-1])
 
     def new_page(self) -> None:
-        """A heading goes along with what follows it."""
-        page, kept = self.pages[-1], len(self.pages[-1])
-        while kept and page[kept - 1].is_heading:
-            kept -= 1
-        if kept:
-            self.pages[-1:] = [page[:kept], page[kept:]]
+        """For another subject."""
+        self._heading = []
+        self._turn()
+
+    def _turn(self) -> None:
+        """The new page repeats the heading, which is never left at the foot of the old one."""
+        if self.pages[-1] and self.pages[-1][-1].is_heading:
+            self.pages[-1].pop()
+        if self.pages[-1]:
+            self.pages.append([])
+        self.pages[-1] += self._heading
 
     def add(self, content: str | Callable[[], object], height: float, is_heading: bool = False) -> None:
         if not self.in_pages:
             _draw(content)
             return
+        block = _Block(height, content, is_heading)
+        if is_heading:
+            self._heading = []
         if height > self._room:
-            self.new_page()
-        self.pages[-1].append(_Block(height, content, is_heading))
+            self._turn()
+        if is_heading:
+            self._heading = [block]
+        self.pages[-1].append(block)
 
     def say(self, text: str, tone: Tone = "plain", lead: str = "") -> None:
         """`lead` comes first, in bold."""
         self.sayings({lead: text}, tone)
 
     def sayings(self, by_lead: Mapping[str, str], tone: Tone = "plain") -> None:
-        tag, width = ("h2", PAGE_WIDTH / 1.3) if tone == "heading" else ("p", PAGE_WIDTH - 2 * _PADDING)
+        tag, size = "h2" if tone == "heading" else "p", {"heading": 1.3, "aside": 0.85}.get(tone, 1)
         padding = {"good": _PADDING, "warning": _PADDING, "heading": 0.4}.get(tone, 0)
 
         def html(lead: str, text: str) -> str:
@@ -101,7 +116,9 @@ class Board:
             return
         for lead, text in by_lead.items():
             for index, piece in enumerate(_in_pieces(text, 10)):
-                height = lines_of(f"{lead} {piece}", width) * _LINE + padding
+                height = (
+                    lines_of(f"{lead} {piece}", (PAGE_WIDTH - 2 * _PADDING) / size) * _LINE * min(size, 1) + padding
+                )
                 self.add(html("" if index else lead, piece), height, tone == "heading")
 
     def cards(self, cards: Sequence[Sequence[str]]) -> None:
@@ -121,23 +138,26 @@ class Board:
         if not self.in_pages:
             text_table(table, key)
             return
+        widest = max(_width(str(cell)) for cell in [*table.columns, *table.to_numpy(object).flat]) + _CELL_PADDING
+        title_width = min(_TITLE_WIDTH, max(_width(str(each)) for each in [table.columns.name, *table.index]) + 2)
+        most = max(_LEAST_COLUMNS, int((PAGE_WIDTH - title_width) / widest))
         others = range(repeated, table.shape[1])
-        across = math.ceil(len(others) / math.ceil(len(others) / (_MOST_COLUMNS - repeated))) if others else 1
+        across = math.ceil(len(others) / math.ceil(len(others) / (most - repeated))) if others else 1
         for first in range(0, max(1, len(others)), across):
-            self._rows(table.iloc[:, [*range(repeated), *others[first : first + across]]])
+            part = table.iloc[:, [*range(repeated), *others[first : first + across]]]
+            self._rows(part, min(14, (PAGE_WIDTH - title_width) / part.shape[1]))
 
-    def _rows(self, table: pd.DataFrame) -> None:
-        cell_width = min(14, (PAGE_WIDTH - _TITLE_WIDTH) / table.shape[1])
+    def _rows(self, table: pd.DataFrame, cell_width: float) -> None:
         title_width = PAGE_WIDTH - cell_width * table.shape[1]
 
         def height(title: object, cells: Sequence[object]) -> float:
             lines = [lines_of(str(cell), cell_width - _CELL_PADDING) for cell in cells]
             return max(lines_of(str(title), title_width - _CELL_PADDING), *lines) * _LINE + _ROW_PADDING
 
-        head = height("", list(table.columns))
+        head = height(table.columns.name or "", list(table.columns))
         heights = [height(title, cells) for title, *cells in table.itertuples()]
-        if self._room < head + sum(heights) <= PAGE_HEIGHT - 2 or self._room < head + sum(heights[:3]):
-            self.new_page()
+        if self._room < head + sum(heights) <= PAGE_HEIGHT - 3 or self._room < head + sum(heights[:3]):
+            self._turn()
         first = 0
         while first < len(heights):
             end = first + 1
@@ -146,18 +166,16 @@ class Board:
             html = f'<div style="--cell: {cell_width:.1f}rem">{table_html(table.iloc[first:end])}</div>'
             self.add(html, head + sum(heights[first:end]))
             if (first := end) < len(heights):
-                self.new_page()
+                self._turn()
 
     def figures(self, figures: Mapping[str, str]) -> None:
         """Names with a value each, which the projector has in two columns."""
         rows = [f"<li><span>{escape(name)}</span> <bdi>{escape(value)}</bdi></li>" for name, value in figures.items()]
-        heights = [lines_of(name, PAGE_WIDTH / 2 - 6) * _LINE + _ROW_PADDING for name in figures]
-        across = 2 if self.in_pages else len(rows)
-        for first in range(0, len(rows), across):
-            self.add(
-                f'<ul class="figures">{"".join(rows[first : first + across])}</ul>',
-                max(heights[first : first + across]),
-            )
+        heights = [lines_of(name, PAGE_WIDTH / 2 - 5) * _LINE + _ROW_PADDING for name in figures]
+        at_once = _MOST_FIGURES if self.in_pages else len(rows)
+        for first in range(0, len(rows), at_once):
+            height = sum(max(heights[row : row + 2]) for row in range(first, min(first + at_once, len(rows)), 2))
+            self.add(f'<ul class="figures">{"".join(rows[first : first + at_once])}</ul>', height)
 
     def clauses(self, rule: Rule, basin: Basin) -> None:
         sentences = {}
@@ -165,7 +183,9 @@ class Board:
             sentences[f"{number}. {_(clause.title)}."] = sentence
             if (table := table_of(clause)) is not None:
                 self.sayings(sentences)
-                self.table(table, f"clause-table-{secrets.token_hex(4)}", repeated=0)
+                self.table(
+                    table.rename_axis(columns=table.index.name), f"clause-table-{secrets.token_hex(4)}", repeated=0
+                )
                 self.say(_(TABLE_NOTE), "aside")
                 sentences = {}
         self.sayings(sentences)

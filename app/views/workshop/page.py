@@ -81,15 +81,10 @@ def _step(scene: Scene) -> None:
         _STEPS[scene.room.step][0](scene)
 
 
-def _title(scene: Scene) -> None:
-    st.title(f"{scene.room.step + 1}\\. {_(STEPS[scene.room.step])}", anchor=False)
-
-
 def _projected(scene: Scene) -> None:
     st.html(f"<style>{_PROJECTOR_STYLE}</style>")
-    with st.container(key="heading", gap=None):
-        _title(scene)
-        st.markdown(_(_STEPS[scene.room.step][1]))
+    title, purpose = f"{scene.room.step + 1}. {_(STEPS[scene.room.step])}", _(_STEPS[scene.room.step][1])
+    st.html(f'<div class="step-title"><h1>{escape(title)}</h1><p>{escape(purpose)}</p></div>')
     _step(scene)
     count = len(scene.board.pages)
     _PROJECTOR_PAGES[scene.seat.store.name] = scene.room.step, count
@@ -97,7 +92,8 @@ def _projected(scene: Scene) -> None:
     scene.board.show(number)
     where = _("Page {number} of {count}", number=number + 1, count=count) if count > 1 else ""
     note = _("Machine translation, unchecked") if translation_note() else ""
-    parts = f'<bdi class="title">{escape(scene.room.title)}</bdi><span>{escape(note)}</span><b>{escape(where)}</b>'
+    name = f'<span class="title"><bdi>{escape(scene.room.title)}</bdi></span>'
+    parts = f"{name}<span>{escape(note)}</span><b>{escape(where)}</b>"
     st.html(f'<div class="footer" dir="{reader().direction}" data-page="{number + 1}/{count}">{parts}</div>')
 
 
@@ -106,7 +102,7 @@ def _at_a_desk(scene: Scene, pages: int) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(gap=None):
             st.caption(plain(f"\u2068{scene.room.title}\u2069 · {scene.sight.link.title}"))
-            _title(scene)
+            st.title(f"{scene.room.step + 1}\\. {_(STEPS[scene.room.step])}", anchor=False)
         if scene.leads:
             _controls(scene, pages)
         if scene.sight.is_unlocked:

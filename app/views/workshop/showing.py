@@ -20,7 +20,7 @@ from . import own_lines
 from .board import PAGE_WIDTH, lines_of
 from .scene import Scene
 
-_LAKES_HEIGHT, _PLOT_HEIGHT = 16.5, 21.5
+_LAKES_HEIGHT, _PLOT_HEIGHT = 16.2, 19.2
 """On the projector, in rem."""
 
 
@@ -95,7 +95,14 @@ def plot(
     def draw() -> None:
         with st.container(key="plot"):
             table = scene.for_plots.loc[list(dict.fromkeys([*policies, *marked]))]
-            draw_lines(marked, table, axes if len(axes) > 1 else objectives, key, on_pick=on_pick, height_px=255)
+            draw_lines(
+                marked,
+                table,
+                axes if len(axes) > 1 else objectives,
+                key,
+                on_pick=on_pick,
+                height_px=230 if scene.is_projector else 300,
+            )
 
     scene.board.add(draw, _PLOT_HEIGHT)
 
