@@ -78,6 +78,7 @@ def disguised(text, code):
 _messages = cache(messages)
 
 
+@cache
 def pseudo_catalogue(code):
     made = Catalog(code, fuzzy=False)
     for message in filter(lambda each: each.id, _messages()):

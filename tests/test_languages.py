@@ -27,6 +27,8 @@ from nile.basin.readers import reader_of, shown_names
 from nile.basin.scenario import load_scenario
 from nile.decisions.new_clauses import NewClauses
 from nile.decisions.stakes import briefed_parties, stakes_of
+from nile.decisions.terms import with_terms
+from nile.errors import InputError
 from nile.files import shipped
 from nile.fronts.files import load_front
 from nile.fronts.rules import load_rule, preset_rules, rule_bytes
@@ -90,7 +92,7 @@ def test_arabic_keeps_numbers_whole_and_leaves_unknown_names_alone():
         assert _("{number}%", number="-1.5") == "\u2067\u2068-1.5%\u2069\u2069"
         assert "\u206810%\u2069" in _("Worst year, worst 10% of futures")
         assert "\u2068mones-5\u2069" in _("The policy {policy}", policy="mones-5")
-        assert named("Floods of 1988 to 1998") == "Floods of 1988 to 1998"
+        assert named("Rains of 1988 to 1998") == "Rains of 1988 to 1998"
 
 
 @pytest.fixture(scope="module")
@@ -98,6 +100,25 @@ def every_kind():
     by_dam = NewClauses(load_scenario()).offered
     offered = by_dam["HAD"] | by_dam["GERD"]
     return Rule(clauses=tuple(offered[kind][0] for kind in KINDS))
+
+
+@pytest.mark.parametrize(
+    ("kind", "terms"),
+    [
+        ("power", {"steps": [{"below_level_m": 620, "mw": -1}]}),
+        ("release-table", {"inflow_bcm": [1]}),
+        ("release-table", {"inflow_bcm": [3, 2, 1]}),
+        ("release-table", {"release_bcm": [[None] * 3] * 3}),
+        ("release-table", {"level_m": [600, 620, 900]}),
+        ("refill", {"fallen_level_m": 639}),
+    ],
+)
+def test_the_editor_refuses_in_the_readers_language(basin, every_kind, kind, terms):
+    clause = next(each for each in every_kind.clauses if each.kind == kind)
+    with pseudo_languages(), writing_for(reader_of("am")):
+        with pytest.raises(InputError) as refusal:
+            with_terms(clause, basin, **terms)
+        assert latin_words(named(str(refusal.value))) == set()
 
 
 @pytest.fixture(scope="module")

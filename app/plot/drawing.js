@@ -29,7 +29,9 @@ function wrap(context, text, width, mostRows) {
     if (joins) rows[rows.length - 1] = longer;
     else rows.push(word);
   }
-  return rows.map((row) => shorten(context, row, width));
+  // Wrapping tears the marks of direction from their partners, so each row of Arabic gets its own.
+  const directed = (row) => (/[\u0600-\u06ff]/.test(row) ? `\u2067${row.replace(/[\u2066-\u2069]/g, "")}` : row);
+  return rows.map((row) => shorten(context, directed(row), width));
 }
 
 function layOutAxes(context, plot) {

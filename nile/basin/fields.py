@@ -7,13 +7,17 @@ from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, Field
 
+from nile.language import _
+
 _CONTROL = r"\x00-\x1f\x7f"
 
 
 def _increasing(values: tuple[float, ...]) -> tuple[float, ...]:
     for earlier, later in pairwise(values):
         if later <= earlier:
-            raise ValueError(f"values must increase, but {later:g} follows {earlier:g}")
+            raise ValueError(
+                _("values must increase, but {later} follows {earlier}", later=f"{later:g}", earlier=f"{earlier:g}")
+            )
     return values
 
 

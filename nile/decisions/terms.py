@@ -8,6 +8,7 @@ from functools import cache
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 import numpy as np
+from pydantic import ValidationError
 
 from nile.basin.schema import Basin
 from nile.documents import Document
@@ -17,9 +18,14 @@ from nile.rules.clause import Clause
 from nile.rules.kernel import compile_rule
 
 CHOICE_TITLES = {"inflow": later("inflow"), "release": later("release"), "month": later("month"), "year": later("year")}
-# The commonest refusals, so that `named` knows them.
-later("{term} must be greater than or equal to {limit}")
-later("{term} must be less than or equal to {limit}")
+_REFUSALS = {
+    "greater_than_equal": later("{term} must be greater than or equal to {limit}"),
+    "less_than_equal": later("{term} must be less than or equal to {limit}"),
+    "too_short": later("{term} needs at least {limit} entries"),
+    "too_long": later("{term} takes at most {limit} entries"),
+    "float_type": later("{term} needs a number in every place"),
+}
+"""By Pydantic's kind of error."""
 
 
 class Entry(Enum):
@@ -95,11 +101,24 @@ def with_terms(clause: Clause, basin: Basin, **values: Any) -> Clause:
     except InputError as error:
         own = terms_of(type(clause))
         inner = [each for term in own if term.row for each in terms_of(term.row)]
-        titles = {term.name: f"“{_(term.title)}”" for term in (*own, *inner) if term.entry != Entry.DAM}
-        message = re.sub(r"\w+", lambda word: titles.get(word[0], word[0]), str(error))
-        raise InputError(message.replace(": Input should", " must")) from error
+        titles = {term.name: _("“{title}”", title=_(term.title)) for term in (*own, *inner) if term.entry != Entry.DAM}
+        raise InputError(_refusal(error, titles)) from error
     check_fit(changed, basin)
     return changed
+
+
+def _refusal(error: InputError, titles: dict[str, str]) -> str:
+    """What an editor can cause is a sentence in the reader's language."""
+    assert isinstance(error.__cause__, ValidationError)
+    problem = error.__cause__.errors()[0]
+    term = next((titles[key] for key in reversed(problem["loc"]) if isinstance(key, str) and key in titles), "")
+    if term and problem["type"] in _REFUSALS:
+        bounds = problem.get("ctx", {})
+        limit = next((bounds[key] for key in ("ge", "le", "min_length", "max_length") if key in bounds), 0)
+        return _(_REFUSALS[problem["type"]], term=term, limit=f"{limit:,.10g}")
+    cause = problem["msg"].removeprefix("Value error, ")
+    cause = re.sub(r"[a-z]+(?:_[a-z0-9]+)+", lambda word: titles.get(word[0], word[0]), cause)
+    return f"{term}: {cause}" if term else cause
 
 
 def with_axis(clause: Clause, basin: Basin, name: str, text: str) -> Clause:

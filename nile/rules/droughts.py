@@ -212,7 +212,7 @@ class Refill(Clause):
     @model_validator(mode="after")
     def ends_higher(self) -> Self:
         if self.restored_level_m < self.fallen_level_m:
-            raise ValueError("restored_level_m cannot be below fallen_level_m")
+            raise ValueError(_("{term} cannot be below {other}", term="restored_level_m", other="fallen_level_m"))
         return self
 
     @property
