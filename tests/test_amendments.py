@@ -199,7 +199,8 @@ def test_changed_words_are_marked_in_every_language(basin):
     assert all(text.count("\u2068") == text.count("\u2069") for each in arabic for mark, text in each.words)
 
 
-def test_a_suggestion_is_small_and_meets_every_line_without_sitting_on_one(seats):
+def test_a_suggestion_is_small_and_meets_every_line_without_sitting_on_one(seats, monkeypatch):
+    monkeypatch.setattr("secrets.randbits", lambda bits: 2)
     lead, scenario = seats["facilitator"], load_scenario()
     start = draft_of(lead)
     seats["Egypt"].move_red_lines({"had_low_fraction": 0.06})
@@ -211,6 +212,7 @@ def test_a_suggestion_is_small_and_meets_every_line_without_sitting_on_one(seats
     low, energy = describe(scenario.basin, ["had_low_fraction", "ethiopia_energy_twh"])
     assert values[low.name] <= 0.06 - low.noticeable / 4
     assert values[energy.name] >= 14.2 + energy.noticeable / 4
+    assert values["egypt_deficit_bcm"] < 1  # a cut in every month would meet both lines too, at 2.5 BCM a year
     changes = differences(start, amendment.after)
     assert len(changes.added) + len(changes.changed) + len(changes.removed) <= 2
     assert b"margin-seed" not in lead.export()
@@ -254,7 +256,8 @@ def test_margins_depend_on_the_secret(basin):
     assert 0.4 <= min(margins) < 0.5 < 0.9 < max(margins) <= 1
 
 
-def test_a_suggestion_on_the_practice_river(quick_baselines):
+def test_a_suggestion_on_the_practice_river(quick_baselines, monkeypatch):
+    monkeypatch.setattr("secrets.randbits", lambda bits: 2)
     scenario = load_scenario("practice-river")
     lead = Seat(create_workshop("Practice", scenario, []))
     lead.arrange(step=GROUND_STEP)

@@ -66,7 +66,7 @@ class _Candidate:
         return _Candidate(tuple(places[: len(self.kept)]), tuple(filter(None, places[len(self.kept) :])))
 
     def rule(self) -> Rule:
-        rule = Rule(clauses=tuple(filter(None, self.kept)))
+        rule = Rule.checked({"clauses": [clause for clause in self.kept if clause]}, "The draft")
         for clause in self.new:
             rule = added(rule, clause)
         return rule
@@ -126,7 +126,7 @@ class _Edits:
             max(abs(after[place] - before[place]) for place in places) / self._step(old, name)
             for name, places in _terms(old)
         ]
-        return rows + np.count_nonzero(moves), sum(moves)
+        return rows + sum(move > 0 for move in moves), sum(moves)
 
     def size(self, candidate: _Candidate) -> float:
         """The number of changes, and as a fraction how far the terms move."""
@@ -150,7 +150,7 @@ class _Edits:
         return [found[index] for index in self._random.permutation(len(found))[: 4 * _CHILDREN]]
 
     def _one_of(self, items: Sequence[Item]) -> Item:
-        return items[self._random.integers(len(items))]
+        return items[int(self._random.integers(len(items)))]
 
     def child(self, parents: Sequence[_Candidate]) -> _Candidate:
         parent, luck = self._one_of(parents), self._random.random()
@@ -193,17 +193,19 @@ class _Edits:
 
 
 class _Slack:
-    """How far inside each line the candidates are, on some futures. Negative where one is crossed."""
+    """On some futures: how far inside each line a candidate is, and then its interests. More is better."""
 
-    def __init__(self, lines: RedLines, scenario: Scenario) -> None:
-        self._lines, self._scenario = lines, scenario
+    def __init__(self, lines: RedLines, interests: Sequence[Objective], scenario: Scenario) -> None:
+        self._objectives, self._scenario = (*lines, *interests), scenario
+        self._ends = np.array([*lines.values(), *[0] * len(interests)]) * signs(self._objectives)
         self.known: dict[_Candidate, Floats] = {}
 
     def measure(self, candidates: Sequence[_Candidate]) -> None:
         if fresh := [each for each in dict.fromkeys(candidates) if each not in self.known]:
-            objectives, front = tuple(self._lines), Front.of_rules("amended", [each.rule() for each in fresh])
-            costs = evaluate(front, self._scenario, [each.name for each in objectives]).costs(objectives)
-            self.known.update(zip(fresh, np.array([*self._lines.values()]) * signs(objectives) - costs, strict=True))
+            front = Front.of_rules("amended", [each.rule() for each in fresh])
+            names = list(dict.fromkeys(each.name for each in self._objectives))
+            costs = evaluate(front, self._scenario, names).costs(self._objectives)
+            self.known.update(zip(fresh, self._ends - costs, strict=True))
 
 
 def least_amendment(
@@ -212,35 +214,44 @@ def least_amendment(
     lines: RedLines,
     margins: dict[Objective, float],
     seed: int,
+    interests: Sequence[Objective] = (),
     progress: Progress = lambda share: None,
 ) -> Rule | None:
     """The draft itself if it meets the lines, and None if no amendment is found that does.
 
-    It keeps the `margins` inside their lines as far as it can, since the very smallest would lie on one.
+    It keeps the `margins` inside their lines as far as it can, since the very smallest would lie on one. A few words
+    that cost one of the `interests` dearly are no small change.
     """
     if not lines:
         return draft
-    start, exact = _Candidate(draft.clauses), _Slack(lines, scenario)
+    start, exact = _Candidate(draft.clauses), _Slack(lines, interests, scenario)
     exact.measure([start])
-    if ((at_start := exact.known[start]) >= 0).all():
+    at_start, interests_at_start = np.split(exact.known[start], [len(lines)])
+    if (at_start >= 0).all():
         return draft
     random = np.random.default_rng(seed)
     edits = _Edits(draft, scenario, random)
     few = replace(scenario, futures=scenario.futures.part(0, _FEW_FUTURES))
-    rough = _Slack(lines, few) if len(scenario.futures) > _FEW_FUTURES else exact
+    rough = _Slack(lines, interests, few) if len(scenario.futures) > _FEW_FUTURES else exact
     rough.measure([start])
     wanted = np.array([margins.get(each, 0.0) for each in lines])
     # A line that the draft keeps narrowly is no reason to change more.
     wanted = np.where(at_start >= 0, np.minimum(wanted, at_start * random.uniform(0.3, 0.6, len(lines))), wanted)
     scale = np.maximum(np.abs(at_start), [each.noticeable for each in lines])
-    size = cache(edits.size)
+    size, noticeable = cache(edits.size), np.array([max(each.noticeable, 1e-9) for each in interests])
 
-    def rank(candidate: _Candidate, slack: Floats) -> tuple[bool, float]:
+    def meets_the_lines(candidate: _Candidate) -> bool:
+        return bool((exact.known[candidate][: len(lines)] >= 0).all())
+
+    def rank(candidate: _Candidate, measured: Floats) -> tuple[bool, float]:
+        slack = measured[: len(lines)]
         if (slack < 0).any():
             return True, float(np.log1p(np.maximum(wanted * _NARROW - slack, 0) / scale).sum()) + 0.02 * size(candidate)
         kept = np.divide(slack, wanted, out=np.ones(len(lines)), where=wanted > 0)
         exposed = (kept < _NARROW).sum() + np.maximum(1 - kept / _NARROW, 0).sum()
-        return False, float(MOST_CHANGES * exposed + 1.5 * (kept < 1).sum() + size(candidate))
+        # In noticeable differences, of which a hundred weigh as much as four or five changes.
+        lost = np.maximum((interests_at_start - measured[len(lines) :]) / noticeable - 1, 0).sum()
+        return False, float(MOST_CHANGES * exposed + 1.5 * (kept < 1).sum() + np.log1p(lost) + size(candidate))
 
     def best_checked() -> _Candidate:
         return min(exact.known, key=lambda each: rank(each, exact.known[each]))
@@ -262,9 +273,9 @@ def least_amendment(
         children = [*edits.smaller(parents[0]), *(edits.child(parents) for _ in range(_CHILDREN))]
         progress((generation + 1) / (_GENERATIONS + 1))
     best = start
-    while best != (best := best_checked()) and (exact.known[best] >= 0).all():
+    while best != (best := best_checked()) and meets_the_lines(best):
         exact.measure(list(edits.smaller(best)))
-    return best.rule() if (exact.known[best] >= 0).all() else None
+    return best.rule() if meets_the_lines(best) else None
 
 
 def _varied(ranked: Sequence[_Candidate], start: _Candidate) -> list[_Candidate]:

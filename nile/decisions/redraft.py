@@ -58,7 +58,12 @@ def marked(before: str, after: str) -> Words:
         runs.append((gone, come))
     words: Words = []
     for gone, come in runs:
-        words += [("", gone)] if gone == come else [("del", gone), ("ins", come)]
+        if gone == come:
+            words.append(("", gone))
+        elif (gone or " ")[0] == (come or " ")[0] == " ":  # a space before them is no part of the words
+            words += [("", " "), ("del", gone[1:]), ("ins", come[1:])]
+        else:
+            words += [("del", gone), ("ins", come)]
     return [(mark, text) for mark, text in words if text]
 
 
@@ -89,9 +94,8 @@ def changed_passages(before: Rule, after: Rule, basin: Basin) -> list[Passage]:
             passages += _passages(_("Clause {number}:", number=index + 1), changes.changed[index], clause, basin)
         elif index in changes.added:
             passages += _passages(_("New clause {number}:", number=index + 1), None, clause, basin)
-    for clause in changes.removed:
-        heading = _("Former clause {number}:", number=before.clauses.index(clause) + 1)
-        passages += _passages(heading, clause, None, basin)
+    for gone in changes.removed:
+        passages += _passages(_("Former clause {number}:", number=before.clauses.index(gone) + 1), gone, None, basin)
     if changes.is_reordered:
         passages.append(Passage(_("The clauses come in another order."), []))
     return passages

@@ -102,9 +102,8 @@ class Outcome:
         return [policy for policy in self.leading if policy != NO_AGREEMENT]
 
     @property
-    def _interests(self) -> list[Objective]:
-        weights = self.minute.weights
-        return [each for each in self._figures.objectives if not weights or weights.get(each.name)]
+    def _interests(self) -> tuple[Objective, ...]:
+        return self._figures.objectives
 
     def _verdict(self, policy: str) -> Verdict:
         return verdict_on(self._figures.values[policy], self._figures.values[NO_AGREEMENT], self._interests)

@@ -49,8 +49,8 @@ class Proceedings:
         positions = {country: each.public() for country, each in sight.positions.items()}
         rounds = [seat.round_minute(number) for number in range(1, len(sight.room.rounds) + 1)]
         minutes = [each for each in seat.minutes() if each.topic != "round"]
-        effects = [each.effects for each in history if isinstance(each, Amendment)]
-        names = {sight.room.scenario, *(each.scenario for each in (*rounds, *minutes, *effects))}
+        names = {sight.room.scenario, *(each.scenario for each in (*rounds, *minutes))}
+        names |= {each.effects.scenario for each in history if isinstance(each, Amendment)}
         public = replace(sight, positions=positions, ballots=ballots)
         return cls(public, minutes, rounds, history, {name: seat.scenario(name) for name in names})
 

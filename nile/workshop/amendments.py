@@ -56,7 +56,7 @@ def now() -> datetime:
     return datetime.now().astimezone().replace(microsecond=0)
 
 
-def _bargained_on(room: Room, scenario: Scenario) -> tuple[str, ...]:
+def bargained_on(room: Room, scenario: Scenario) -> tuple[str, ...]:
     return tuple(each.name for each, weight in stakes_on(scenario.basin, room.weights).items() if weight)
 
 
@@ -70,7 +70,7 @@ def effects_of(after: Rule, room: Room, scenario: Scenario) -> Effects:
     )
     figures = Figures(objectives=objectives, values={front.name: _values(front) for front in evaluated})
     return Effects(
-        scenario=room.scenario, baseline=room.baseline, figures=figures, bargained_on=_bargained_on(room, scenario)
+        scenario=room.scenario, baseline=room.baseline, figures=figures, bargained_on=bargained_on(room, scenario)
     )
 
 
@@ -82,7 +82,7 @@ def as_it_stands(amendment: Amendment, room: Room, scenario: Scenario) -> Amendm
     """Carried over to the room's latest draft and assumptions. None if it no longer applies."""
     effects = amendment.effects
     then = amendment.before.clauses, effects.scenario, effects.baseline, effects.bargained_on
-    if then == (room.draft.clauses, room.scenario, room.baseline, _bargained_on(room, scenario)):
+    if then == (room.draft.clauses, room.scenario, room.baseline, bargained_on(room, scenario)):
         return amendment
     if (after := carried_over(amendment.before, amendment.after, room.draft)) is None:
         return None

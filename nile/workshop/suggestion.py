@@ -11,7 +11,15 @@ from nile.language import _, listed
 from nile.simulation.summary import describe
 from nile.workshop.agenda import stored_fronts
 from nile.workshop.amendment import MarginSeed, Outcome, Suggestion
-from nile.workshop.amendments import effects_of, is_same_question, next_turn, now, open_twin, put_on_the_floor
+from nile.workshop.amendments import (
+    bargained_on,
+    effects_of,
+    is_same_question,
+    next_turn,
+    now,
+    open_twin,
+    put_on_the_floor,
+)
 from nile.workshop.documents import GROUND_STEP, Position, Room, lines_in_force
 from nile.workshop.seat import NotAllowed, Seat
 from nile.workshop.store import Documents
@@ -42,7 +50,8 @@ def suggest(seat: Seat, simulated: Collection | None = None, progress: Progress 
     objectives = describe(scenario.basin)
     private = lines_in_force({name: each for name, each in positions.items() if not each.lines_revealed}, objectives)
     margins = secret_margins(private, Collection.of(fronts, scenario).table, secret.seed)
-    after = least_amendment(room.draft, scenario, lines_in_force(positions, objectives), margins, secret.seed, progress)
+    lines, interests = lines_in_force(positions, objectives), describe(scenario.basin, bargained_on(room, scenario))
+    after = least_amendment(room.draft, scenario, lines, margins, secret.seed, interests, progress)
     effects = effects_of(after, room, scenario) if after and after != room.draft else None
     with seat.acting("facilitator", writing=True) as (documents, _link):
         latest, number = documents.get(Room), None

@@ -34,7 +34,7 @@ STYLE = """
 .amendment .aside { color: #55626f; }
 [class*="st-key-amend-description"] { display: none; }
 """
-"""An amendment is about clauses, so the form's description is hidden."""
+"""For the page to include. An amendment is about clauses, so the form's description is hidden."""
 _SLIDE_CHARACTERS = 550
 
 
@@ -65,10 +65,7 @@ def _blocks(scene: Scene, amendment: Amendment, current: Amendment | None) -> It
         return
     for country, words in _gains(current.effects):
         yield _paragraph("party", f"<b><bdi>{escape(country)}</bdi>:</b> {escape(words)}"), len(country + words)
-    values = current.effects.figures.values
-    verdict = verdict_on(values[AFTER], values[NO_AGREEMENT], current.effects.interests)
-    words = f"{_('Gains and losses are against the draft.')} {verdict.sentence}"
-    yield _paragraph("aside", escape(words)), len(words)
+    yield _paragraph("aside", escape(_("Gains and losses are against the draft."))), 0  # never on a slide of its own
 
 
 def _section(title: str, blocks: list[str]) -> str:
@@ -95,7 +92,7 @@ def slides(scene: Scene) -> list[str]:
             space = _SLIDE_CHARACTERS - len(amendment.title)
         parts, used = list[list[str]](), 0
         for (block, _own), length in zip(_blocks(scene, amendment, current), lengths, strict=True):
-            if not parts or used + length > space:
+            if not parts or (length and used + length > space):
                 parts.append([])
                 used = 0
             parts[-1].append(block)
@@ -113,7 +110,6 @@ def news(scene: Scene) -> str:
 def on_the_floor(scene: Scene) -> None:
     floor = amendments.floor_of(scene.seat)
     with st.container(key="floor"):
-        st.html(f"<style>{STYLE}</style>")
         st.subheader(_("Amendments"), anchor=False)
         if sentences := floor.news(scene.room.draft):
             st.info(plain(" ".join(sentences)))
@@ -123,7 +119,10 @@ def on_the_floor(scene: Scene) -> None:
             with st.container(border=True, key=f"amendment-{amendment.number}"):
                 st.html(_section(amendment.title, [block for block, length in _blocks(scene, amendment, current)]))
                 if current:
-                    own_lines.verdict(scene, pd.Series(current.effects.figures.values[AFTER]))
+                    values = current.effects.figures.values
+                    deal = verdict_on(values[AFTER], values[NO_AGREEMENT], current.effects.interests)
+                    st.caption(plain(f"{deal.heading} {deal.sentence}"))
+                    own_lines.verdict(scene, values[AFTER])
                 _buttons(scene, amendment, applies=current is not None)
         if scene.leads:
             _suggesting(scene)
@@ -157,7 +156,6 @@ def _suggesting(scene: Scene) -> None:
 def propose(scene: Scene) -> None:
     """For a delegation."""
     with st.container(key="proposing"):
-        st.html(f"<style>{STYLE}</style>")
         if not scene.sight.is_unlocked:
             st.caption(_("Unlock our seat to propose an amendment."))
             return
@@ -218,4 +216,4 @@ def _own_effects(scene: Scene, copy: WorkingCopy) -> None:
     }
     if rows:
         text_table(pd.DataFrame.from_dict(rows, "index", columns=[_("Draft"), _("Amended")]), "amend-effects")
-    own_lines.verdict(scene, pd.Series(after))
+    own_lines.verdict(scene, after)
