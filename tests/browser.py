@@ -208,7 +208,10 @@ def click_line(page):
 
 def choose(page, label, option):
     settled(page)  # a rerun that is under way would close the list again
-    page.get_by_role("combobox", name=label).click()
+    box = page.get_by_role("combobox", name=label)
+    box.scroll_into_view_if_needed()  # so would a scroll, whose event comes with the next frame
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    box.click()
     page.get_by_role("option", name=option).click()
 
 

@@ -73,7 +73,7 @@ def test_it_makes_no_difference_which_other_fronts_are_loaded(basin):
 def test_with_no_deal_they_say_who_blocks_and_show_the_nearest():
     found = proposals({"same": (0, 0, 0), "unfair": (5, 5, -2), "worse": (9, -3, -3)})
     assert {(each.policy, each.nearest) for each in found} == {(None, "unfair")}
-    assert found[0].note == "There is no deal. The nearest is unfair, under which Sudan loses 2 steps in “Gain”."
+    assert found[0].note == "There is no deal. The nearest is unfair. Sudan loses 2 steps in “Gain”."
     assert {each.note for each in proposals({})} == {"There is no policy to choose from."}
 
 

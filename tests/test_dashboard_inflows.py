@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from browser import choose, open_page
+from browser import choose, open_page, open_tab
 from playwright.sync_api import expect
 from workshops import on_few_futures, some_of
 
@@ -100,7 +100,7 @@ def test_a_workbook_of_stations_is_corrected_and_replayed_and_doubts_are_settled
     expected = replay_policy(front, 5, Scenario.of(basin, record)).series
 
     with open_page(chromium, f"{server.url}/assumptions?pick=mones-5", TALL) as page:
-        page.get_by_role("tab", name="Your own inflows").click()
+        open_tab(page, "Your own inflows")
         mapping, verdict = page.locator(".st-key-mapping"), page.locator(".st-key-verdict")
 
         flows = flows_of(basin, "BlueNile")
@@ -139,6 +139,7 @@ def test_a_workbook_of_stations_is_corrected_and_replayed_and_doubts_are_settled
         expect(page.get_by_role("button", name="Stop using")).to_be_visible()
 
         page.get_by_role("link", name="Explore").click()
+        open_tab(page, "Month by month")
         choose(page, "Future", "1962 to 1981")
         expect(page.get_by_text("Lines show future 3")).to_be_visible()
         page.wait_for_function(
@@ -157,7 +158,7 @@ def test_a_facilitator_meets_the_limit_then_chooses_a_sheet_and_vouches_for_it(c
         flows.to_excel(book, sheet_name="El Diem")
         (flows[:5] / 4).to_excel(book, sheet_name="Abay")
     with open_page(chromium, f"{server.url}/workshop?key={facilitator_key()}&workshop={seat.store.name}", TALL) as page:
-        page.get_by_role("tab", name="Your own inflows").click()
+        open_tab(page, "Your own inflows")
         verdict = page.locator(".st-key-verdict")
         upload(page, "El Diem.csv", pd.concat([flows] * 60, keys=range(60), names=["trace"]).to_csv().encode())
         page.get_by_text("Use every 20-year window").click()

@@ -2,7 +2,7 @@
 
 import re
 
-from browser import PLOT, choose, open_page, table_rows
+from browser import PLOT, choose, open_page, open_tab, table_rows
 from playwright.sync_api import expect
 
 from nile.fronts.files import load_front
@@ -32,6 +32,7 @@ def test_the_researchers_page_shows_fronts_beside_the_true_one_and_trains(chromi
 
 def test_dqn_trains_from_the_sidebar_and_says_whether_thresholds_were_met(chromium, server):
     with open_page(chromium, server.url) as page:
+        expect(page.locator(".lake")).to_have_count(2)
         choose(page, "Algorithm", "DQN with thresholds")
         page.get_by_role("spinbutton", name="Steps").fill("15000")
         page.get_by_role("button", name="Train", exact=True).click()
@@ -42,7 +43,7 @@ def test_dqn_trains_from_the_sidebar_and_says_whether_thresholds_were_met(chromi
         assert {row[-1] for row in rows} <= {"met", "not met"}
 
 
-def test_an_old_links_rule_is_kept_saved_plotted_and_replayed(chromium, server):
+def test_an_old_links_rule_is_kept_saved_plotted_and_replayed(chromium, server, basin):
     terms = [1400, 37, 0, 0, 1, 0, 0, 4, 165, 0, 590, 60, 5, 55, 10, 50, 15, 100]
     with open_page(chromium, f"{server.url}/rules?draft={'~'.join(map(str, terms))}") as page:
         page.wait_for_url(re.compile("draft=[0-9a-f]{16}"))
@@ -53,12 +54,13 @@ def test_an_old_links_rule_is_kept_saved_plotted_and_replayed(chromium, server):
         assert load_rule("ours") == Rule.model_validate(named_terms(terms))
 
         page.get_by_role("link", name="Explore").click()
-        expect(page.locator(PLOT)).to_have_attribute("data-marked", '["ours"]')
+        expect(page.locator(PLOT)).to_have_attribute("data-marked", '["ours","no-agreement"]')
+        open_tab(page, "Month by month")
         page.get_by_role("radio", name="Clauses").click()
         expect(page.get_by_text("When each clause applied")).to_be_visible()
         expect(page.get_by_text("1,400 MW").first).to_be_visible()
         page.get_by_role("tab", name="Gains and losses").click()
-        assert len(table_rows(page, "gains")) == 4
+        assert len(table_rows(page, "gains")) == len({*basin.interests, *basin.objective_names})
         assert len(table_rows(page, "defection")[0]) == 5
 
         page.goto(f"{server.url}/?draft={'0' * 16}")

@@ -96,7 +96,7 @@ def test_another_dam_keeps_the_terms_that_fit_it(menu):
 def test_the_terms_of_a_new_kind_are_read_from_its_fields():
     class Pulse(Clause):
         kind: Literal["pulse"] = "pulse"
-        above_level_m: float = level_term("Above")
+        above_level_m: float = level_term("Above (m)")
         days: int = term("Days", 1, 30)
 
     found = [(each.title, each.entry) for each in terms_of(Pulse)]

@@ -129,7 +129,8 @@ CASES = {
         **dict.fromkeys(["--check pass-through", "--out made.toml"], CHANGES),
         **dict.fromkeys(["--jobs 0", "--overwrite", "--out made.csv", "--out taken.toml"], REFUSED),
     },
-    "baseline --assume horizon_years=3": {"--inflows record.csv": CHANGES, "--unit mcm": REFUSED},
+    "baseline --assume horizon_years=3": dict.fromkeys(["--inflows record.csv", "--unit mcm"], REFUSED),
+    "baseline --basin short.toml": {"--inflows record.csv": CHANGES},
     "baseline --assume horizon_years=2": {"--basin sari-2022": CHANGES},
     "baseline --basin sari-2022 --out taken.toml": {"--overwrite": CHANGES},
     "baseline --check pass-through": {"--out made.toml": REFUSED},
@@ -150,6 +151,7 @@ def folder(tmp_path, monkeypatch):
     Path("taken.json").write_text("{}")
     Path("taken.toml").touch()
     written(load_basin().changed(name="renamed").with_part("HAD", title="The High Dam"), tmp_path)
+    written(load_basin().changed(name="short", horizon_months=36), tmp_path)
     shutil.copy(made_certificate("127.0.0.1"), "own.pem")
 
 

@@ -69,7 +69,7 @@ def test_further_withdrawals_come_on_top_of_a_countrys_own_and_of_its_ceiling(ba
 
     further = assume(basin, {"upstream_withdrawal_bcm": 1})
     assert (used_bcm(further) - used_bcm(basin)).mean() == pytest.approx(1, abs=0.03)
-    assert growth_in_words(further).startswith("Ethiopia asks for 2 BCM, growing 5% a year up to 3.5;")
+    assert growth_in_words(further).startswith("Ethiopia asks for 2 BCM, growing 5% a year up to 3.5. ")
 
 
 @pytest.mark.parametrize(

@@ -230,7 +230,9 @@ def test_a_front_of_one_point_says_so_and_scores_nothing():
     assert load_front("compass1").curve[-1][2] == 0
 
 
-def test_minecart_follows_its_seed_and_leaves_the_global_generators_alone():
+def test_minecart_follows_its_seed_and_leaves_the_global_generators_alone(monkeypatch):
+    monkeypatch.setattr("nile.training.environment._PRUNING_EPISODES", 1)  # its episodes are slow
+
     def ore(seed):
         env = make(spec_of("minecart-v0"))
         env.reset(seed=seed)

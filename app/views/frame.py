@@ -114,6 +114,7 @@ def draw_lines(
     **options: Any,
 ) -> None:
     """The options are those of `parallel_plot`."""
+    options.setdefault("titles", {NO_AGREEMENT: policy_title(NO_AGREEMENT)})
     fronts = table["front"].unique()
     titles, colours = library.front_titles(fronts), library.front_colours(fronts)
     parallel_plot(
@@ -126,7 +127,7 @@ def draw_lines(
         on_brush=on_brush,
         on_pick=on_pick,
         height_px=height_px,
-        **{"titles": {NO_AGREEMENT: policy_title(NO_AGREEMENT)}} | options,
+        **options,
     )
 
 

@@ -59,7 +59,7 @@ def _outcome(shown: Shown) -> None:
     if shown.without is not None and name not in shown.view.hidden:
         sentences.append(_("Deals among them: {count}.", count=shown.are_deals[shown.table["front"] == name].sum()))
     st.success(plain(" ".join(sentences)))
-    st.button(_("Close"), "close-training", on_click=shown.view.options.pop, args=("trained", None))
+    st.button(_("Close"), "close-training", on_click=acting(partial(shown.view.options.pop, "trained", None)))
 
 
 @st.fragment

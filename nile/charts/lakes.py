@@ -50,7 +50,7 @@ def lake_chart(dam: Dam, levels: Mapping[Pen, LakeLevels], first_year: int) -> s
     band = _points([*across, *across[::-1]], down(first.highest_m + first.lowest_m[::-1]))
     shapes = [f'<polygon points="{band}" fill="#dbeafe"/>']
     shapes += [_polyline([0, 1], [y, y], Pen("#9ca3af", "dot"), 0.7) for y in heights]
-    shapes += [_polyline(across.tolist(), down(each.dry_future_m), pen, 1.4) for pen, each in reversed(levels.items())]
+    shapes += [_polyline(across.tolist(), down(levels[pen].dry_future_m), pen, 1.4) for pen in reversed(list(levels))]
     labels = [
         f'<span class="level" style="top:{y:.1%}">{level_m:g} <bdi>{escape(named(name))}</bdi></span>'
         for (level_m, name), y in zip(marks.items(), heights, strict=True)

@@ -266,7 +266,7 @@ class RiverTraining(Training):
     def _kept_deals_costs(self) -> Floats:
         if not (self.start_front and self.request.keep_start):
             return np.empty((0, len(self.names)))
-        table = evaluate(self.start_front, self.scenario, self.names, self.jobs).table(self.names)
+        table = evaluate(self.start_front, self.scenario, self.names, self.jobs).table(list(self.names))
         return deals_in(table, self._interests_alone, self.scenario.basin).to_numpy() * signs(self.objectives)
 
     def _is_worthwhile(self, costs: Floats, breaches: Floats, futures: Futures) -> Booleans:
