@@ -120,7 +120,7 @@ def test_the_whole_agenda_in_three_languages_with_a_crash_halfway(chromium, shar
         expect(sudan.page.get_by_role("heading", name="Floods")).to_be_visible()
 
         next_step(lead, screens, "Written rule")
-        egypt.text("Propose an amendment").click()
+        egypt.page.locator(".st-key-amending label").click()
         egypt.add_clause(KINDS["yearly-release"].title)
         egypt.page.locator(".st-key-proposing").get_by_role("spinbutton").first.fill("36.5")
         egypt.page.keyboard.press("Enter")
@@ -221,7 +221,7 @@ def test_the_whole_agenda_on_the_practice_river(chromium, server, quick_baseline
         next_step(lead, screens, "Stress tests")
 
         next_step(lead, screens, "Written rule")
-        downstream.text("Propose an amendment").click()
+        downstream.page.locator(".st-key-amending label").click()
         downstream.add_clause(KINDS["yearly-release"].title)
         downstream.click("Send to the room")
         upstream.sees("Amendment 1, proposed by Southport")
@@ -229,6 +229,7 @@ def test_the_whole_agenda_on_the_practice_river(chromium, server, quick_baseline
         upstream.sees("No amendment is on the floor.")
         settled(lead.page)
         lead.click("Put this rule on the shortlist")
+        upstream.sees("Shortlist: draft1")
 
         next_step(lead, screens, "Vote")
         lead.click("Open round 1")

@@ -136,7 +136,7 @@ class Position(Document):
         return [each.strip() for each in self.notes.split("\n\n") if each.strip()]
 
     def notes_with(self, note: str) -> str:
-        if len(notes := "\n\n".join([*self.paragraphs, note.strip()])) > MOST_CHARACTERS:
+        if len(notes := "\n\n".join(dict.fromkeys([*self.paragraphs, note.strip()]))) > MOST_CHARACTERS:
             raise InputError(
                 _(
                     "Notes hold {most} characters in all. Shorten this one, or remove another",

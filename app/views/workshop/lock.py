@@ -14,7 +14,7 @@ from ... import access
 from ...widgets import acting
 from .scene import Scene
 
-_PRIVATE_STATE = ("seat_key", "note", "further")
+_PRIVATE_STATE = ("seat_key", "further")
 
 
 def with_key(seat: Seat) -> Seat:

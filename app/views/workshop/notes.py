@@ -27,19 +27,21 @@ def notes(scene: Scene) -> None:
 @st.fragment
 def _new_note(scene: Scene) -> None:
     state, seat = st.session_state, scene.seat
+    turn = state.setdefault("notes_added", 0)
+    key = f"new-note-{turn}"  # a new one empties the field
 
     def keep() -> None:
-        seat.keep_unsent(device.secret(), note=state.get("note", ""))
+        if turn == state.notes_added:
+            seat.keep_unsent(device.secret(), note=state.get(key, ""))
 
     def add() -> None:
-        seat.add_note(state.get("note", ""))
-        state.note = ""
-        keep()
+        if turn == state.notes_added:  # not a second click
+            seat.add_note(state.get(key, ""))
+            seat.keep_unsent(device.secret(), note="")
+            state.notes_added += 1
 
-    if "note" not in state:
-        state.note = seat.unsent(device.secret()).note
     with st.container():
-        device.typing(_("A new note"), "", "note", acting(keep), MOST_CHARACTERS)
-    st.button(_("Add the note"), on_click=acting(add))
+        device.typing(_("A new note"), seat.unsent(device.secret()).note, key, acting(keep), MOST_CHARACTERS)
+    st.button(_("Add the note"), f"add-{key}", on_click=acting(add))
     with st.container(key="notice-note"):
         show_pending_error()
