@@ -162,12 +162,14 @@ def propose(scene: Scene) -> None:
         copy = amendments.working_copy(scene.seat)
         # The form simulates, so it is drawn only for those who ask for it or have begun.
         is_begun = copy.is_changed or bool(copy.reason)
-        if st.toggle(_("Propose an amendment"), is_begun, "amending"):
+        # It is in the keys, so that sending one shuts the form and empties the reason.
+        sent = sum(each.proposer == scene.country for each in amendments.floor_of(scene.seat).amendments)
+        if st.container(key="amending").toggle(_("Propose an amendment"), is_begun, f"amending-{sent}"):
             with reporting_errors():
-                _own_copy(scene, copy)
+                _own_copy(scene, copy, f"amend-reason-{sent}")
 
 
-def _own_copy(scene: Scene, copy: WorkingCopy) -> None:
+def _own_copy(scene: Scene, copy: WorkingCopy, reason_key: str) -> None:
     seat, is_behind = scene.seat, copy.draft.clauses != scene.room.draft.clauses
     st.caption(_("This is our own copy of the draft. No one else sees it until we send it."))
     rule_form(copy.rule, scene.scenario, "amend", partial(amendments.edit_copy, seat), copy.draft)
@@ -176,16 +178,13 @@ def _own_copy(scene: Scene, copy: WorkingCopy) -> None:
             st.warning(_("The draft has changed where our copy changes it. Start again from the draft"))
         elif copy.is_changed:
             _own_effects(scene, copy)
-    sent = sum(each.proposer == scene.country for each in amendments.floor_of(seat).amendments)
-    key = f"amend-reason-{sent}"  # a new one empties the field
 
     def send() -> None:
         if amendments.working_copy(seat).is_changed:  # not a second click
-            amendments.give_reason(seat, st.session_state.get(key, copy.reason))
+            amendments.give_reason(seat, st.session_state.get(reason_key, copy.reason))
             amendments.propose(seat, copy.rule)
-            st.session_state.amending = False
 
-    _reason(scene, copy.reason, key)
+    _reason(scene, copy.reason, reason_key)
     with st.container(horizontal=True):
         is_ready = copy.is_changed and not is_behind
         st.button(_("Send to the room"), "amend-send", type="primary", disabled=not is_ready, on_click=acting(send))
