@@ -19,6 +19,7 @@ from nile.language import _, listed
 from nile.rules.rule import Rule
 from nile.simulation.summary import describe
 from nile.workshop.agenda import Agenda, countries_of, stored_fronts
+from nile.workshop.amendment import WorkingCopy
 from nile.workshop.archive import countries_with_work, exported, scenarios_on_record, stored_scenario
 from nile.workshop.changes import arrange_room, basin_of, check_fit, check_seat, shortlist_policy, store_front
 from nile.workshop.documents import (
@@ -372,6 +373,7 @@ class Seat:
                 for name in documents.names(SearchResult):
                     documents.delete(SearchResult, name)
             documents.delete(Passphrase, country)
+            documents.delete(WorkingCopy, country)
             for name, unsent in documents.all(Unsent).items():
                 if unsent.country == country:
                     documents.put(unsent.changed(note=""), name)

@@ -1,4 +1,4 @@
-"""Amendments to the draft: a delegation's own copy, the floor, and the projector's slides."""
+"""Amendments to the draft: a delegation's own copy, the floor, and the projector's pages."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -10,7 +10,7 @@ import streamlit as st
 from nile.decisions.redraft import changed_passages
 from nile.decisions.verdict import change_in_words, verdict_on
 from nile.fronts.rules import NO_AGREEMENT
-from nile.language import _, in_english, named
+from nile.language import _, named
 from nile.workshop import amendments
 from nile.workshop.amendment import AFTER, BEFORE, MOST_REASON_CHARACTERS, Amendment, Effects, WorkingCopy
 from nile.workshop.suggestion import suggest
@@ -19,6 +19,7 @@ from ... import jobs
 from ...widgets import acting, plain, reporting_errors, text_table
 from ..rule_form import rule_form
 from . import own_lines
+from .board import PAGE_WIDTH, lines_of
 from .scene import Scene
 
 STYLE = """
@@ -31,11 +32,12 @@ STYLE = """
 .amendment del { background: #fbe3df; color: #8a2a1c; }
 .amendment ins { background: #dcecf8; color: #0b4a75; font-weight: 600; text-underline-offset: 0.15em; }
 .amendment del + ins { margin-inline-start: 0.2em; }
+.st-key-page .amendment p { margin: 0; }
 .amendment .aside { color: #55626f; }
 [class*="st-key-amend-description"] { display: none; }
 """
 """For the page to include. An amendment is about clauses, so the form's description is hidden."""
-_SLIDE_CHARACTERS = 550
+_LINE_HEIGHT = 1.45
 
 
 def _paragraph(style: str, inner: str) -> str:
@@ -52,19 +54,19 @@ def _gains(effects: Effects) -> Iterator[tuple[str, str]]:
         yield named(country), " · ".join([verdict.standing(country), *changes])
 
 
-def _blocks(scene: Scene, amendment: Amendment, current: Amendment | None) -> Iterator[tuple[str, int]]:
-    """Paragraphs of HTML, each with the length of its text."""
+def _blocks(scene: Scene, amendment: Amendment, current: Amendment | None) -> Iterator[tuple[str, str]]:
+    """Paragraphs of HTML, each with its text."""
     if amendment.reason:
-        yield _paragraph("reason", f"<bdi>{escape(amendment.reason)}</bdi>"), len(amendment.reason)
+        yield _paragraph("reason", f"<bdi>{escape(amendment.reason)}</bdi>"), amendment.reason
     shown = current or amendment
     for passage in changed_passages(shown.before, shown.after, scene.scenario.basin):
-        yield _paragraph("passage", passage.html), len(passage.text)
+        yield _paragraph("passage", passage.html), passage.text
     if current is None:
         words = _("It no longer applies, because what it changes has changed since.")
-        yield _paragraph("aside", escape(words)), len(words)
+        yield _paragraph("aside", escape(words)), words
         return
     for country, words in _gains(current.effects):
-        yield _paragraph("party", f"<b><bdi>{escape(country)}</bdi>:</b> {escape(words)}"), len(country + words)
+        yield _paragraph("party", f"<b><bdi>{escape(country)}</bdi>:</b> {escape(words)}"), f"{country}: {words}"
     yield _paragraph("aside", escape(_("Gains and losses are against the draft."))), 0  # never on a slide of its own
 
 
@@ -83,28 +85,15 @@ def _open(scene: Scene, floor: amendments.Floor) -> list[tuple[Amendment, Amendm
     return scene.once(asked, standing) if floor.open else []
 
 
-def slides(scene: Scene) -> list[str]:
-    """For the projector. They are cut by the English text, so that every language has as many."""
-    made = []
-    for amendment, current in _open(scene, amendments.floor_of(scene.seat)):
-        with in_english():
-            lengths = [length for block, length in _blocks(scene, amendment, current)]
-            space = _SLIDE_CHARACTERS - len(amendment.title)
-        parts, used = list[list[str]](), 0
-        for (block, _own), length in zip(_blocks(scene, amendment, current), lengths, strict=True):
-            if not parts or (length and used + length > space):
-                parts.append([])
-                used = 0
-            parts[-1].append(block)
-            used += length
-        continued = _("{title}, continued", title=amendment.title)
-        made += [_section(continued if number else amendment.title, part) for number, part in enumerate(parts)]
-    return made
-
-
-def news(scene: Scene) -> str:
-    """The latest decision or the search's word, whichever is newer. Plain text."""
-    return next(iter(amendments.floor_of(scene.seat).news(scene.room.draft)), "")
+def on_the_projector(scene: Scene) -> None:
+    floor, board = amendments.floor_of(scene.seat), scene.board
+    for amendment, current in _open(scene, floor):
+        board.say(amendment.title, "heading")
+        for block, text in _blocks(scene, amendment, current):
+            board.add(f'<div class="amendment">{block}</div>', _LINE_HEIGHT * lines_of(text, PAGE_WIDTH - 4))
+        board.new_page()
+    for sentence in floor.news(scene.room.draft)[:1]:
+        board.say(sentence, "warning")
 
 
 def on_the_floor(scene: Scene) -> None:
@@ -117,7 +106,7 @@ def on_the_floor(scene: Scene) -> None:
             st.caption(_("No amendment is on the floor."))
         for amendment, current in _open(scene, floor):
             with st.container(border=True, key=f"amendment-{amendment.number}"):
-                st.html(_section(amendment.title, [block for block, length in _blocks(scene, amendment, current)]))
+                st.html(_section(amendment.title, [block for block, text in _blocks(scene, amendment, current)]))
                 if current:
                     values = current.effects.figures.values
                     deal = verdict_on(values[AFTER], values[NO_AGREEMENT], current.effects.interests)

@@ -16,7 +16,6 @@ from ...widgets import acting, bound
 from .. import rules
 from ..rule_form import DRAFT, replay_of, rule_form
 from . import amending, own_lines, showing
-from .board import PAGE_HEIGHT
 from .proposals import acceptable, marked, shortlist
 from .scene import Scene
 
@@ -27,10 +26,7 @@ def written_rule(scene: Scene) -> None:
         return
     board, draft = scene.board, scene.room.draft
     if scene.is_projector:
-        for slide in amending.slides(scene):
-            board.add(slide, PAGE_HEIGHT)
-        if news := amending.news(scene):
-            board.say(news, "warning")
+        amending.on_the_projector(scene)
     else:
         with st.container():  # one element each, so that an amendment that is being written keeps its place
             amending.on_the_floor(scene)
