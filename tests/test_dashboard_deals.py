@@ -78,7 +78,7 @@ def test_no_agreement_is_worked_out_checked_and_found_again(chromium, server, sh
     with open_page(chromium, f"{server.url}/?{hiding('rules')}&assumptions={setting.keep(short)}") as page:
         expect(page.get_by_text(OTHER)).to_be_visible()
         page.get_by_role("link", name="Rules").click()
-        expect(page.get_by_text("The clauses are those of no-agreement")).to_be_visible()
+        expect(page.get_by_text("The clauses are those of no agreement")).to_be_visible()
         click(page, "Work out no agreement")
         expect(page.get_by_text("is worked out for the assumptions in force")).to_be_visible()
         click(page, "Could a party do better alone?")
@@ -106,10 +106,12 @@ def test_a_room_works_out_edits_and_checks_its_no_agreement(chromium, server, sh
         open_page(chromium, f"{server.url}/workshop?workshop={seat.store.name}") as lead,
         open_page(chromium, f"{server.url}/?key={link}", PHONE) as screen,
     ):
+        click(lead, "Next page")
         expect(screen.get_by_text(OTHER)).to_be_visible()
         expect(screen.get_by_role("button", name="Work out no agreement")).to_have_count(0)
         click(lead, "Work out no agreement")
         expect(screen.get_by_text(OTHER)).to_have_count(0)
+        expect(screen.get_by_text("What happens with no agreement")).to_be_visible()
         room = seat.look().room
         assert room.baseline.clauses == room.draft.clauses == in_force(short).rule.clauses != load_rule().clauses
 
