@@ -65,7 +65,7 @@ WATCH_CANVASES = """{
 _THEIR_WORDS = re.compile(
     r"\0(?:Help for|Remove) |\0(?:App pages|(?:Collapse |Expand )?[Ss]idebar|Decrement|Increment|Open|Close|Clear all"
     r"|Clear value|Selected values|file upload|Link to heading|Fullscreen|Help|Search|Download as CSV"
-    r"|Show/hide columns|Scroll tabs (?:left|right))$|(?<=.) — (?:start|end)$|Skip to main content$"
+    r"|Show password|Show/hide columns|Scroll tabs (?:left|right))$|(?<=.) — (?:start|end)$|Skip to main content$"
 )
 
 

@@ -19,6 +19,8 @@ from nile.workshop.seat import Seat
 
 LEAST_TYPE_PX = 18
 WORDS = "مياه النيل የዓባይ ውሃ "
+OWN_WORDS = {"draft", "search", "a", "few", "futures"}
+"""In the names of policies, and of the test's own inflows."""
 _FAULTS = """least => {
   const footer = document.querySelector(".footer").getBoundingClientRect(), faults = [];
   const heading = document.querySelector(".step-title").getBoundingClientRect();
@@ -141,14 +143,14 @@ def test_every_screen_is_translated_and_has_the_same_numbers(chromium, nile_home
                     pages[name].goto(url)
                 for page in (pages["English"], pages["phone"]):
                     page.locator(".st-key-lock summary").click()
-                    found |= untranslated(page) if page is pages["phone"] else set()
+                    found |= untranslated(page, OWN_WORDS) if page is pages["phone"] else set()
                     page.locator("input[type=password]").fill(f"{PASSPHRASE} of Egypt")
                     page.keyboard.press("Enter")
                     page.locator(".st-key-notes input").first.wait_for()
             for name, page in pages.items():
                 wait_for_step(page, facilitator.look().room)
                 if name != "English":
-                    found |= untranslated(page, allowed={"draft", "search"})  # in the names of policies
+                    found |= untranslated(page, allowed=OWN_WORDS)
             english, arabic = (numbers_in(pages[name].locator(".stMain").inner_text()) for name in ("English", "phone"))
             assert english == arabic
         pages["facilitator"].locator(".stSidebar button").last.click()

@@ -67,7 +67,8 @@ def _blocks(scene: Scene, amendment: Amendment, current: Amendment | None) -> It
         return
     for country, words in _gains(current.effects):
         yield _paragraph("party", f"<b><bdi>{escape(country)}</bdi>:</b> {escape(words)}"), f"{country}: {words}"
-    yield _paragraph("aside", escape(_("Gains and losses are against the draft."))), 0  # never on a slide of its own
+    words = _("Gains and losses are against the draft.")
+    yield _paragraph("aside", escape(words)), words
 
 
 def _section(title: str, blocks: list[str]) -> str:

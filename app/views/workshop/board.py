@@ -15,7 +15,7 @@ import pandas as pd
 import streamlit as st
 
 from nile.basin.schema import Basin
-from nile.language import _
+from nile.language import _, translation_note
 from nile.rules.rule import Rule
 from nile.rules.text import TABLE_NOTE, table_of
 
@@ -190,6 +190,8 @@ class Board:
                 sentences = {}
         self.sayings(sentences)
         self.say(" ".join(rule.combination(basin)), "aside", lead=_("How they combine."))
+        if self.in_pages and (note := translation_note()):  # every other screen ends with it
+            self.say(note, "aside")
 
     def show(self, page: int) -> None:
         with st.container(key="page", gap=None):

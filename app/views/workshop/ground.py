@@ -9,7 +9,7 @@ from nile.training.runs import Run
 from nile.workshop.documents import GROUND_STEP, PROPOSALS_STEP
 from nile.workshop.search import aim_search
 
-from ...widgets import acting, reporting_errors
+from ...widgets import acting
 from . import lock, position, showing
 from .scene import Scene
 
@@ -56,15 +56,14 @@ def which_are_shown(scene: Scene) -> str:
 
 def common_ground(scene: Scene) -> None:
     lock.warn_of_plain_http(scene)
-    with reporting_errors():
-        ground, board = scene.ground, scene.board
-        board.say("", "good" if ground.shown else "warning", lead=ground.count.sentence)
-        obstacles(scene)
-        search_button(scene)
-        if ground.shown:
-            board.say(which_are_shown(scene), "aside")
-            showing.plot(scene, ground.shown, {NO_AGREEMENT: NO_AGREEMENT_PEN}, "acceptable")
+    ground, board = scene.ground, scene.board
+    board.say("", "good" if ground.shown else "warning", lead=ground.count.sentence)
+    obstacles(scene)
+    search_button(scene)
     position.revealed(scene)
+    if ground.shown:
+        board.say(which_are_shown(scene), "aside")
+        showing.plot(scene, ground.shown, {NO_AGREEMENT: NO_AGREEMENT_PEN}, "acceptable")
 
 
 def search_button(scene: Scene) -> None:
