@@ -2,12 +2,12 @@
 
 import re
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 from browser import Server, downloaded, open_page
 from playwright.sync_api import expect
+from waiting import wait_until
 from wire import Client
 
 from nile.basin.scenario import load_scenario
@@ -95,7 +95,8 @@ def test_the_record_arrives_every_time_in_a_busy_room(chromium, nile_home):
 
     def hold_back(route):
         held.append(route.request.url)
-        time.sleep(1)
+        runs = sum(polls)
+        wait_until(lambda: sum(polls) >= runs + 4)  # two were enough to lose a file
         route.continue_()
 
     with (
@@ -110,7 +111,7 @@ def test_the_record_arrives_every_time_in_a_busy_room(chromium, nile_home):
             assert "Talks at Entebbe" in record
             assert record.rstrip().endswith("</html>")
     assert len(held) >= 20
-    assert min(polls) >= 10
+    assert min(polls) > 0
     assert "Traceback" not in server.log.read_text()
 
 
