@@ -26,8 +26,9 @@ def run() -> None:
     show_pending_error()
     with reporting_errors():
         # Pages that are not listed for a browser cannot be run by it.
-        if access.guest_seat() is not None:
-            st.navigation([st.Page(workshop.page, title=_("Workshop"), url_path="workshop")], position="hidden").run()
+        if seat := access.guest_seat():
+            own = st.Page(lambda: workshop.page(seat), title=_("Workshop"), url_path="workshop")
+            st.navigation([own], position="hidden").run()
             return
         follow_history()
         on_the_river = [

@@ -23,6 +23,7 @@ from nile.workshop.documents import STEPS
 from nile.workshop.seat import Seat
 
 CLIENTS, ROUNDS = 30, 3
+LINES = {"Egypt": {"egypt_deficit_bcm": 2}, "Ethiopia": {"ethiopia_energy_twh": 12}, "Sudan": {"sudan_deficit_bcm": 2}}
 
 
 def follow(client: Client, text: str) -> None:
@@ -44,7 +45,7 @@ def cast(client: Client, number: int, index: int, together: threading.Barrier) -
     follow(client, f"Round {number}")
     name, approve, (submit, fragment) = (
         client.widget("Your name")[0],
-        client.widget("I approve")[0],
+        client.widget("**I approve")[0],
         client.widget("Cast"),
     )
     together.wait()
@@ -59,8 +60,8 @@ with tempfile.TemporaryDirectory() as folder:
     os.environ["NILE_HOME"] = home = f"{folder}/home"
     seat = Seat(create_workshop("Benchmark", load_scenario(), [load_front(name) for name in shipped_fronts()]))
     seat.arrange(step=STEPS.index("Vote"), shortlist=["compass-1", "rules-1", "release-37bcm"])
-    for country in COUNTRIES:
-        delegation(seat, country)
+    for country, line in LINES.items():
+        delegation(seat, country).move_red_lines(line)
     with Server(shipped("app") / "main.py", home, shared=True) as server, ThreadPoolExecutor(CLIENTS) as pool:
         clients = [Client(server, f"key={seat.new_link(COUNTRIES[index % 3])}").__enter__() for index in range(CLIENTS)]
         list(pool.map(unlock, clients, range(CLIENTS)))

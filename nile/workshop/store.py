@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self, TypeVar, cast
 
 from nile.basin.scenario import StoredScenario
 from nile.documents import Document
@@ -46,6 +47,12 @@ Stored = TypeVar("Stored", bound=Document)
 Row = tuple[str, str, str]
 
 
+@lru_cache(8)
+def _room(body: str, source: str) -> Room:
+    """Every screen reads it several times a second, and it holds nothing private."""
+    return Room.from_json(body.encode(), f"{source}: room")
+
+
 @dataclass(frozen=True)
 class Documents:
     """One transaction."""
@@ -56,6 +63,8 @@ class Documents:
     def find(self, kind: type[Stored], name: str = "") -> Stored | None:
         query = "SELECT body FROM documents WHERE kind = ? AND name = ?"
         row = self.connection.execute(query, (_KINDS[kind], name)).fetchone()
+        if row and kind is Room:
+            return cast(Stored, _room(str(row[0]), self.source))
         return row and kind.from_json(str(row[0]).encode(), f"{self.source}: {_KINDS[kind]}")
 
     def get(self, kind: type[Stored], name: str = "") -> Stored:

@@ -52,7 +52,7 @@ def _effects(scene: Scene, values: dict[str, float]) -> None:
 
     def written() -> pd.DataFrame:
         table = against_baseline(pd.DataFrame(columns, [NO_AGREEMENT, DRAFT]), [DRAFT], scene.agenda.objectives)
-        return table.rename(columns={DRAFT: _("Draft")})
+        return table.rename(columns={DRAFT: _("Draft")}).astype(object)
 
     def replays() -> dict[str, Replay]:
         return showing.replays_of(scene, {}) | {_("Draft"): replay_of(draft, scene.scenario)}

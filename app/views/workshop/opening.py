@@ -26,7 +26,7 @@ def _adopt(seat: Seat, change: editing.Change) -> None:
 def baseline_standing(scene: Scene, with_buttons: bool = True) -> None:
     """What the room should know of its no agreement."""
     room, scenario, say = scene.room, scene.scenario, scene.board.say
-    is_current = room.baseline_for == baseline_key(scenario)
+    is_current = room.baseline_for == scene.once("baseline key", partial(baseline_key, scenario))
     check = room.baseline_check
     if check and check.question != check_question(scenario, room.baseline):
         check = None
@@ -64,7 +64,8 @@ def assumptions(scene: Scene) -> None:
         rule_form(scene.room.baseline, scenario, "baseline", partial(scene.seat.edit_rule, "baseline"))
         scene.values(NO_AGREEMENT)  # simulate now, so that the next step is ready for every screen
         return
-    board.figures({str(name): f"{value:.6g}" for name, value in assumption_table(scenario).iloc[:, 0].items()})
+    values = scene.once("assumptions", lambda: assumption_table(scenario).iloc[:, 0].to_dict())
+    board.figures({name: f"{value:.6g}" for name, value in values.items()})
     board.new_page()
     board.say(_("What happens with no agreement"), "heading")
     baseline_standing(scene)

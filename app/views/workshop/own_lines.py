@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
 from nile.decisions.deals import Values
@@ -36,7 +37,8 @@ def with_row(scene: Scene, table: pd.DataFrame, columns: Iterable[Values]) -> pd
     if not (lines := of(scene)):
         return table
     cells = [_mark(lines, values) for values in columns]
-    return pd.DataFrame([cells, *table.to_numpy(object)], [_("Our red lines"), *table.index], table.columns)
+    titles = pd.Index([_("Our red lines"), *table.index], object)
+    return pd.DataFrame(np.vstack([cells, table.to_numpy(object)]), titles, table.columns, object)
 
 
 def _mark(lines: RedLines, values: Values) -> str:

@@ -7,18 +7,18 @@ from pathlib import Path
 import streamlit as st
 
 from nile.errors import InputError
-from nile.language import _, later, reader, translation_note
+from nile.language import _, later, reader, translation_note, writing_for
 from nile.workshop.documents import LINES_STEP, STEPS
 from nile.workshop.search import collect_searches, is_searching
 from nile.workshop.seat import Seat
 from nile.workshop.sight import Sight
 
-from ... import access, languages
+from ... import languages
 from ...widgets import acting, plain, reporting_errors
 from . import amending, ballot, desk, device, draft, ground, lock, notes, opening, position, proposals, vote
 from .scene import Scene
 
-_FOLLOW_EVERY_S = 0.4
+_FOLLOW_EVERY_S = 0.3
 _STYLE, _PROJECTOR_STYLE = (
     Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("workshop.css", "projector.css")
 )
@@ -37,9 +37,10 @@ _PROJECTOR_PAGES: dict[str, tuple[int, int]] = {}
 """By workshop: the step that its projector last drew, and in how many pages. That depends on its language."""
 
 
-def page() -> None:
+def page(seat: Seat | None = None) -> None:
+    """For a guest's seat, or else for the facilitator."""
     st.html(f"<style>{_STYLE}{amending.STYLE}</style>")
-    seat = access.guest_seat() or desk.open_workshop()
+    seat = seat or desk.open_workshop()
     if seat is None:
         return
     seat = lock.with_key(seat)
@@ -55,10 +56,11 @@ def page() -> None:
     scene = Scene(seat, sight)
     languages.learn_names(scene.scenario.basin)
     pages = _pages(seat, sight)
-    if scene.is_projector:
-        _projected(scene)
-    else:
-        _at_a_desk(scene, pages)
+    with writing_for(reader()):  # which spares every sentence a look into the session
+        if scene.is_projector:
+            _projected(scene)
+        else:
+            _at_a_desk(scene, pages)
     _follow(seat, sight, pages, is_stuck)  # last, so that its timer starts once the page is whole
 
 

@@ -71,7 +71,7 @@ def editor(scene: Scene) -> None:
         scene.seat.move_red_lines({name: end})
 
     st.subheader(_("Our red lines"), anchor=False)
-    meeting = f"{len(within(table[[each.name for each in lines]], as_limits(lines))):,}"
+    meeting = f"{len(within(table, as_limits(lines))):,}"
     scene.board.say(
         _("You can set up to {most}. A number counts once you press Enter or leave its field.", most=MOST_RED_LINES),
         lead=_("{meeting} of {total} policies meet your lines.", meeting=meeting, total=f"{len(table):,}"),

@@ -44,6 +44,9 @@ def shortlist(scene: Scene) -> None:
             partial(marked, scene),
             max_selections=MOST_FINALISTS,
             placeholder=_("Choose"),
+            help=_(
+                "Only the acceptable policies that the room has been shown are marked. Others may be acceptable too."
+            ),
             **scene.arranging("shortlist", chosen, options=good),
         )
     elif chosen:

@@ -27,14 +27,14 @@ _LAKES_HEIGHT, _PLOT_HEIGHT = 16.2, 19.2
 def comparison(scene: Scene, policies: Sequence[str], key: str) -> None:
     """Against no agreement."""
     names = list(dict.fromkeys([NO_AGREEMENT, *policies]))
-    table = scene.once(("comparison", names), lambda: scene.agenda.comparison(names))
+    table = scene.once(("comparison", names), lambda: scene.agenda.comparison(names).astype(object))
     scene.board.table(own_lines.with_row(scene, table, map(scene.values, names)), key)
 
 
 def minute_table(scene: Scene, minute: Minute, key: str, columns: Mapping[str, Values] | None = None) -> None:
     """`columns` has every indicator for each of the minute's cases, unless the minute has them itself."""
     assert minute.figures is not None
-    table = scene.once(("written", minute.figures.values), minute.written)
+    table = scene.once(("written", minute.figures.values), lambda: minute.written().astype(object))
     if every := columns or (minute.all_indicators and minute.all_indicators.values):
         cases = sorted(minute.figures.values, key=lambda name: name != NO_AGREEMENT)
         table = own_lines.with_row(scene, table, [every[name] for name in cases])
