@@ -153,8 +153,10 @@ def stored_fronts() -> tuple[dict[str, Front], list[str]]:
 
 def front_colours(names: Iterable[str]) -> dict[str, str]:
     """A front keeps its colour when others are hidden."""
-    order = list(dict.fromkeys([*stored_fronts()[0], *(names := list(names))]))
-    return {name: _KINDS.get(name) or front_colour(order.index(name)) for name in names}
+    if set(names := list(names)) <= _KINDS.keys():  # a room's screens need not read the files
+        return _KINDS
+    order = list(dict.fromkeys([*stored_fronts()[0], *names]))
+    return {name: front_colour(order.index(name)) for name in names}
 
 
 def algorithm_of(front: Front) -> Algorithm | None:
@@ -163,7 +165,8 @@ def algorithm_of(front: Front) -> Algorithm | None:
 
 def front_titles(names: Iterable[str]) -> dict[str, str]:
     """What people see: a shipped front goes by its algorithm's name."""
-    shipped = {name: read(path) for name, path in shipped_fronts().items()}
+    names = list(names)
+    shipped = {name: read(path) for name, path in shipped_fronts().items() if name in names}
     algorithms = {name: algorithm_of(front) for name, front in shipped.items() if isinstance(front, Front)}
     titles = {name: _(algorithm.title) for name, algorithm in algorithms.items() if algorithm}
     titles |= {kind: _(kind) for kind in _KINDS}

@@ -113,6 +113,16 @@ def tabs(titles: Sequence[str], name: str) -> Sequence[Any]:
     return st.tabs(titles, default=title, **bound(name, title, lambda new: opened.update({name: titles.index(new)})))
 
 
+def drawer(label: str, name: str, draw: Callable[[], None], starts_open: Callable[[], bool] = lambda: False) -> None:
+    """An expander whose content costs nothing while it is shut."""
+    opened = st.session_state.setdefault("open_drawers", {})
+    if name not in opened:
+        opened[name] = starts_open()
+    with st.expander(label, opened[name], **bound(f"drawer-{name}", opened[name], partial(opened.__setitem__, name))):
+        if opened[name]:
+            draw()
+
+
 def future_choice(label: str, futures: Futures, key: str, first: int = 0) -> int:
     """Counted from 0, and from 1 on the screen."""
     count = len(futures)

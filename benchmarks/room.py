@@ -1,6 +1,8 @@
 """Thirty clients vote at once, on loopback, each polling as a browser does; and how fast screens follow."""
 
 import os
+import random
+import re
 import sys
 import tempfile
 import threading
@@ -12,6 +14,7 @@ import numpy as np
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from browser import Server
+from waiting import wait_until
 from wire import Client
 from workshops import COUNTRIES, PASSPHRASE, delegation, with_clause
 
@@ -32,6 +35,34 @@ def follow(client: Client, text: str) -> None:
         fragment, interval_s = list(client.polls.items())[-1]
         time.sleep(interval_s)
         client.run(fragment=fragment, automatic=True)
+
+
+def watch(client: Client, seen: dict[Client, tuple[str, float]], stop: threading.Event) -> None:
+    """Poll without pause, as a browser does, and note when each step has been drawn whole."""
+    while not stop.is_set():
+        fragment, interval_s = list(client.polls.items())[-1]
+        time.sleep(interval_s)
+        client.run(fragment=fragment, automatic=True)
+        for element, _fragment in client.elements:
+            if title := re.search("<h1>(.*)</h1>", getattr(element, "body", "")):
+                seen[client] = title[1], time.perf_counter()
+
+
+def follow_the_agenda(seat: Seat, clients: list[Client]) -> dict[str, float]:
+    """By step: the seconds from the facilitator's move until the last screen has drawn it."""
+    seen, stop, slowest_s = {}, threading.Event(), {}
+    with ThreadPoolExecutor(len(clients)) as watchers:
+        for client in clients:
+            watchers.submit(watch, client, seen, stop)
+            time.sleep(0.03)
+        for step, title in enumerate(STEPS):
+            time.sleep(random.uniform(1, 2))
+            began = time.perf_counter()
+            seat.arrange(step=step)
+            wait_until(lambda: [each for each, at in seen.values()] == [f"{step + 1}. {title}"] * len(clients))  # noqa: B023
+            slowest_s[title] = round(max(at for each, at in seen.values()) - began, 2)
+        stop.set()
+    return slowest_s
 
 
 def unlock(client: Client, index: int) -> None:
@@ -74,13 +105,8 @@ with tempfile.TemporaryDirectory() as folder:
         print(f"Ballots kept: {len(seat.look().ballots)} of {CLIENTS * ROUNDS}")
         print(f"Answers: median {np.median(answers_s):.2f} s, 95th percentile {np.percentile(answers_s, 95):.2f} s")
 
-        for count in (4, CLIENTS):
-            slowest_s = {}
-            for step, title in enumerate(STEPS):
-                began = time.perf_counter()
-                seat.arrange(step=step)
-                list(pool.map(follow, clients[:count], [f"{step + 1}. {title}"] * count))
-                slowest_s[title] = round(time.perf_counter() - began, 2)
+        for count in (4, CLIENTS, CLIENTS):
+            slowest_s = follow_the_agenda(seat, clients[:count])
             print(f"The last of {count} screens to follow, in seconds: {slowest_s}")
             draft = with_clause(seat.look().room.baseline, kind="yearly-release", dam="GERD", bcm=37)
             seat.arrange(stress="floods", draft=draft, on_show="rules-2")

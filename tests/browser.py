@@ -247,6 +247,6 @@ def number_in(cell):
 
 def table_rows(page, key):
     """The cells of the table in the container with this key."""
-    rows = page.locator(f".st-key-{key} table tbody tr")
+    rows = page.locator(f":is(.st-key-{key}, .table-{key}) table tbody tr")
     rows.first.wait_for(state="attached")
     return [row.locator("th, td").all_text_contents() for row in rows.all()]

@@ -59,6 +59,11 @@ class Screen:
         self.click("Set the passphrase" if first_time else "Unlock")
         expect(self.button("Lock our seat")).to_be_visible()
 
+    def open_notes(self):
+        settled(self.page)
+        self.page.locator("summary", has_text=self.words("Our notes")).click()
+        expect(self.field("A new note")).to_be_visible()
+
     def add_clause(self, title):
         settled(self.page)
         self.click("Add a clause")

@@ -71,6 +71,8 @@ def test_the_whole_agenda_in_three_languages_with_a_crash_halfway(chromium, shar
         expect(lead.text("Lines set")).to_have_count(1)
         for country, (title, value) in LINES.items():
             screens[country].enter(title, value)
+        for screen in (egypt, sudan):
+            screen.open_notes()
         egypt.field("A new note").fill("private words")
         sudan.field("A new note").fill(NOTES)
         sudan.click("Add the note")

@@ -129,6 +129,7 @@ def test_what_is_being_typed_survives_news_from_the_room_and_the_next_step(chrom
     with open_page(chromium, f"{shared.url}/?{link_of(seats['Egypt'])}", PHONE) as page:
         Screen(page).unlock("Egypt")
         expect(page.get_by_text("plain HTTP")).to_have_count(0)
+        Screen(page).open_notes()
         line, note = page.get_by_role("spinbutton", name="water shortage"), page.get_by_label("A new note", exact=True)
         line.fill("0.98")
         seats["Ethiopia"].set_position(red_lines={"ethiopia_energy_twh": 99}, lines_revealed=True)
@@ -215,6 +216,7 @@ def test_what_a_device_has_typed_survives_a_reload_and_a_restart_and_reaches_no_
     typed = {"Your name": "Amal", "Dissent, for the record": "Too dry", "A new note": "half a thought"}
     with open_page(chromium, url, PHONE) as page:
         (phone := Screen(page)).unlock("Sudan")
+        phone.open_notes()
         phone.text("I approve rules-2").click()
         for label, text in typed.items():
             phone.field(label).fill(text)  # and the last stays in focus

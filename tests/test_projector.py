@@ -146,7 +146,9 @@ def test_every_screen_is_translated_and_has_the_same_numbers(chromium, nile_home
                     found |= untranslated(page, OWN_WORDS) if page is pages["phone"] else set()
                     page.locator("input[type=password]").fill(f"{PASSPHRASE} of Egypt")
                     page.keyboard.press("Enter")
-                    page.locator(".st-key-notes input").first.wait_for()
+                    page.locator(".st-key-lock summary").wait_for(state="detached")
+                    settled(page)
+                    page.locator("summary").last.click()  # the notes
             for name, page in pages.items():
                 wait_for_step(page, facilitator.look().room)
                 if name != "English":

@@ -14,6 +14,8 @@ from nile.language import _, named
 _SVG_DASHES = {"solid": "none", "dash": "5 3", "dot": "2 2", "dashdot": "6 2 2 2", "longdash": "10 3"}
 _LEAST_MARKER_GAP = 0.13
 """As a share of the height. Labels that are nearer would overlap."""
+_SIZE = 999
+"""Of a picture, in its own units. It is about a screen's pixels, so whole numbers will do."""
 _YEAR_STEPS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 
 STYLE = """
@@ -81,7 +83,7 @@ def _marks(dam: Dam, bottom_m: float, top_m: float) -> dict[float, str]:
 
 
 def _points(xs: Sequence[float], ys: Sequence[float]) -> str:
-    return " ".join(f"{x:.4f},{y:.4f}" for x, y in zip(xs, ys, strict=True))
+    return " ".join(f"{_SIZE * x:.0f},{_SIZE * y:.0f}" for x, y in zip(xs, ys, strict=True))
 
 
 def _polyline(xs: Sequence[float], ys: Sequence[float], pen: Pen, width_px: float) -> str:
@@ -93,5 +95,6 @@ def _polyline(xs: Sequence[float], ys: Sequence[float], pen: Pen, width_px: floa
 
 def _picture(shapes: str) -> str:
     """Streamlit takes inline SVG out of HTML, but not an image."""
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1" preserveAspectRatio="none">{shapes}</svg>'
+    frame = f'viewBox="0 0 {_SIZE} {_SIZE}" preserveAspectRatio="none"'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>{shapes}</svg>'
     return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"

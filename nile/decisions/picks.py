@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
 from nile.objective import Objective, signs
@@ -12,13 +13,18 @@ Limits = Mapping[str, tuple[float | None, float | None]]
 
 
 def within(table: pd.DataFrame, limits: Limits) -> pd.DataFrame:
-    keep = pd.Series(True, table.index).to_numpy(copy=True)
+    return table[keeps(table, limits)]
+
+
+def keeps(table: pd.DataFrame, limits: Limits) -> np.ndarray:
+    """By row: whether it is within the limits."""
+    keep = np.ones(len(table), bool)
     for name, (lowest, highest) in limits.items():
         if lowest is not None:
             keep &= table[name].to_numpy() >= lowest
         if highest is not None:
             keep &= table[name].to_numpy() <= highest
-    return table[keep]
+    return keep
 
 
 def costs_of(table: pd.DataFrame, objectives: Sequence[Objective]) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from nile.reports.outcome import Outcome
 from nile.rules.rule import Rule
 from nile.simulation.summary import describe
 from nile.workshop.amendment import Amendment
-from nile.workshop.documents import Ballot, lines_in_force
+from nile.workshop.documents import lines_in_force
 from nile.workshop.history import Event, history_of
 from nile.workshop.minutes import Minute, Topic
 from nile.workshop.seat import Seat
@@ -43,15 +43,12 @@ class Proceedings:
     @classmethod
     def of(cls, seat: Seat) -> Self:
         sight, history = seat.look(), history_of(seat)
-        closed = {number for number, each in enumerate(sight.room.rounds, 1) if not each.is_open}
-        with seat.acting() as (documents, _link):  # a delegation's sight has no ballots while a later round is open
-            ballots = tuple(each for each in documents.all(Ballot).values() if each.round in closed)
         positions = {country: each.public() for country, each in sight.positions.items()}
         rounds = [seat.round_minute(number) for number in range(1, len(sight.room.rounds) + 1)]
         minutes = [each for each in seat.minutes() if each.topic != "round"]
         names = {sight.room.scenario, *(each.scenario for each in (*rounds, *minutes))}
         names |= {each.effects.scenario for each in history if isinstance(each, Amendment)}
-        public = replace(sight, positions=positions, ballots=ballots)
+        public = replace(sight, positions=positions)
         return cls(public, minutes, rounds, history, {name: seat.scenario(name) for name in names})
 
     @property

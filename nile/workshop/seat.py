@@ -104,10 +104,12 @@ class Seat:
     def look(self) -> Sight:
         with self.acting() as (documents, link):
             room, positions = documents.get(Room), documents.all(Position)
-            ballots = [] if link.country and room.is_voting else list(documents.all(Ballot).values())
+            ballots = documents.closed_ballots(len(room.rounds) - room.is_voting)
+            # A delegation is not told the turnout, so that a ballot does not redraw every phone.
+            cast = documents.names(Ballot) if room.is_voting and not link.country else []
             is_unlocked = link.country is not None and self._is_unlocked(documents, link.country)
             with_passphrase = documents.names(Passphrase)
-        return sight_of(link, is_unlocked, room, positions, with_passphrase, ballots)
+        return sight_of(link, is_unlocked, room, positions, with_passphrase, ballots, cast)
 
     def scenario(self, name: str) -> Scenario:
         with self.acting() as (documents, _link):

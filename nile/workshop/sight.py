@@ -69,10 +69,11 @@ def sight_of(
     room: Room,
     positions: Mapping[str, Position],
     with_passphrase: Sequence[str],
-    ballots: Sequence[Ballot],
+    ballots: tuple[Ballot, ...],
+    ballot_keys: Sequence[str],
 ) -> Sight:
     every: dict[str, Position] = {country: positions.get(country, Position()) for country in room.countries}
-    open_ballots = [ballot.country for ballot in ballots if room.rounds[ballot.round - 1].is_open]
+    open_ballots = [key.partition("=")[0] for key in ballot_keys]
     return Sight(
         link,
         room.changed(page=0) if link.country and room.page else room,  # so that turning a page redraws no phone
@@ -83,8 +84,8 @@ def sight_of(
         is_unlocked,
         tuple(with_passphrase),
         tuple(country for country, position in every.items() if position.red_lines),
-        tuple(ballot for ballot in ballots if not room.rounds[ballot.round - 1].is_open),
-        {country: open_ballots.count(country) for country in room.countries},
+        ballots,
+        {country: open_ballots.count(f"{len(room.rounds)} {country}") for country in room.countries},
         # Python salts the hash of a string in each process, so this cannot be matched against guesses.
         hash(repr([position.red_lines for position in every.values()])) if room.step >= GROUND_STEP else 0,
     )

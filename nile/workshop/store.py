@@ -47,10 +47,10 @@ Stored = TypeVar("Stored", bound=Document)
 Row = tuple[str, str, str]
 
 
-@lru_cache(8)
-def _room(body: str, source: str) -> Room:
-    """Every screen reads it several times a second, and it holds nothing private."""
-    return Room.from_json(body.encode(), f"{source}: room")
+@lru_cache(2000)
+def _public(kind: type[Document], body: str, source: str) -> Document:
+    """For what holds nothing private, and every screen reads several times a second."""
+    return kind.from_json(body.encode(), f"{source}: {_KINDS[kind]}")
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,8 @@ class Documents:
     def find(self, kind: type[Stored], name: str = "") -> Stored | None:
         query = "SELECT body FROM documents WHERE kind = ? AND name = ?"
         row = self.connection.execute(query, (_KINDS[kind], name)).fetchone()
-        if row and kind is Room:
-            return cast(Stored, _room(str(row[0]), self.source))
+        if row and kind in (Room, Link):
+            return cast(Stored, _public(kind, str(row[0]), self.source))
         return row and kind.from_json(str(row[0]).encode(), f"{self.source}: {_KINDS[kind]}")
 
     def get(self, kind: type[Stored], name: str = "") -> Stored:
@@ -75,6 +75,12 @@ class Documents:
     def all(self, kind: type[Stored]) -> dict[str, Stored]:
         rows = self.connection.execute("SELECT name, body FROM documents WHERE kind = ? ORDER BY name", (_KINDS[kind],))
         return {name: kind.from_json(str(body).encode(), f"{self.source}: {_KINDS[kind]}") for name, body in rows}
+
+    def closed_ballots(self, rounds: int) -> tuple[Ballot, ...]:
+        """Of the first so many rounds, whose numbers their names begin with."""
+        query = "SELECT body FROM documents WHERE kind = 'ballot' AND CAST(name AS INTEGER) <= ? ORDER BY name"
+        rows = self.connection.execute(query, (rounds,))
+        return tuple(cast(Ballot, _public(Ballot, str(body), self.source)) for (body,) in rows)
 
     def names(self, kind: type[Document]) -> list[str]:
         rows = self.connection.execute("SELECT name FROM documents WHERE kind = ? ORDER BY name", (_KINDS[kind],))

@@ -22,21 +22,6 @@ from . import own_lines
 from .board import PAGE_WIDTH, lines_of
 from .scene import Scene
 
-STYLE = """
-.amendment { overflow-wrap: anywhere; }
-.amendment h3 { margin: 0 0 0.3em; padding: 0; font-size: 1.15em; line-height: 1.3; }
-.amendment p { margin: 0 0 0.35em; font-size: 1em; line-height: 1.45; }
-.amendment .reason { font-style: italic; }
-.amendment .passage { padding-inline-start: 0.7em; border-inline-start: 0.2em solid #c5ced6; margin-block: 0.5em; }
-.amendment :is(del, ins) { padding: 0 0.15em; border-radius: 0.2em; unicode-bidi: isolate; }
-.amendment del { background: #fbe3df; color: #8a2a1c; }
-.amendment ins { background: #dcecf8; color: #0b4a75; font-weight: 600; text-underline-offset: 0.15em; }
-.amendment del + ins { margin-inline-start: 0.2em; }
-.st-key-page .amendment p { margin: 0; }
-.amendment .aside { color: #55626f; }
-[class*="st-key-amend-description"] { display: none; }
-"""
-"""For the page to include. An amendment is about clauses, so the form's description is hidden."""
 _LINE_HEIGHT = 1.45
 
 

@@ -20,6 +20,8 @@ from .scene import Scene
 def ballot(scene: Scene) -> None:
     """On every step while a round is open, and afterwards a word to the devices that had it."""
     number, state = len(scene.room.rounds), st.session_state
+    if not (scene.room.is_voting or state.get("round_in_hand")):
+        return
     with st.container(key="notice-closed"):
         if (had := state.get("round_in_hand")) and (had < number or not scene.room.is_voting):
             unsent = scene.seat.unsent(device.secret())
@@ -32,7 +34,7 @@ def ballot(scene: Scene) -> None:
             st.warning(f"{cast} {_('Whatever was filled in but not cast has not been counted.')}")
             st.button(_("Understood"), on_click=lambda: state.pop("round_in_hand", None))
     if scene.room.is_voting:
-        state.setdefault("round_in_hand", number)
+        state.round_in_hand = state.get("round_in_hand") or number
         st.subheader(_("Round {number}", number=number), anchor=False)
         _form(scene)
         vote.numbers(scene, number)

@@ -5,8 +5,8 @@ The server cannot measure text, so it reckons with generous widths. Lengths are 
 
 import math
 import re
-import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from html import escape
 from typing import Literal
@@ -19,7 +19,7 @@ from nile.language import _, translation_note
 from nile.rules.rule import Rule
 from nile.rules.text import TABLE_NOTE, table_of
 
-from ...widgets import table_html, text_table
+from ...widgets import table_html
 
 Tone = Literal["plain", "aside", "good", "warning", "heading"]
 
@@ -67,6 +67,32 @@ class Board:
         self.in_pages = in_pages
         self.pages: list[list[_Block]] = [[]]
         self._heading: list[_Block] = []
+        self._waiting: list[str] | None = None
+
+    @contextmanager
+    def in_one_element(self) -> Iterator[None]:
+        """Each element costs the server time, and a room's phones are all drawn at once. Widgets go through `add`."""
+        self._waiting = []
+        try:
+            yield
+        finally:
+            self._send_waiting()
+
+    def _send_waiting(self) -> None:
+        if self._waiting is not None:
+            st.html(f'<div class="board">{"".join(self._waiting)}</div>')
+        self._waiting = None
+
+    def _draw(self, content: str | Callable[[], object]) -> None:
+        if isinstance(content, str) and self._waiting is not None:
+            self._waiting.append(content)
+        elif isinstance(content, str):
+            st.html(content)
+        else:
+            was_waiting = self._waiting is not None
+            self._send_waiting()
+            content()
+            self._waiting = [] if was_waiting else None
 
     @property
     def _room(self) -> float:
@@ -87,7 +113,7 @@ class Board:
 
     def add(self, content: str | Callable[[], object], height: float, is_heading: bool = False) -> None:
         if not self.in_pages:
-            _draw(content)
+            self._draw(content)
             return
         block = _Block(height, content, is_heading)
         if is_heading:
@@ -100,26 +126,15 @@ class Board:
 
     def say(self, text: str, tone: Tone = "plain", lead: str = "") -> None:
         """`lead` comes first, in bold."""
-        self.sayings({lead: text}, tone)
-
-    def sayings(self, by_lead: Mapping[str, str], tone: Tone = "plain") -> None:
         tag, size = "h2" if tone == "heading" else "p", {"heading": 1.3, "aside": 0.85}.get(tone, 1)
         padding = {"good": _PADDING, "warning": _PADDING, "heading": 0.4}.get(tone, 0)
 
-        def html(lead: str, text: str) -> str:
+        for piece in _in_pieces(text, 10) if self.in_pages else [text]:
+            lines = lines_of(f"{lead} {piece}", (PAGE_WIDTH - 2 * _PADDING) / size) if self.in_pages else 0
             bold = f"<b>{escape(lead)}</b> " if lead else ""
-            return f'<{tag} class="said {tone}">{bold}<bdi>{escape(text)}</bdi></{tag}>'
-
-        if not self.in_pages:  # in one element, since a room's screens are all drawn at once
-            if by_lead:
-                st.html("".join(html(lead, text) for lead, text in by_lead.items()))
-            return
-        for lead, text in by_lead.items():
-            for index, piece in enumerate(_in_pieces(text, 10)):
-                height = (
-                    lines_of(f"{lead} {piece}", (PAGE_WIDTH - 2 * _PADDING) / size) * _LINE * min(size, 1) + padding
-                )
-                self.add(html("" if index else lead, piece), height, tone == "heading")
+            html = f'<{tag} class="said {tone}">{bold}<bdi>{escape(piece)}</bdi></{tag}>'
+            self.add(html, lines * _LINE * min(size, 1) + padding, tone == "heading")
+            lead = ""
 
     def cards(self, cards: Sequence[Sequence[str]]) -> None:
         """Each is a title, a value, and any further sentences."""
@@ -136,7 +151,7 @@ class Board:
     def table(self, table: pd.DataFrame, key: str, repeated: int = 1) -> None:
         """If it is too wide for one page, each part has its first `repeated` columns."""
         if not self.in_pages:
-            text_table(table, key)
+            self._draw(f'<div class="scrolling table-{key}" tabindex="0">{table_html(table)}</div>')
             return
         widest = max(_width(str(cell)) for cell in [*table.columns, *table.to_numpy(object).flat]) + _CELL_PADDING
         title_width = min(_TITLE_WIDTH, max(_width(str(each)) for each in [table.columns.name, *table.index]) + 2)
@@ -178,17 +193,11 @@ class Board:
             self.add(f'<ul class="figures">{"".join(rows[first : first + at_once])}</ul>', height)
 
     def clauses(self, rule: Rule, basin: Basin) -> None:
-        sentences = {}
         for number, (clause, sentence) in enumerate(zip(rule.clauses, rule.sentences(basin), strict=True), 1):
-            sentences[f"{number}. {_(clause.title)}."] = sentence
+            self.say(sentence, lead=f"{number}. {_(clause.title)}.")
             if (table := table_of(clause)) is not None:
-                self.sayings(sentences)
-                self.table(
-                    table.rename_axis(columns=table.index.name), f"clause-table-{secrets.token_hex(4)}", repeated=0
-                )
+                self.table(table.rename_axis(columns=table.index.name), "releases", repeated=0)
                 self.say(_(TABLE_NOTE), "aside")
-                sentences = {}
-        self.sayings(sentences)
         self.say(" ".join(rule.combination(basin)), "aside", lead=_("How they combine."))
         if self.in_pages and (note := translation_note()):  # every other screen ends with it
             self.say(note, "aside")
@@ -196,11 +205,4 @@ class Board:
     def show(self, page: int) -> None:
         with st.container(key="page", gap=None):
             for block in self.pages[page]:
-                _draw(block.content)
-
-
-def _draw(content: str | Callable[[], object]) -> None:
-    if isinstance(content, str):
-        st.html(content)
-    else:
-        content()
+                self._draw(block.content)

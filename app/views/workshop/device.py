@@ -28,12 +28,11 @@ def secret() -> str:
 
 def introduce() -> None:
     """A script cannot set a cookie, but the answer to a picture's request can."""
-    with st.container(key="notice-device"):
-        if secret() in _pending:
-            st.html(f'<img hidden alt="" src="/device/{secret()}">')
+    if secret() in _pending:
+        st.html(f'<img hidden alt="" src="/device/{secret()}">')
 
 
-def typing(label: str, text: str, key: str, keep: Callable[[], object], most: int) -> None:
+def typing(label: str, text: str, key: str, keep: Callable[[], None], most: int) -> None:
     """Only a field of one line reports as it is typed in, so a long text is repeated below it."""
     typed = st.text_input(label, text, most, key, autocomplete="off", on_change=keep, live="400ms")
     if typed and len(typed) > _SHORT_TEXT:

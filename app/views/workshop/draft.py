@@ -28,16 +28,13 @@ def written_rule(scene: Scene) -> None:
     if scene.is_projector:
         amending.on_the_projector(scene)
     else:
-        with st.container():  # one element each, so that an amendment that is being written keeps its place
-            amending.on_the_floor(scene)
-    with st.container():
-        board.say(_("The draft"), "heading")
-        values = scene.once(("draft", draft.clauses), partial(_values, scene))
-        showing.gains(scene, values)
-        board.clauses(draft, scene.scenario.basin)
-    with st.container():
-        if scene.is_delegation:
-            amending.propose(scene)
+        board.add(partial(amending.on_the_floor, scene), 0)
+    board.say(_("The draft"), "heading")
+    values = scene.once(("draft", draft.clauses), partial(_values, scene))
+    showing.gains(scene, values)
+    board.clauses(draft, scene.scenario.basin)
+    if scene.is_delegation:
+        board.add(partial(amending.propose, scene), 0)
     _effects(scene, values)
     shortlist(scene)
 
@@ -66,8 +63,7 @@ def _effects(scene: Scene, values: dict[str, float]) -> None:
 
 def _for_the_facilitator(scene: Scene) -> None:
     policies, room = scene.agenda.policies, scene.room
-    with st.container():
-        amending.on_the_floor(scene)
+    amending.on_the_floor(scene)
     editing, beside = rules.side_by_side()
     with beside:  # first, because it is what people wait for
         rules.effects(room.draft, room.baseline, scene.scenario, policies, scene.agenda.objectives)

@@ -14,7 +14,7 @@ from ... import access
 from ...widgets import acting
 from .scene import Scene
 
-_PRIVATE_STATE = ("seat_key", "further")
+_PRIVATE_STATE = ("seat_key", "further", "open_drawers")
 
 
 def with_key(seat: Seat) -> Seat:

@@ -7,13 +7,19 @@ import streamlit as st
 from nile.language import _
 from nile.workshop.documents import MOST_CHARACTERS
 
-from ...widgets import acting, show_pending_error
+from ...widgets import acting, drawer, show_pending_error
 from . import device, position
 from .scene import Scene
 
 
 def notes(scene: Scene) -> None:
-    st.subheader(_("Our notes"), anchor=False)
+    def has_any() -> bool:
+        return bool(scene.sight.positions[scene.country].notes or scene.seat.unsent(device.secret()).note)
+
+    drawer(_("Our notes"), "notes", partial(_notes, scene), has_any)
+
+
+def _notes(scene: Scene) -> None:
     saved = st.container(gap="xsmall")  # one element, so that the box below keeps its place and what is being typed
     for note in dict.fromkeys(scene.sight.positions[scene.country].paragraphs):
         with saved.container(horizontal=True, wrap=False, vertical_alignment="center"):

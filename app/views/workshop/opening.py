@@ -30,7 +30,7 @@ def baseline_standing(scene: Scene, with_buttons: bool = True) -> None:
     check = room.baseline_check
     if check and check.question != check_question(scenario, room.baseline):
         check = None
-    with st.container(key="notice-standing", gap="xsmall"):
+    with scene.steady():
         if room.baseline_for is None:
             say(_("The no agreement in use was not worked out for the assumptions in force."), "warning")
         elif not is_current:

@@ -1,26 +1,28 @@
 """The frame around a workshop's steps, which keeps every screen on the facilitator's."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from html import escape
 from pathlib import Path
 
 import streamlit as st
 
 from nile.errors import InputError
-from nile.language import _, later, reader, translation_note, writing_for
-from nile.workshop.documents import LINES_STEP, STEPS
+from nile.language import _, later, named, reader, translation_note, writing_for
+from nile.workshop.documents import STEPS
 from nile.workshop.search import collect_searches, is_searching
 from nile.workshop.seat import Seat
 from nile.workshop.sight import Sight
 
 from ... import languages
 from ...widgets import acting, plain, reporting_errors
-from . import amending, ballot, desk, device, draft, ground, lock, notes, opening, position, proposals, vote
+from . import ballot, desk, device, draft, ground, lock, notes, opening, position, proposals, vote
 from .scene import Scene
 
 _FOLLOW_EVERY_S = 0.3
 _STYLE, _PROJECTOR_STYLE = (
-    Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("workshop.css", "projector.css")
+    f"<style>{Path(__file__).with_name(name).read_text(encoding='utf-8')}</style>"
+    for name in ("workshop.css", "projector.css")
 )
 _STEPS = (
     (opening.assumptions, later("Agree on what the model assumes.")),
@@ -39,21 +41,21 @@ _PROJECTOR_PAGES: dict[str, tuple[int, int]] = {}
 
 def page(seat: Seat | None = None) -> None:
     """For a guest's seat, or else for the facilitator."""
-    st.html(f"<style>{_STYLE}{amending.STYLE}</style>")
+    st.html(_STYLE)
     seat = seat or desk.open_workshop()
     if seat is None:
         return
     seat = lock.with_key(seat)
     sight = seat.look()
     is_stuck = False  # on a result that cannot be taken in, which drawing again would not help
-    with st.container(key="notice-collecting"):
-        if seat.secret is None or _search_has_ended(sight):
+    if seat.secret is None or _search_has_ended(sight):
+        try:
+            collect_searches(Seat(seat.store))
+        except InputError as error:
             is_stuck = True
-            with reporting_errors():
-                collect_searches(Seat(seat.store))
-                is_stuck = False
-            sight = seat.look()
-    scene = Scene(seat, sight)
+            st.toast(plain(named(str(error))))
+        sight = seat.look()
+    scene = Scene(seat, sight, st.container(key="notice-simulating"))
     languages.learn_names(scene.scenario.basin)
     pages = _pages(seat, sight)
     with writing_for(reader()):  # which spares every sentence a look into the session
@@ -77,16 +79,21 @@ def _pages(seat: Seat, sight: Sight) -> int:
 
 
 def _step(scene: Scene) -> None:
-    with st.container(key=f"step-{scene.room.step}"), reporting_errors():
-        with st.container(key="notice-search"):
+    at_once = scene.board.in_one_element() if scene.is_delegation else nullcontext()
+    with st.container(key=f"step-{scene.room.step}"), reporting_errors(), at_once:
+        with scene.steady():
             ground.search_news(scene)
         _STEPS[scene.room.step][0](scene)
 
 
-def _projected(scene: Scene) -> None:
-    st.html(f"<style>{_PROJECTOR_STYLE}</style>")
+def _title(scene: Scene, above: str = "") -> str:
     title, purpose = f"{scene.room.step + 1}. {_(STEPS[scene.room.step])}", _(_STEPS[scene.room.step][1])
-    st.html(f'<div class="step-title"><h1>{escape(title)}</h1><p>{escape(purpose)}</p></div>')
+    return f'<div class="step-title">{above}<h1>{escape(title)}</h1><p>{escape(purpose)}</p></div>'
+
+
+def _projected(scene: Scene) -> None:
+    st.html(_PROJECTOR_STYLE)
+    st.html(_title(scene))
     _step(scene)
     count = len(scene.board.pages)
     _PROJECTOR_PAGES[scene.seat.store.name] = scene.room.step, count
@@ -101,15 +108,13 @@ def _projected(scene: Scene) -> None:
 
 def _at_a_desk(scene: Scene, pages: int) -> None:
     """The facilitator's screen, or a delegation's."""
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(gap=None):
-            st.caption(plain(f"\u2068{scene.room.title}\u2069 · {scene.sight.link.title}"))
-            st.title(f"{scene.room.step + 1}\\. {_(STEPS[scene.room.step])}", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        seat = f"<bdi>{escape(scene.room.title)}</bdi> · {escape(scene.sight.link.title)}"
+        st.html(_title(scene, f'<p class="said aside">{seat}</p>'), width="stretch")
         if scene.leads:
             _controls(scene, pages)
         if scene.sight.is_unlocked:
             lock.button()
-    st.markdown(_(_STEPS[scene.room.step][1]))
     if scene.leads:
         desk.sidebar(scene)
     # What is typed into keeps its place from step to step, and with that its text.
@@ -120,11 +125,9 @@ def _at_a_desk(scene: Scene, pages: int) -> None:
         if scene.is_delegation:
             ballot.ballot(scene)
     _step(scene)
-    with st.container(key="lines"), reporting_errors():
-        if scene.sight.is_unlocked and scene.room.step >= LINES_STEP:
+    if scene.sight.is_unlocked:
+        with reporting_errors():
             position.editor(scene)
-    with st.container(key="notes"):
-        if scene.sight.is_unlocked:
             notes.notes(scene)
     if scene.is_delegation:
         device.introduce()

@@ -6,14 +6,14 @@ import streamlit as st
 
 from nile.charts.style import NO_AGREEMENT_PEN
 from nile.decisions.overlap import as_limits
-from nile.decisions.picks import Limits, within
+from nile.decisions.picks import Limits, keeps
 from nile.decisions.robustness import red_lines as worse_ends
 from nile.fronts.rules import NO_AGREEMENT
 from nile.language import _, named
 from nile.objective import Objective
 from nile.workshop.documents import LINES_STEP, MOST_RED_LINES, lines_in_force
 
-from ...widgets import acting, bound, errors_after_rerun, limit_input, plain
+from ...widgets import acting, bound, drawer, errors_after_rerun, limit_input, plain
 from ..frame import draw_lines
 from . import lock, own_lines
 from .scene import Scene
@@ -22,7 +22,7 @@ from .scene import Scene
 def red_lines(scene: Scene) -> None:
     lock.warn_of_plain_http(scene)
     if scene.sight.is_unlocked:
-        _plot(scene)
+        scene.board.add(partial(_plot, scene), 0)
     elif not scene.is_delegation:
         ready = scene.sight.with_red_lines
         scene.board.cards(
@@ -65,17 +65,34 @@ def _plot(scene: Scene) -> None:
 
 def editor(scene: Scene) -> None:
     """It stays on every later step, so that a delegation can see its lines, and concede, at any time."""
+    with st.container(key="lines"):
+        if scene.room.step >= LINES_STEP:
+            _fields(scene)
+        if scene.room.step == LINES_STEP:
+            drawer(_("What we bargain on"), "stakes", partial(_stakes, scene))
+
+
+def _line_in_words(indicator: Objective, end: float) -> str:
+    value = f"{100 * end:g}%" if indicator.is_share else f"{end:g}"
+    return _("{indicator}, {bound} {value}.", indicator=indicator.label, bound=indicator.worst_allowed, value=value)
+
+
+def _fields(scene: Scene) -> None:
     own, lines, table = _own_objectives(scene), own_lines.of(scene), scene.agenda.policies.table
 
     def move(name: str, end: float | None) -> None:
         scene.seat.move_red_lines({name: end})
 
-    st.subheader(_("Our red lines"), anchor=False)
-    meeting = f"{len(within(table, as_limits(lines))):,}"
-    scene.board.say(
-        _("You can set up to {most}. A number counts once you press Enter or leave its field.", most=MOST_RED_LINES),
-        lead=_("{meeting} of {total} policies meet your lines.", meeting=meeting, total=f"{len(table):,}"),
-    )
+    meeting = f"{keeps(table, as_limits(lines)).sum():,}"
+    with scene.board.in_one_element():
+        scene.board.say(_("Our red lines"), "heading")
+        scene.board.say(
+            _(
+                "You can set up to {most}. A number counts once you press Enter or leave its field.",
+                most=MOST_RED_LINES,
+            ),
+            lead=_("{meeting} of {total} policies meet your lines.", meeting=meeting, total=f"{len(table):,}"),
+        )
     row = st.container(horizontal=True, vertical_alignment="bottom")
     for each in _offered(scene):
         with row.container(horizontal=True, wrap=False, vertical_alignment="bottom", width=345):
@@ -103,17 +120,12 @@ def editor(scene: Scene) -> None:
         width=300,
         **bound("further", further, lambda names: st.session_state.update(further=names)),
     )
-    with st.container(key="notice-resting"):
-        for name in sorted(scene.sight.positions[scene.country].red_lines.keys() - own.keys()):
-            st.warning(
-                plain(
-                    _("Your line on {name} does not count, because the present basin has no such indicator.", name=name)
-                )
-            )
-            st.button(_("Clear"), key=f"clear-{name}", on_click=acting(partial(move, name, None)))
     reveal(scene, "lines_revealed", _("Show our red lines to everyone"))
-    if scene.room.step == LINES_STEP:
-        _stakes(scene)
+    for name in sorted(scene.sight.positions[scene.country].red_lines.keys() - own.keys()):
+        st.warning(
+            plain(_("Your line on {name} does not count, because the present basin has no such indicator.", name=name))
+        )
+        st.button(_("Clear"), key=f"clear-{name}", on_click=acting(partial(move, name, None)))
 
 
 def reveal(scene: Scene, field: str, label: str) -> None:
@@ -131,7 +143,6 @@ def _stakes(scene: Scene) -> None:
     def weighed(name: str, percent: int) -> None:
         scene.seat.weigh_stake(name, percent / 100)
 
-    st.subheader(_("What we bargain on"), anchor=False)
     st.multiselect(
         _("One or more indicators. Everyone sees this choice."),
         list(own),
@@ -151,9 +162,7 @@ def revealed(scene: Scene) -> None:
     for country, position in scene.sight.positions.items():
         shown = position.public()
         for each, end in lines_in_force({country: shown}, scene.agenda.policies.objectives.values()).items():
-            value = f"{100 * end:g}%" if each.is_share else f"{end:g}"
-            line = _("{indicator}, {bound} {value}.", indicator=each.label, bound=each.worst_allowed, value=value)
-            scene.board.say(line, lead=_("{country} reveals:", country=country))
+            scene.board.say(_line_in_words(each, end), lead=_("{country} reveals:", country=country))
         if shown.notes:
             scene.board.say(_("{country}'s notes", country=country), "heading")
             for paragraph in shown.paragraphs:

@@ -87,7 +87,7 @@ def _proposed(scene: Scene) -> list[str]:
 
 def proposals(scene: Scene) -> None:
     room = scene.room
-    with st.container():  # one element, so that the shortlist's box keeps its place and what is being typed
+    with scene.steady():
         names = _proposed(scene)
         if scene.leads:
             with st.container(horizontal=True):
@@ -127,7 +127,8 @@ def _closer_look(scene: Scene, policy: str, compared: list[str]) -> None:
     board.new_page()
     board.say(_("The price of a concession"), "heading")
     prices = scene.once(("prices", policy), partial(deal.prices, agenda.policies.table, agenda.objectives, policy))
-    board.sayings({f"{title}:": words for title, words in prices.items()})
+    for title, words in prices.items():
+        board.say(words, lead=f"{title}:")
 
 
 def stress_tests(scene: Scene) -> None:

@@ -2,12 +2,14 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from nile.basin.scenario import Scenario
 from nile.fronts.collection import Collection
@@ -61,6 +63,8 @@ def _slot(workshop: str, contents: str) -> list[_Simulated]:
 class Scene:
     seat: Seat
     sight: Sight
+    notices: DeltaGenerator
+    """A place for progress, which moves nothing else."""
 
     @property
     def room(self) -> Room:
@@ -100,9 +104,9 @@ class Scene:
     @cached_property
     def _simulated(self) -> _Simulated:
         room, workshop = self.room, self.seat.store.name
-        with st.container(key="notice-simulating"):
-            if not (slot := _slot(workshop, repr((room.scenario, room.fronts, room.baseline)))):
-                fronts = fronts_of(room, lambda name: _front(self.seat, workshop, name))
+        if not (slot := _slot(workshop, repr((room.scenario, room.fronts, room.baseline)))):
+            fronts = fronts_of(room, lambda name: _front(self.seat, workshop, name))
+            with self.notices:
                 slot.append(_Simulated(library.collection(fronts, self.scenario)))
         return slot[0]
 
@@ -129,6 +133,10 @@ class Scene:
         if self.seat.look() != self.sight:  # as when it has brought a search's policies into the room
             st.rerun()
         return ground
+
+    def steady(self) -> AbstractContextManager[object]:
+        """For what comes and goes above the facilitator's fields, which then keep their place and their text."""
+        return st.container() if self.leads else nullcontext()
 
     def keep(self, minute: Minute) -> None:
         """The facilitator's screen puts into the minutes what the room is shown."""

@@ -34,7 +34,7 @@ def comparison(scene: Scene, policies: Sequence[str], key: str) -> None:
 def minute_table(scene: Scene, minute: Minute, key: str, columns: Mapping[str, Values] | None = None) -> None:
     """`columns` has every indicator for each of the minute's cases, unless the minute has them itself."""
     assert minute.figures is not None
-    table = scene.once(("written", minute.figures.values), lambda: minute.written().astype(object))
+    table = scene.once(("written", key, minute.figures.values), lambda: minute.written().astype(object))
     if every := columns or (minute.all_indicators and minute.all_indicators.values):
         cases = sorted(minute.figures.values, key=lambda name: name != NO_AGREEMENT)
         table = own_lines.with_row(scene, table, [every[name] for name in cases])
@@ -94,7 +94,8 @@ def plot(
 
     def draw() -> None:
         with st.container(key="plot"):
-            table = scene.for_plots.loc[list(dict.fromkeys([*policies, *marked]))]
+            names = list(dict.fromkeys([*policies, *marked]))
+            table = scene.once(("plot", names), lambda: scene.for_plots.loc[names])
             draw_lines(
                 marked,
                 table,

@@ -61,7 +61,7 @@ def _results(scene: Scene) -> None:
             board.say("", "good", _("Every country approves {policies}.", policies=listed(map(policy_title, approved))))
         else:
             board.say(_("Amend the text, and vote again."), "warning", _("No finalist has every country's approval."))
-        board.table(scene.sight.tally(number), f"tally-{number}", repeated=0)
+        board.table(scene.once(("tally", number), partial(scene.sight.tally, number)), f"tally-{number}", repeated=0)
         board.say(
             _("Ballots that approve, of those cast. A country approves if more than half of its ballots do."), "aside"
         )
@@ -84,12 +84,8 @@ def _not_yet_voted_on(scene: Scene, for_the_record: bool = False) -> None:
 
 
 def record(scene: Scene) -> None:
-    seat = scene.seat
     if not scene.is_projector:
-        with st.container(horizontal=True):
-            download_button(_("Download the record"), lambda: Record.of(seat).page(), "record.html", type="primary")
-            download_button(_("Download the workbook"), lambda: Record.of(seat).workbook(), "record.xlsx")
-        _briefings(scene)
+        scene.board.add(partial(_downloads, scene), 0)
     if scene.room.is_voting:
         scene.board.say(_("A round is still open. Its ballots join the record when it is closed."), "warning")
     _results(scene)
@@ -103,6 +99,14 @@ def record(scene: Scene) -> None:
                 scene.board.clauses(minute.rules[policy], scene.scenario_named(minute.scenario).basin)
     if not scene.room.rounds and not scene.room.shortlist:
         scene.board.say(_("Nothing has been put to a vote."))
+
+
+def _downloads(scene: Scene) -> None:
+    seat = scene.seat
+    with st.container(horizontal=True):
+        download_button(_("Download the record"), lambda: Record.of(seat).page(), "record.html", type="primary")
+        download_button(_("Download the workbook"), lambda: Record.of(seat).workbook(), "record.xlsx")
+    _briefings(scene)
 
 
 def _briefings(scene: Scene) -> None:
