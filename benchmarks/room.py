@@ -105,7 +105,7 @@ with tempfile.TemporaryDirectory() as folder:
         print(f"Ballots kept: {len(seat.look().ballots)} of {CLIENTS * ROUNDS}")
         print(f"Answers: median {np.median(answers_s):.2f} s, 95th percentile {np.percentile(answers_s, 95):.2f} s")
 
-        for count in (4, CLIENTS, CLIENTS):
+        for count in (4, CLIENTS, CLIENTS, CLIENTS):
             slowest_s = follow_the_agenda(seat, clients[:count])
             print(f"The last of {count} screens to follow, in seconds: {slowest_s}")
             draft = with_clause(seat.look().room.baseline, kind="yearly-release", dam="GERD", bcm=37)

@@ -1,7 +1,8 @@
 """The frame around a workshop's steps, which keeps every screen on the facilitator's."""
 
-from collections.abc import Callable
-from contextlib import nullcontext
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from html import escape
 from pathlib import Path
 
@@ -19,7 +20,8 @@ from ...widgets import acting, plain, reporting_errors
 from . import ballot, desk, device, draft, ground, lock, notes, opening, position, proposals, vote
 from .scene import Scene
 
-_FOLLOW_EVERY_S = 0.3
+_FOLLOW_EVERY_S = 0.4
+_TURN, _LONGEST_WAIT_S = threading.Lock(), 1.0
 _STYLE, _PROJECTOR_STYLE = (
     f"<style>{Path(__file__).with_name(name).read_text(encoding='utf-8')}</style>"
     for name in ("workshop.css", "projector.css")
@@ -62,8 +64,20 @@ def page(seat: Seat | None = None) -> None:
         if scene.is_projector:
             _projected(scene)
         else:
-            _at_a_desk(scene, pages)
+            with _in_turn() if scene.is_delegation else nullcontext():
+                _at_a_desk(scene, pages)
     _follow(seat, sight, pages, is_stuck)  # last, so that its timer starts once the page is whole
+
+
+@contextmanager
+def _in_turn() -> Iterator[None]:
+    """Thirty phones are drawn sooner one after another than by threads that fight over the interpreter."""
+    has_turn = _TURN.acquire(timeout=_LONGEST_WAIT_S)
+    try:
+        yield
+    finally:
+        if has_turn:
+            _TURN.release()
 
 
 def _search_has_ended(sight: Sight) -> bool:
