@@ -1,5 +1,6 @@
 """The pages, and what they share."""
 
+import gc
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from .widgets import reporting_errors, show_pending_error
 
 _STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8") + lakes.STYLE
 _SIDEBAR_PX = 256
+
+gc.freeze()  # walking through all that has been imported would stall every screen now and then
 
 
 def run() -> None:
