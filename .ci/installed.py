@@ -32,7 +32,9 @@ with tempfile.TemporaryDirectory() as folder, socket.socket() as probe, sync_pla
                 ("", "compass1 ("),
                 ("", "GERD level"),
                 ("rules", "Clauses by year"),
-                ("research", "True front"),
+                ("?language=ar", "منسوب"),
+                ("?language=am", "ከፍታ"),
+                ("research?language=en", "True front"),
             ):
                 page.goto(f"http://127.0.0.1:{address[1]}/{path}")
                 page.get_by_text(text).first.wait_for()

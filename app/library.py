@@ -159,6 +159,12 @@ def front_colours(names: Iterable[str]) -> dict[str, str]:
     return {name: front_colour(order.index(name)) for name in names}
 
 
+def legend(fronts: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """Each front's title and colour."""
+    titles, colours = front_titles(fronts := list(fronts)), front_colours(fronts)
+    return {name: (titles[name], colours[name]) for name in fronts}
+
+
 def algorithm_of(front: Front) -> Algorithm | None:
     return ALGORITHMS.get(front.origin.algorithm) if front.origin else None
 

@@ -12,6 +12,7 @@ from nile.fronts.collection import Collection
 from nile.fronts.rules import NO_AGREEMENT
 from nile.objective import Objective
 
+from . import library
 from .view import View
 
 
@@ -42,6 +43,10 @@ class Shown:
         return table.loc[
             ~table["front"].isin([*self.view.hidden, NO_AGREEMENT]), list(dict.fromkeys(["front", *columns]))
         ]
+
+    @cached_property
+    def legend(self) -> dict[str, tuple[str, str]]:
+        return library.legend(self.table["front"].unique())
 
     @cached_property
     def are_deals(self) -> pd.Series:

@@ -13,12 +13,15 @@ function roundTo(value, step, round = Math.round) {
   return tidy(round(tidy(value / step)) * step) + 0;
 }
 
+const NUMBER_FORMATS = [];
+
 function formatNumber(value, digits) {
   if (!Number.isFinite(value)) return "–";
   const size = Math.abs(value);
   if (size !== 0 && (size < 1e-4 || size >= 1e9)) return Number(value.toPrecision(digits)).toExponential();
   const wholeDigits = Math.floor(Math.log10(size || 1)) + 1;
-  return (value + 0).toLocaleString("en-US", { maximumSignificantDigits: Math.max(digits, wholeDigits) });
+  const most = Math.max(digits, wholeDigits);
+  return (NUMBER_FORMATS[most] ??= new Intl.NumberFormat("en-US", { maximumSignificantDigits: most })).format(value + 0);
 }
 
 // A share is shown as a percentage.

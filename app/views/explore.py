@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from nile.decisions.picks import Limits, within
+from nile.decisions.picks import Limits, keeps
 from nile.language import _, later, plural
 
 from .. import library, setting
@@ -122,7 +122,7 @@ def _plot(shown: Shown) -> None:
                 if view.search and aimed.is_searching(view):  # its progress is below a laptop's fold
                     words = _("{name} is searching. What it finds joins the plot when it ends.", name=view.search.name)
                     st.caption(plain(words), width="stretch")
-                elif within(shown.policies.table.loc[[shown.picked], view.axes], view.limits).empty:
+                elif not keeps(shown.policies.table, view.limits)[shown.policies.table.index.get_loc(shown.picked)]:
                     st.caption(_("The picked policy is outside your limits."), width="stretch")
     view.publish()
 

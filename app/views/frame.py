@@ -111,16 +111,15 @@ def draw_lines(
     on_brush: Callable[[Limits], None] | None = None,
     on_pick: Callable[[str], None] | None = None,
     height_px: int = 350,
+    legend: Mapping[str, tuple[str, str]] | None = None,
     **options: Any,
 ) -> None:
     """The options are those of `parallel_plot`."""
     options.setdefault("titles", {NO_AGREEMENT: policy_title(NO_AGREEMENT)})
-    fronts = table["front"].unique()
-    titles, colours = library.front_titles(fronts), library.front_colours(fronts)
     parallel_plot(
         table,
         axes,
-        {name: (titles[name], colours[name]) for name in fronts},
+        legend or library.legend(table["front"].unique()),
         limits=dict(limits or {}),
         marked=marked,
         key=key,
@@ -135,6 +134,6 @@ def draw_shown(shown: Shown, key: str, **options: Any) -> None:
     """The fronts that are shown, with no agreement and the marked policies."""
     view, pens = shown.view, shown.pens
     references = shown.policies.table.loc[[name for name in pens if name not in shown.table.index], view.axes]
-    more = {"references": references, "eligible": shown.eligible, "zoom": view.zoom}
+    more = {"references": references, "eligible": shown.eligible, "zoom": view.zoom, "legend": shown.legend}
     more["titles"] = {name: shown.policies.title_of(name) for name in pens}
     draw_lines(pens, shown.table, shown.axes, key, view.limits, **more, **options)

@@ -14,7 +14,7 @@ from nile.language import _, listed
 from .. import library, setting
 from ..shown import Shown
 from ..view import View
-from ..widgets import bound, plain, text_table
+from ..widgets import bound, drawer, plain, text_table
 from . import quality, shelf
 
 DETAILS = "look-closer"
@@ -34,8 +34,7 @@ def fronts_panel(view: View, scenario: Scenario) -> DeltaGenerator:
         added = [name for name in view.rules if name in rules]
         adding = bound("rules", added, partial(setattr, view, "rules"))
         st.multiselect(_("Single rules"), rules, added, placeholder=_("Add to the plot"), select_all=False, **adding)
-        with st.expander(_("Manage fronts and rules")):
-            shelf.fronts_and_rules(view)
+        drawer(_("Manage fronts and rules"), "shelf", partial(shelf.fronts_and_rules, view))
         with choices:
             _choices(view, scenario)
     return place
@@ -66,7 +65,7 @@ def scores(shown: Shown) -> None:
     """Of the policies within the limits."""
     measured = quality.measured(shown)
     if measured:
-        titles = library.front_titles(measured)
+        titles = {name: shown.legend[name][0] for name in measured}
         rows = [(each.hypervolume, each.epsilon, each.igd_plus) for each in measured.values()]
         cells = [["–" if value is None else f"{value:.2f}" for value in row] for row in rows]
         text_table(

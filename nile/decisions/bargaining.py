@@ -141,7 +141,9 @@ def against_baseline(table: pd.DataFrame, policies: Sequence[str], objectives: S
     for policy in policies:
         if policy != NO_AGREEMENT:
             pairs = zip(objectives, values.loc[[policy]].to_numpy()[0], without, strict=True)
-            written[policy_title(policy)] = [f"{each.written(value)} ({each.change(value, base)})" for each, value, base in pairs]
+            written[policy_title(policy)] = [
+                f"{each.written(value)} ({each.change(value, base)})" for each, value, base in pairs
+            ]
     return written
 
 
