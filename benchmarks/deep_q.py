@@ -16,7 +16,7 @@ from nile.basin.scenario import load_scenario
 from nile.environments.catalogue import raw_hypervolume, true_front
 from nile.fronts.files import load_front, shipped_fronts
 from nile.fronts.front import Front
-from nile.fronts.quality import Yardstick
+from nile.fronts.quality import QualityScale
 from nile.policies.wirings import published_rbf_form
 from nile.search.pareto import hypervolume, non_dominated, scaled
 from nile.simulation.environment import DiscreteNileEnv, NileEnv
@@ -87,14 +87,14 @@ def river() -> None:
             [_mean_costs(choosing, lambda c=c: c) for c in range(len(choosing.form.choices))]
         ),
     }
-    yardstick, scale = (
-        Yardstick(list(costs.values()), describe(scenario.basin, scenario.basin.objective_names)),
+    quality_scale, scale = (
+        QualityScale(list(costs.values()), describe(scenario.basin, scenario.basin.objective_names)),
         scenario.basin.scale,
     )
     for name, each in costs.items():
         fixed = hypervolume(scaled(each, *np.array([scale.best, scale.worst]) * SIGNS))
         print(
-            f"{name}: {yardstick.measure(each).hypervolume:.3f} on the joint scale, {fixed:.3f} on the basin's",
+            f"{name}: {quality_scale.measure(each).hypervolume:.3f} on the joint scale, {fixed:.3f} on the basin's",
             flush=True,
         )
 

@@ -9,7 +9,7 @@ from nile.basin.scenario import Scenario, load_scenario
 from nile.basin.stresses import stress_named, under_stress
 from nile.fronts.evaluation import evaluate, simulator_for
 from nile.fronts.files import load_front
-from nile.fronts.quality import Yardstick, coverage
+from nile.fronts.quality import QualityScale, coverage
 from nile.fronts.rules import preset_rules
 
 FIXTURES = Path(__file__).parent.parent / "tests" / "fixtures"
@@ -32,8 +32,8 @@ for preset in preset_rules():
 
 written, learned = (evaluate(load_front(name), scenario) for name in ("rules", "compass"))
 costs = [front.costs(learned.objectives) for front in (written, learned)]
-yardstick = Yardstick(costs, learned.objectives)
-print("\nHypervolume of rules and of compass:", [round(yardstick.measure(each).hypervolume, 3) for each in costs])
+quality_scale = QualityScale(costs, learned.objectives)
+print("\nHypervolume of rules and of compass:", [round(quality_scale.measure(each).hypervolume, 3) for each in costs])
 print("Compass covers", coverage(costs[1], costs[0]), "of the rules, and they", coverage(*costs), "of it")
 
 print("\nOne 240-month episode, in a batch on one core:")

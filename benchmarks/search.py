@@ -20,7 +20,7 @@ from nile.basin.scenario import Scenario, load_scenario
 from nile.fronts.evaluation import evaluate
 from nile.fronts.files import load_front
 from nile.fronts.front import Front
-from nile.fronts.quality import Yardstick, coverage
+from nile.fronts.quality import QualityScale, coverage
 from nile.objective import signs
 from nile.search.loop import Search
 from nile.search.pareto import hypervolume, scaled
@@ -108,8 +108,8 @@ def traces() -> None:
         scenarios |= {f"{name}, first 20 years": cut, f"{name}, 50 years": whole}
     for title, scenario in scenarios.items():
         costs = [evaluate(front, scenario, scenario.basin.objective_names).costs(front.objectives) for front in fronts]
-        yardstick = Yardstick(costs, fronts[0].objectives)
-        print(f"| {title} | {' | '.join(f'{yardstick.measure(each).hypervolume:.3f}' for each in costs)} |")
+        quality_scale = QualityScale(costs, fronts[0].objectives)
+        print(f"| {title} | {' | '.join(f'{quality_scale.measure(each).hypervolume:.3f}' for each in costs)} |")
 
 
 def wall_time() -> None:

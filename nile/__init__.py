@@ -3,7 +3,12 @@
 import gymnasium
 
 # Gymnasium's passive checker expects scalar rewards, so MO-Gymnasium turns it off too.
-gymnasium.register("nile/EasternNile-v0", "nile.simulation.environment:NileEnv", disable_env_checker=True)
+gymnasium.register(
+    "nile/EasternNile-v0",
+    "nile.simulation.environment:NileEnv",
+    vector_entry_point="nile.simulation.vector_environment:NileVectorEnv",
+    disable_env_checker=True,
+)
 gymnasium.register(
     "nile/EasternNileDiscrete-v0", "nile.simulation.environment:DiscreteNileEnv", disable_env_checker=True
 )

@@ -41,7 +41,7 @@ from nile.files import shipped
 from nile.fronts.collection import Collection
 from nile.fronts.evaluation import evaluate
 from nile.fronts.files import load_front, shipped_fronts
-from nile.fronts.quality import Yardstick
+from nile.fronts.quality import QualityScale
 
 TABS = ("Gains and losses", "Compare two", "River map", "Month by month", "Briefings", "Table", "Compare fronts")
 
@@ -194,8 +194,8 @@ def test_brush_pin_replay_and_train(chromium, server, policies):
         open_tab(page, "Compare fronts")
         expect(page.get_by_text("How each search converged")).to_be_visible()
         shown = pd.read_csv(downloaded(page, "Download this table"), index_col="front")
-        yardstick = Yardstick([front.costs(axes) for front in policies.fronts.values()], axes)
-        quality = yardstick.measure(kept.loc[kept["front"] == "emodps", objectives].to_numpy() * [1, 1, 1, -1])
+        quality_scale = QualityScale([front.costs(axes) for front in policies.fronts.values()], axes)
+        quality = quality_scale.measure(kept.loc[kept["front"] == "emodps", objectives].to_numpy() * [1, 1, 1, -1])
         assert shown.at["emodps", "hypervolume"] == pytest.approx(quality.hypervolume)
         scores = ["EMODPS", *(f"{each:.2f}" for each in (quality.hypervolume, quality.epsilon, quality.igd_plus))]
         assert scores in table_rows(page, "scores")

@@ -198,7 +198,7 @@ def test_no_screen_receives_more_of_a_search_than_the_dozen_that_are_shown(share
                 facilitator.arrange(step=step)
                 client.run("workshop")
             received += b"".join(client.frames)
-    ground, table = facilitator.ground(), policies_of(facilitator).table
+    ground, table = facilitator.common_ground(), policies_of(facilitator).table
     assert ground.count.acceptable > 0.8 * len(found) > 24
     assert 0 < len(table) - before <= len(ground.shown) <= 12
     assert ground.count.sentence.encode() in received

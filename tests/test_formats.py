@@ -105,16 +105,19 @@ def test_a_workshop_opens_whole(is_imported):
         assert facilitator.store.path.read_bytes() == content
     egypt = Seat.at_link(facilitator.new_link("Egypt"))
     assert egypt.look().positions["Egypt"].red_lines == {}
-    sight = egypt.set_passphrase("our own words").look()
+    seat_view = egypt.set_passphrase("our own words").look()
     with closing(sqlite3.connect(facilitator.store.path)) as connection:
         assert connection.execute("PRAGMA user_version").fetchone() == (2,)
         kinds = Counter(kind for (kind,) in connection.execute("SELECT kind FROM documents"))
         assert '"record"' in connection.execute("SELECT body FROM documents WHERE kind = 'room'").fetchone()[0]
     links = 1 if is_imported else 3
     assert kinds == {"room": 1, "scenario": 1, "front": 5, "position": 1, "ballot": 1, "passphrase": 1, "link": links}
-    assert (STEPS[sight.room.step], sight.room.shortlist) == ("Record", ("draft1", "rules-0"))
-    assert (sight.positions["Egypt"].red_lines, sight.positions["Egypt"].notes) == ({"egypt_deficit_bcm": 2}, "ملاحظة")
-    assert sight.tally(1).loc["draft1", "Sudan"] == "1 of 1"
-    assert StoredScenario.of(facilitator.scenario(sight.room.scenario)).record.label == "the record ours.csv"
+    assert (STEPS[seat_view.room.step], seat_view.room.shortlist) == ("Record", ("draft1", "rules-0"))
+    assert (seat_view.positions["Egypt"].red_lines, seat_view.positions["Egypt"].notes) == (
+        {"egypt_deficit_bcm": 2},
+        "ملاحظة",
+    )
+    assert seat_view.tally(1).loc["draft1", "Sudan"] == "1 of 1"
+    assert StoredScenario.of(facilitator.scenario(seat_view.room.scenario)).record.label == "the record ours.csv"
     page = Record.of(facilitator).page()
     assert all(text in page for text in ("Too little in a drought", "at least 37 BCM", "Worked out afterwards"))

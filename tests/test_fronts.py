@@ -17,7 +17,7 @@ from nile.errors import InputError
 from nile.fronts.evaluation import evaluate, is_current
 from nile.fronts.files import front_bytes, load_front, new_front_path, parse_front, shipped_fronts
 from nile.fronts.front import Front
-from nile.fronts.quality import Quality, Yardstick, coverage
+from nile.fronts.quality import Quality, QualityScale, coverage
 from nile.objective import Objective
 from nile.policies.wirings import published_rbf_form
 from nile.search.pareto import non_dominated, scaled
@@ -124,19 +124,19 @@ def test_a_taken_or_unsafe_name_is_refused(name):
 
 def test_indicators_worked_out_by_hand():
     ends, middle = np.array([[0.0, 10], [10, 0], [10, 10]]), np.array([[5.0, 5]])
-    yardstick = Yardstick([ends, middle])
-    assert tuple(vars(yardstick.measure(ends)).values()) == pytest.approx((2, 0.44, 0.5, 0.5 / 3))
-    assert tuple(vars(yardstick.measure(middle)).values()) == pytest.approx((1, 0.49, 0.5, 1 / 3))
-    assert yardstick.measure(ends[:1]).hypervolume == pytest.approx(0.24)
-    assert yardstick.measure(ends[:0]) == Quality(0)
-    assert Yardstick([middle]).measure(middle) == Quality(1)
+    quality_scale = QualityScale([ends, middle])
+    assert tuple(vars(quality_scale.measure(ends)).values()) == pytest.approx((2, 0.44, 0.5, 0.5 / 3))
+    assert tuple(vars(quality_scale.measure(middle)).values()) == pytest.approx((1, 0.49, 0.5, 1 / 3))
+    assert quality_scale.measure(ends[:1]).hypervolume == pytest.approx(0.24)
+    assert quality_scale.measure(ends[:0]) == Quality(0)
+    assert QualityScale([middle]).measure(middle) == Quality(1)
 
 
 def test_igd_plus_is_pymoos_and_coverage_is_weak_dominance():
     a, b = np.random.default_rng(0).integers(0, 6, (2, 60, 4)).astype(float)
-    yardstick, kept = Yardstick([a, b]), b[non_dominated(b)]
-    expected = IGDPlus(yardstick.reference_set)(scaled(kept, yardstick.best, yardstick.worst))
-    assert yardstick.measure(b).igd_plus == pytest.approx(expected)
+    quality_scale, kept = QualityScale([a, b]), b[non_dominated(b)]
+    expected = IGDPlus(quality_scale.reference_set)(scaled(kept, quality_scale.best, quality_scale.worst))
+    assert quality_scale.measure(b).igd_plus == pytest.approx(expected)
     assert coverage(a, b) == pytest.approx((a[:, None] <= kept).all(axis=2).any(axis=0).mean())
     assert coverage(a, a) == 1
 

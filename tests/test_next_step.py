@@ -16,7 +16,7 @@ def seats():
 
 
 def advice(seats):
-    return {country: " ".join(seats[country].ground().advice(country)) for country in COUNTRIES}
+    return {country: " ".join(seats[country].common_ground().advice(country)) for country in COUNTRIES}
 
 
 def test_with_no_overlap_the_nearest_deal_says_whose_line_it_crosses_whatever_that_line_is(seats):
@@ -24,7 +24,7 @@ def test_with_no_overlap_the_nearest_deal_says_whose_line_it_crosses_whatever_th
     shown = []
     for line_twh in (50, 5000):
         seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": line_twh})
-        minute = seats["projector"].ground().proposed
+        minute = seats["projector"].common_ground().proposed
         shown.append(minute.nearest)
     ((policy, crossed),) = shown[0].items()
     assert (shown[0], crossed, minute.proposals) == (shown[1], ("Ethiopia",), {})
@@ -40,10 +40,10 @@ def test_with_no_overlap_the_nearest_deal_says_whose_line_it_crosses_whatever_th
 def test_when_nobody_can_open_an_overlap_alone_each_hears_its_share(seats):
     seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": 99})
     seats["Egypt"].move_red_lines({"egypt_deficit_bcm": -1})
-    assert set(seats["projector"].ground().proposed.nearest.values()) == {("Egypt", "Ethiopia")}
+    assert set(seats["projector"].common_ground().proposed.nearest.values()) == {("Egypt", "Ethiopia")}
     told = advice(seats)
     assert all(f"as evenly as possible, {each} moves" in told[each] for each in ("Egypt", "Ethiopia"))
-    assert "Ethiopia's hydropower" not in told["Egypt"] + " ".join(seats["Egypt"].ground().conflicts)
+    assert "Ethiopia's hydropower" not in told["Egypt"] + " ".join(seats["Egypt"].common_ground().conflicts)
 
 
 def test_an_overlap_without_a_deal_says_who_keeps_the_deals_out_and_by_how_much(seats):
@@ -52,12 +52,12 @@ def test_an_overlap_without_a_deal_says_who_keeps_the_deals_out_and_by_how_much(
     best_twh = deals_in(table, table.loc["no-agreement"], policies.scenario.basin)["ethiopia_energy_twh"].max()
     assert table["ethiopia_energy_twh"].max() > best_twh
     seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": best_twh + 1e-6})
-    ground = seats["Sudan"].ground()
+    ground = seats["Sudan"].common_ground()
     assert (ground.deals, ground.conflicts) == (0, ["No deal meets what Ethiopia asks."])
     assert set(ground.proposed.nearest.values()) == {(), ("Ethiopia",)}
-    ((line, end),) = seats["Ethiopia"].ground().alone["Ethiopia"].items()
+    ((line, end),) = seats["Ethiopia"].common_ground().alone["Ethiopia"].items()
     seats["Ethiopia"].set_position(red_lines={line.name: line.conceded(end)}, lines_revealed=True)
-    assert len(seats["Sudan"].ground().proposed.proposals) == 4
+    assert len(seats["Sudan"].common_ground().proposed.proposals) == 4
 
 
 def test_the_room_hears_what_each_search_found_or_that_it_stopped(seats):
@@ -65,7 +65,7 @@ def test_the_room_hears_what_each_search_found_or_that_it_stopped(seats):
     seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": 99})
     for new in (7, 0):
         facilitator.add_search(some_of("compass", 7))
-        found = seats["Sudan"].ground().searched
+        found = seats["Sudan"].common_ground().searched
         assert (found.policies, found.acceptable) == (new, 0)
 
     run = aim_search(facilitator, list(policies.fronts.values()), policies.scenario)

@@ -11,7 +11,7 @@ from nile.basin.futures import mean_flows
 from nile.basin.scenario import load_scenario
 from nile.fronts.evaluation import evaluate, replay_policy
 from nile.fronts.files import load_front
-from nile.fronts.quality import Yardstick
+from nile.fronts.quality import QualityScale
 from nile.search.pareto import hypervolume, scaled
 from nile.simulation.replay import replay
 from nile.simulation.rollout import Simulator
@@ -81,7 +81,7 @@ def test_constant_requests_on_the_default_basin_of_0_2_0(requests_m3s, expected)
 def test_indicators_of_the_published_fronts(sari, reference):
     emodps, mones = sari[0], load_front(reference / "kontak-2024/mones_front.csv")
     costs = [front.costs(emodps.objectives) for front in (mones, emodps)]
-    measured = [tuple(vars(Yardstick(costs).measure(points)).values()) for points in costs]
+    measured = [tuple(vars(QualityScale(costs).measure(points)).values()) for points in costs]
     assert measured[0] == pytest.approx((14, 0.39130, 0.94110, 0.87325), abs=5e-6)
     assert measured[1] == pytest.approx((222, 2.03074, 0, 0), abs=5e-6)
     best, worst = np.array([sari[1].basin.scale.best, sari[1].basin.scale.worst]) * [1, 1, 1, -1]

@@ -44,7 +44,7 @@ def whole_agenda(seats):
     lead.arrange(step=PROPOSALS_STEP)
     for line in (99, 14):
         seats["Ethiopia"].set_position(red_lines={"ethiopia_energy_twh": line}, lines_revealed=True)
-        lead.ground()
+        lead.common_ground()
     seats["Sudan"].set_position(notes="Ours", notes_revealed=True)
     lead.keep_minute(agenda.under_stress(["rules-1"], "floods"))
     lead.keep_minute(agenda.if_one_leaves("rules-1"))

@@ -111,11 +111,11 @@ def test_red_lines_and_concessions_reach_only_their_owner_until_revealed(seats):
     seats["Ethiopia"].set_position(red_lines={"ethiopia_energy_twh": 0})
     policies = policies_of(seats["Sudan"])
     with pytest.raises(NotAllowed):
-        seats["Sudan"].ground(policies)
+        seats["Sudan"].common_ground(policies)
     seats["facilitator"].arrange(step=3, shortlist=["rules-3"])
 
     def knows(seat):
-        seen = repr((seat.look(), seat.ground(policies)))
+        seen = repr((seat.look(), seat.common_ground(policies)))
         return [word in seen for word in (str(SECRET), "worst year", "walk away")]
 
     def published():
@@ -185,12 +185,12 @@ def test_the_record_keeps_what_the_room_saw_through_changes_and_an_export(seats,
     line = policies_of(facilitator).table["ethiopia_energy_twh"].median()
     seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": line})
     facilitator.arrange(step=GROUND_STEP)
-    count = seats["projector"].ground().count
+    count = seats["projector"].common_ground().count
     assert 0 < count.acceptable < count.policies
     assert [each.topic for each in facilitator.minutes()] == ["common-ground"]
     assert "Nash" not in Record.of(facilitator).page().split("</h1>")[-1]
     facilitator.arrange(step=PROPOSALS_STEP)
-    proposed = [seat.ground().proposed for seat in seats.values()][-1]
+    proposed = [seat.common_ground().proposed for seat in seats.values()][-1]
     stress = Agenda(facilitator.look().room, policies_of(facilitator)).under_stress(["rules-1"], "floods")
     for _ in range(2):
         facilitator.keep_minute(stress)
@@ -200,12 +200,12 @@ def test_the_record_keeps_what_the_room_saw_through_changes_and_an_export(seats,
     facilitator.adopt(load_scenario(basin.changed(flow_factor=0.8)))
     copy = Seat(import_workshop(facilitator.export(), "workshop.sqlite"))
     with pytest.raises(InputError, match="red lines of Ethiopia stayed behind"):
-        copy.ground()
+        copy.common_ground()
     kept = cells_of(Record.of(copy))
     assert all(kept[title] == seen[title] for title in ("Common ground", "Proposals", "Proposed policies", "Stresses"))
     assert count.sentence in Record.of(copy).page()
     delegation(copy, "Ethiopia").move_red_lines({"ethiopia_energy_twh": 99})
-    assert copy.ground().count.acceptable == 0
+    assert copy.common_ground().count.acceptable == 0
     assert count.sentence in Record.of(copy).page()
 
 
@@ -270,7 +270,7 @@ def test_withdrawals_can_be_set_and_taken_back_whatever_the_red_lines(seats, bas
     facilitator.adopt(load_scenario())
     facilitator.arrange(step=GROUND_STEP)
     assert facilitator.look().room.scenario == defaults
-    assert facilitator.ground().shown
+    assert facilitator.common_ground().shown
     seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": 14})
     assert seats["Ethiopia"].look().positions["Ethiopia"].red_lines == {new: 0, "ethiopia_energy_twh": 14}
     assert "at least" in repr(cells_of(Record.of(facilitator))["Revealed red lines"])

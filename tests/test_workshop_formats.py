@@ -45,7 +45,7 @@ def test_a_workshop_of_0_2_0_gives_the_values_that_it_gave(old):
         "sudan_deficit_bcm": 0.7,
         "sennar_peak_flow_m3s": 0.3,
     }
-    assert old.ground(policies).count.acceptable == 16
+    assert old.common_ground(policies).count.acceptable == 16
     assert old.look().tally(1).to_dict("index") == {
         "draft1": {"Egypt": "1 of 1", "Ethiopia": "0 of 1", "Sudan": "1 of 1", "Countries approving": 2},
         "rules-2": {"Egypt": "1 of 1", "Ethiopia": "0 of 1", "Sudan": "0 of 1", "Countries approving": 1},
@@ -70,19 +70,19 @@ def test_its_links_its_draft_and_its_open_round_carry_on(old):
 
 def test_a_workshop_of_schema_2_opens_whole():
     facilitator = Seat(import_workshop((FIXTURES / "workshop-v2.sqlite").read_bytes(), "workshop.sqlite"))
-    sight = Seat.at_link(facilitator.new_link("Midvale")).unlock(f"{PASSPHRASE} of Midvale").look()
-    assert sight.room.countries == ("Eastfell", "Highmark", "Midvale", "Southport")
-    assert (sight.positions["Midvale"].red_lines, sight.positions["Midvale"].notes) == (
+    seat_view = Seat.at_link(facilitator.new_link("Midvale")).unlock(f"{PASSPHRASE} of Midvale").look()
+    assert seat_view.room.countries == ("Eastfell", "Highmark", "Midvale", "Southport")
+    assert (seat_view.positions["Midvale"].red_lines, seat_view.positions["Midvale"].notes) == (
         {"midvale_deficit_bcm": 2},
         "ملاحظة",
     )
-    assert sight.tally(1).loc["draft1"].tolist() == ["0 of 0", "0 of 1", "1 of 1", "0 of 0", 1]
+    assert seat_view.tally(1).loc["draft1"].tolist() == ["0 of 0", "0 of 1", "1 of 1", "0 of 0", 1]
     assert [each.topic for each in facilitator.minutes()] == ["proposals", "stress", "round"]
     voted_on = facilitator.round_minute(1).all_indicators.table
     np.testing.assert_allclose(
         policies_of(facilitator).table.loc[voted_on.index, voted_on.columns], voted_on, 1e-6, 1e-6
     )
-    assert facilitator.ground().count == facilitator.minutes()[0].count
+    assert facilitator.common_ground().count == facilitator.minutes()[0].count
     assert all(
         text in Record.of(facilitator).page() for text in ("Too little in a drought", "860 m", "Three dry years")
     )

@@ -63,13 +63,15 @@ def test_the_whole_agenda_on_the_practice_river():
         seat.move_red_lines({name: agenda.policies.table[name]["no-agreement"]})
     seats["Highmark"].move_red_lines({"highmark_firm_power_mw": 9999})
     facilitator.arrange(step=GROUND_STEP)
-    assert seats["Midvale"].ground().conflicts[0].startswith("No policy meets ")
-    assert (seats["Midvale"].ground().could_open, list(seats["Highmark"].ground().alone)) == (["Highmark"],) * 2
+    assert seats["Midvale"].common_ground().conflicts[0].startswith("No policy meets ")
+    assert (seats["Midvale"].common_ground().could_open, list(seats["Highmark"].common_ground().alone)) == (
+        ["Highmark"],
+    ) * 2
     seats["Highmark"].move_red_lines({"highmark_firm_power_mw": None})
     aim_search(facilitator, list(agenda.policies.fronts.values()), scenario, 300).execute(jobs=1)
     assert collect_searches(facilitator)
     facilitator.arrange(step=PROPOSALS_STEP)
-    ground = seats["Southport"].ground()
+    ground = seats["Southport"].common_ground()
     assert ground.count.with_red_lines == room.countries
     assert ground.count.policies > len(agenda.policies.table)
     facilitator.add_finalist(finalist := ground.shown[0])
@@ -89,7 +91,7 @@ def test_the_whole_agenda_on_the_practice_river():
     facilitator.set_voting(False)
 
     record = Record.of(Seat(import_workshop(facilitator.export(), "workshop.sqlite")))
-    assert record.sight.tally(1).iloc[0].tolist() == ["1 of 1", "0 of 1", "1 of 1", "1 of 1", 3]
+    assert record.seat_view.tally(1).iloc[0].tolist() == ["1 of 1", "0 of 1", "1 of 1", "1 of 1", 3]
     page, texts = unescape(record.page().split("</h1>")[-1]), [*rule.sentences(basin), *rule.combination(basin)]
     assert all(text in page for text in (*texts, "860 m", ">6.4<", "Three dry years", "Crown Dam level"))
     sheets = sheets_of(record)
@@ -109,7 +111,7 @@ def test_eight_parties_may_be_called_anything():
             seat.arrange(step=1)
     facilitator.arrange(step=PROPOSALS_STEP, shortlist=["no-agreement"])
     for seat in (facilitator, projector):
-        assert "1234567" not in repr((seat.look(), seat.ground()))
+        assert "1234567" not in repr((seat.look(), seat.common_ground()))
     for country, seat in seats.items():
         assert [name for name, each in seat.look().positions.items() if each.notes] == [country]
 
@@ -173,11 +175,11 @@ def test_a_line_rests_while_its_indicator_is_another_partys():
     lower.move_red_lines({"dry": -1})
     upper.move_red_lines({"upper_energy_twh": 0})
     facilitator.arrange(step=GROUND_STEP)
-    assert upper.ground().count.acceptable == 0
+    assert upper.common_ground().count.acceptable == 0
     content = json.loads(basin.model_dump_json())
     content["river"][-1]["indicators"][0]["country"] = "Upper"
     facilitator.adopt(on_few_futures(Basin.checked(content, "basin")))
-    assert (upper.ground().count.acceptable, upper.ground().alone) == (1, {})
+    assert (upper.common_ground().count.acceptable, upper.common_ground().alone) == (1, {})
     assert lower.look().positions["Lower"].red_lines == {"dry": -1}
 
 

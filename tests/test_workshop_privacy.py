@@ -39,7 +39,7 @@ def seats(basin):
 
 
 def knows(seat):
-    seen = repr((seat.look(), seat.ground(), seat.minutes()))
+    seen = repr((seat.look(), seat.common_ground(), seat.minutes()))
     return [word in seen for word in (str(SECRET), "worst year", "walk away")]
 
 
@@ -71,11 +71,11 @@ def test_a_reset_discards_what_is_private_and_keeps_the_rest(seats):
     facilitator = seats["facilitator"]
     seats["Sudan"].set_position(red_lines={"sudan_deficit_bcm": 1}, notes="kept", notes_revealed=True)
     facilitator.add_search(found := some_of("compass", 20))
-    with_search = facilitator.ground().count.policies
+    with_search = facilitator.common_ground().count.policies
     for country in ("Egypt", "Sudan"):
         facilitator.reset_seat(country)
     assert not any(word in facilitator.store.path.read_bytes() for word in (str(SECRET).encode(), b"walk away"))
-    assert facilitator.ground().count.policies == with_search - len(found)
+    assert facilitator.common_ground().count.policies == with_search - len(found)
     assert not any(knows(delegation(facilitator, "Egypt")))
     assert not seats["Egypt"].look().is_unlocked  # though the same words were chosen again
     sudan = delegation(facilitator, "Sudan").look().positions["Sudan"]
@@ -101,7 +101,7 @@ def test_a_search_stays_out_of_sight_until_a_few_of_its_policies_are_shown(seats
     holding = [path for path in nile_home.rglob("*") if path.is_file() and str(SECRET).encode() in path.read_bytes()]
     assert (holding, user_fronts()) == ([facilitator.store.path], {})
     seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": 99})
-    count = facilitator.ground().count
+    count = facilitator.common_ground().count
     assert count.acceptable == 0
     assert count.policies > len(before.table) == len(policies_of(facilitator).table)
     with pytest.raises(InputError, match="missing"):
@@ -109,7 +109,7 @@ def test_a_search_stays_out_of_sight_until_a_few_of_its_policies_are_shown(seats
 
     seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": None})
     seats["Egypt"].move_red_lines({"egypt_worst_year_bcm": 99})
-    ground = seats["projector"].ground()
+    ground = seats["projector"].common_ground()
     searched = [facilitator.front(name) for name in facilitator.look().room.fronts if name not in before.fronts]
     added = [policy for front in searched for policy in front.policies]
     assert ground.count.acceptable == ground.count.policies == count.policies
@@ -149,7 +149,7 @@ def test_the_nearest_to_a_deal_is_one_that_is_shown_and_has_the_rooms_name(basin
     draining = [with_clause(alone, kind="monthly-release", dam="GERD", m3s=m3s) for m3s in range(2200, 3200, 50)]
     facilitator.add_search(Front.of_rules("found", draining))
     delegation(facilitator, "Egypt").move_red_lines({"egypt_worst_year_bcm": 99})
-    ground = facilitator.ground()
+    ground = facilitator.common_ground()
     assert (ground.proposed.proposals, list(ground.proposed.nearest.values())) == ({}, [()] * 3)
     for policy in ground.proposed.nearest:
         assert policy.startswith("search1-")
@@ -216,7 +216,7 @@ def lines_cleared_after_a_search(prepared, draw, chance):
     found = aim_search(facilitator, list(policies.fronts.values()), scenario, 200).execute(jobs=1)
     assert collect_searches(facilitator)
     facilitator.arrange(step=PROPOSALS_STEP)
-    ground = Seat.at_link(facilitator.new_link(None)).ground(policies)
+    ground = Seat.at_link(facilitator.new_link(None)).common_ground(policies)
     room = facilitator.look().room
     table = Collection.of(
         fronts_of(room, lambda name: policies.fronts.get(name) or facilitator.front(name)), scenario

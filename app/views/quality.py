@@ -7,7 +7,7 @@ import streamlit as st
 
 from nile.charts.series import convergence_chart
 from nile.fronts.collection import Collection
-from nile.fronts.quality import Quality, Yardstick, coverage
+from nile.fronts.quality import Quality, QualityScale, coverage
 from nile.language import _
 from nile.objective import Objective, signs
 from nile.search.pareto import REFERENCE
@@ -25,9 +25,9 @@ def _searched(policies: Collection) -> list[str]:
 
 
 @st.cache_resource(max_entries=8, hash_funcs={Collection: id, Objective: lambda each: each.name}, show_spinner=False)
-def _yardstick(policies: Collection, axes: list[Objective]) -> tuple[Yardstick, Collection]:
+def _quality_scale(policies: Collection, axes: list[Objective]) -> tuple[QualityScale, Collection]:
     # Returning the collection keeps it alive, so that its id is not used again.
-    return Yardstick([policies.fronts[name].costs(tuple(axes)) for name in _searched(policies)], axes), policies
+    return QualityScale([policies.fronts[name].costs(tuple(axes)) for name in _searched(policies)], axes), policies
 
 
 def _costs(shown: Shown) -> dict[str, Floats]:
@@ -41,8 +41,8 @@ def measured(shown: Shown) -> dict[str, Quality]:
     """On the scale of all fronts, ticked or not, so that ticking one changes no other's figures."""
     if not (costs := _costs(shown)):
         return {}
-    yardstick = _yardstick(shown.policies, shown.axes)[0]
-    return {name: yardstick.measure(points) for name, points in costs.items()}
+    quality_scale = _quality_scale(shown.policies, shown.axes)[0]
+    return {name: quality_scale.measure(points) for name, points in costs.items()}
 
 
 def panel(shown: Shown) -> None:

@@ -13,7 +13,7 @@ from nile.charts.style import COLOURS
 from nile.environments.catalogue import BENCHMARKS, make, raw_hypervolume, spec_of, true_front
 from nile.fronts.files import front_bytes, research_fronts, user_fronts
 from nile.fronts.front import Front
-from nile.fronts.quality import Yardstick
+from nile.fronts.quality import QualityScale
 from nile.fronts.returns import EPISODES, evaluate_returns, path_table
 from nile.training.deep_q import preference_report
 
@@ -80,8 +80,8 @@ def _fronts(name: str, fronts: dict[str, Front]) -> None:
             "curves",
         )
     every = returns | ({} if true is None else {"True front": true})
-    yardstick = Yardstick([-points for points in every.values()], axes)
-    table = pd.DataFrame([asdict(yardstick.measure(-points)) for points in every.values()], list(every))
+    quality_scale = QualityScale([-points for points in every.values()], axes)
+    table = pd.DataFrame([asdict(quality_scale.measure(-points)) for points in every.values()], list(every))
     if name in BENCHMARKS:
         table["hypervolume"] = [raw_hypervolume(name, points) for points in every.values()]
     titles = {"size": "Unbeaten policies", "hypervolume": "Hypervolume ↑", "epsilon": "ε ↓", "igd_plus": "IGD+ ↓"}

@@ -10,7 +10,7 @@ import torch
 
 from nile.dqn.networks import exported, initial_layers, q_values
 from nile.dqn.preferences import Preferences
-from nile.dqn.replay import Replay
+from nile.dqn.replay_buffer import ReplayBuffer
 from nile.dqn.settings import Settings
 from nile.environments.coupling import decode, encode
 from nile.policies.form import Form
@@ -57,7 +57,7 @@ class Dqn:
 
 
 def _first_memory(form: Form, settings: Settings, count: int, env: Any, random: np.random.Generator) -> dict[str, Any]:
-    memory: dict[str, Any] = Replay.empty(form, env.observation_space, settings.replay)
+    memory: dict[str, Any] = ReplayBuffer.empty(form, env.observation_space, settings.replay)
     memory |= {"seen": np.empty((0, form.objectives)), "updates": np.array(0)}
     memory["reward_scale"] = np.full(form.objectives, settings.reward_scale or 1.0)
     for index, layer in enumerate(initial_layers(form, count, settings.dueling, random)):
@@ -71,7 +71,7 @@ class _Round:
 
     def __init__(self, form: Form, settings: Settings, memory: dict[str, Any], random: np.random.Generator) -> None:
         self.form, self.settings, self.memory, self.random = form, settings, memory, random
-        self.replay = Replay(form, memory, settings.even_replay)
+        self.replay = ReplayBuffer(form, memory, settings.even_replay)
         self.layers = [layer.requires_grad_() for layer in self.tensors("layer")]
         self.targets = self.tensors("target")
         self.descent: torch.optim.Optimizer

@@ -12,7 +12,7 @@ from nile.errors import InputError
 from nile.files import read_bytes
 from nile.fronts.files import LIMIT_MB, TABLES, load_front
 from nile.fronts.front import Front
-from nile.fronts.quality import Yardstick
+from nile.fronts.quality import QualityScale
 from nile.fronts.recorded import SETS, known_objectives, recorded_front, table_of_values
 from nile.fronts.workbench import is_from_workbench
 from nile.objective import Objective
@@ -95,5 +95,5 @@ def recorded_objectives(fronts: Sequence[Front], names: Sequence[str] = ()) -> t
 def quality_table(fronts: Sequence[Front], objectives: Sequence[Objective]) -> pd.DataFrame:
     """One row for each front, on the scale of all of them."""
     costs = [front.costs(tuple(objectives)) for front in fronts]
-    yardstick = Yardstick(costs, objectives)
-    return pd.DataFrame([asdict(yardstick.measure(points)) for points in costs], [front.name for front in fronts])
+    quality_scale = QualityScale(costs, objectives)
+    return pd.DataFrame([asdict(quality_scale.measure(points)) for points in costs], [front.name for front in fronts])

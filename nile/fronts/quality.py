@@ -21,7 +21,7 @@ class Quality:
     igd_plus: float | None = None
 
 
-class Yardstick:
+class QualityScale:
     """The scale and the reference set of some whole fronts. It holds still while parts of them are measured."""
 
     def __init__(self, fronts: Sequence[Floats], objectives: Sequence[Objective] = ()) -> None:

@@ -13,7 +13,7 @@ from nile.language import _, listed, named, plural
 from nile.objective import Objective
 from nile.rules.rule import Rule
 from nile.workshop.minutes import Figures, Minute
-from nile.workshop.sight import Sight
+from nile.workshop.seat_view import SeatView
 
 
 def countries_approving(counts: Mapping[str, tuple[int, int]]) -> list[str]:
@@ -33,13 +33,13 @@ class Outcome:
     dissents: int
 
     @classmethod
-    def of(cls, sight: Sight, rounds: Sequence[Minute]) -> Self | None:
-        if not (number := sum(not each.is_open for each in sight.room.rounds)):
+    def of(cls, seat_view: SeatView, rounds: Sequence[Minute]) -> Self | None:
+        if not (number := sum(not each.is_open for each in seat_view.room.rounds)):
             return None
-        support = {policy: len(countries_approving(counts)) for policy, counts in sight.approvals(number).items()}
+        support = {policy: len(countries_approving(counts)) for policy, counts in seat_view.approvals(number).items()}
         leading = [policy for policy, count in support.items() if count == max(support.values())]
-        dissents = sum(each.round == number and bool(each.dissent) for each in sight.ballots)
-        return cls(number, rounds[number - 1], sight.approved_by_all(number), leading, dissents)
+        dissents = sum(each.round == number and bool(each.dissent) for each in seat_view.ballots)
+        return cls(number, rounds[number - 1], seat_view.approved_by_all(number), leading, dissents)
 
     @property
     def text(self) -> Rule | None:

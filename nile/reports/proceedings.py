@@ -18,7 +18,7 @@ from nile.workshop.documents import lines_in_force
 from nile.workshop.history import Event, history_of
 from nile.workshop.minutes import Minute, Topic
 from nile.workshop.seat import Seat
-from nile.workshop.sight import Sight
+from nile.workshop.seat_view import SeatView
 
 _HEADINGS: dict[Topic, str] = {
     "starting-points": later("Starting points"),
@@ -33,7 +33,7 @@ _HEADINGS: dict[Topic, str] = {
 
 @dataclass(frozen=True)
 class Proceedings:
-    sight: Sight
+    seat_view: SeatView
     minutes: list[Minute]
     """In the order in which the room saw them."""
     rounds: list[Minute]
@@ -42,18 +42,18 @@ class Proceedings:
 
     @classmethod
     def of(cls, seat: Seat) -> Self:
-        sight, history = seat.look(), history_of(seat)
-        positions = {country: each.public() for country, each in sight.positions.items()}
-        rounds = [seat.round_minute(number) for number in range(1, len(sight.room.rounds) + 1)]
+        seat_view, history = seat.look(), history_of(seat)
+        positions = {country: each.public() for country, each in seat_view.positions.items()}
+        rounds = [seat.round_minute(number) for number in range(1, len(seat_view.room.rounds) + 1)]
         minutes = [each for each in seat.minutes() if each.topic != "round"]
-        names = {sight.room.scenario, *(each.scenario for each in (*rounds, *minutes))}
+        names = {seat_view.room.scenario, *(each.scenario for each in (*rounds, *minutes))}
         names |= {each.effects.scenario for each in history if isinstance(each, Amendment)}
-        public = replace(sight, positions=positions)
+        public = replace(seat_view, positions=positions)
         return cls(public, minutes, rounds, history, {name: seat.scenario(name) for name in names})
 
     @property
     def basin(self) -> Basin:
-        return self.scenarios[self.sight.room.scenario].basin
+        return self.scenarios[self.seat_view.room.scenario].basin
 
     @property
     def amendments(self) -> list[Amendment]:
@@ -61,7 +61,7 @@ class Proceedings:
 
     @property
     def outcome(self) -> Outcome | None:
-        return Outcome.of(self.sight, self.rounds)
+        return Outcome.of(self.seat_view, self.rounds)
 
     @cached_property
     def assumed(self) -> list[tuple[str, Rule]]:
@@ -71,14 +71,14 @@ class Proceedings:
             ((each.decision or each).at, each.effects.scenario, each.effects.baseline) for each in self.amendments
         ]
         timed.sort(key=lambda each: each[0].timestamp() if each[0] else 0)
-        room = self.sight.room
+        room = self.seat_view.room
         return list(dict.fromkeys([*(each[1:] for each in timed), (room.scenario, room.baseline)]))
 
     def assumed_in(self, scenario: str, baseline: Rule) -> int:
         return self.assumed.index((scenario, baseline)) + 1
 
     def revealed(self) -> pd.DataFrame:
-        lines = lines_in_force(self.sight.positions, describe(self.basin))
+        lines = lines_in_force(self.seat_view.positions, describe(self.basin))
         rows = [(named(each.country), each.label, each.worst_allowed, end) for each, end in lines.items()]
         return pd.DataFrame(rows, columns=[_("Country"), _("Indicator"), _("Must be"), _("Value")])
 

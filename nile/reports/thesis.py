@@ -15,7 +15,7 @@ from nile.charts.style import COLOURS
 from nile.decisions.picks import best_for, compromise_by_rank, compromise_by_value
 from nile.fronts.evaluation import replay_policy
 from nile.fronts.front import Front, Progress
-from nile.fronts.quality import Yardstick
+from nile.fronts.quality import QualityScale
 from nile.parallel import ALL_CORES
 from nile.reports.page import render
 from nile.training.request import Request
@@ -117,10 +117,10 @@ def best_values(fronts: Mapping[str, Front]) -> pd.DataFrame:
 
 def indicators(fronts: Mapping[str, Front]) -> pd.DataFrame:
     costs = {title: front.costs(front.objectives) for title, front in fronts.items()}
-    yardstick = Yardstick(list(costs.values()), next(iter(fronts.values())).objectives)
+    quality_scale = QualityScale(list(costs.values()), next(iter(fronts.values())).objectives)
     columns = {}
     for title, points in costs.items():
-        quality = yardstick.measure(points)
+        quality = quality_scale.measure(points)
         columns[title] = [
             str(quality.size),
             *map("{:.3f}".format, (quality.hypervolume, quality.epsilon, quality.igd_plus)),

@@ -63,10 +63,10 @@ def _tables_of_clauses(record: Proceedings) -> Iterator[Row]:
 
 
 def _tally(record: Proceedings) -> Iterator[Row]:
-    for number, held in enumerate(record.sight.room.rounds, 1):
+    for number, held in enumerate(record.seat_view.room.rounds, 1):
         if held.is_open:
             continue
-        for policy, counts in record.sight.approvals(number).items():
+        for policy, counts in record.seat_view.approvals(number).items():
             approving = countries_approving(counts)
             for country, (ayes, cast) in counts.items():
                 yield {
@@ -108,7 +108,7 @@ def _sheet(rows: Iterator[Row]) -> pd.DataFrame:
 
 @in_english()
 def workbook_of(record: Proceedings) -> bytes:
-    sight, minutes = record.sight, [*record.minutes, *record.rounds]
+    seat_view, minutes = record.seat_view, [*record.minutes, *record.rounds]
     scenarios = list(enumerate((record.scenarios[name] for name, _ in record.assumed), 1))
     assumptions = [
         (number, label, value) for number, each in scenarios for label, value in assumption_table(each)["Value"].items()
@@ -118,14 +118,16 @@ def workbook_of(record: Proceedings) -> bytes:
         for minute in minutes
         if minute.count
     )
-    ballots = [each.model_dump() | {"approved": ", ".join(map(policy_title, each.approved))} for each in sight.ballots]
+    ballots = [
+        each.model_dump() | {"approved": ", ".join(map(policy_title, each.approved))} for each in seat_view.ballots
+    ]
     tables = [each.all_indicators or each.figures for each in minutes]
     tables += [each.effects.figures for each in record.amendments]
     indicators = {each.name: each.model_dump() for figures in tables if figures for each in figures.objectives}
     return workbook_bytes(
         {
             "Workshop": pd.DataFrame(
-                [(sight.room.title, number, setting_of(each)) for number, each in scenarios],
+                [(seat_view.room.title, number, setting_of(each)) for number, each in scenarios],
                 columns=["title", "assumptions", "simulated on"],
             ),
             "Tally": _sheet(_tally(record)),
@@ -144,7 +146,7 @@ def workbook_of(record: Proceedings) -> bytes:
             "Ballots": pd.DataFrame(ballots, columns=["round", "country", "voter", "approved", "dissent"]),
             "Revealed red lines": record.revealed(),
             "Revealed notes": pd.DataFrame(
-                [(country, each.notes) for country, each in sight.positions.items() if each.notes],
+                [(country, each.notes) for country, each in seat_view.positions.items() if each.notes],
                 columns=["Country", "Notes"],
             ),
             "Indicators": pd.DataFrame(list(indicators.values())),

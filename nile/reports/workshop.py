@@ -42,11 +42,11 @@ class Record(Proceedings):
 
         return render(
             "workshop.html",
-            title=self.sight.room.title,
+            title=self.seat_view.room.title,
             today=date.today().isoformat(),
             translation_note=translation_note(),
             record=self,
-            sight=self.sight,
+            seat_view=self.seat_view,
             outcome=outcome,
             minutes=minutes,
             charted=[*(each for each in minutes if each.topic == "shortlist"), *self.rounds][-1:],

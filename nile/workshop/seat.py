@@ -39,7 +39,7 @@ from nile.workshop.documents import (
 from nile.workshop.ground import current_finding
 from nile.workshop.minutes import Minute
 from nile.workshop.passphrase import Passphrase
-from nile.workshop.sight import Ground, Sight, ground_for, sight_of
+from nile.workshop.seat_view import CommonGround, SeatView, common_ground_for, view_from
 from nile.workshop.store import Documents, Store
 
 _FACILITATOR_SETS = {"title", "step", "baseline", "draft", "draft_start", "shortlist", "on_show", "stress", "page"}
@@ -101,7 +101,7 @@ class Seat:
                 )
             yield documents, country
 
-    def look(self) -> Sight:
+    def look(self) -> SeatView:
         with self.acting() as (documents, link):
             room, positions = documents.get(Room), documents.all(Position)
             ballots = documents.closed_ballots(len(room.rounds) - room.is_voting)
@@ -109,7 +109,7 @@ class Seat:
             cast = documents.names(Ballot) if room.is_voting and not link.country else []
             is_unlocked = link.country is not None and self._is_unlocked(documents, link.country)
             with_passphrase = documents.names(Passphrase)
-        return sight_of(link, is_unlocked, room, positions, with_passphrase, ballots, cast)
+        return view_from(link, is_unlocked, room, positions, with_passphrase, ballots, cast)
 
     def scenario(self, name: str) -> Scenario:
         with self.acting() as (documents, _link):
@@ -119,7 +119,7 @@ class Seat:
         with self.acting() as (documents, _link):
             return documents.get(FrontFile, name).front(name)
 
-    def ground(self, simulated: Collection | None = None) -> Ground:
+    def common_ground(self, simulated: Collection | None = None) -> CommonGround:
         """The overlap of all red lines, with only what this seat may know of it. It may add fronts to the room.
 
         Here and below, `simulated` spares simulating the workshop's fronts again.
@@ -127,8 +127,8 @@ class Seat:
         with self.acting() as (documents, _link):
             if documents.get(Room).step < GROUND_STEP:
                 raise NotAllowed(f"The overlap is shown from the step {STEPS[GROUND_STEP]} on")
-        finding, sight = current_finding(self.store, simulated), self.look()
-        return ground_for(finding, [country for country, each in sight.positions.items() if each.red_lines])
+        finding, seat_view = current_finding(self.store, simulated), self.look()
+        return common_ground_for(finding, [country for country, each in seat_view.positions.items() if each.red_lines])
 
     def minutes(self) -> list[Minute]:
         with self.acting() as (documents, _link):

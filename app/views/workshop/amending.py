@@ -20,7 +20,7 @@ from ...widgets import acting, plain, reporting_errors, text_table
 from ..rule_form import rule_form
 from . import own_lines
 from .board import PAGE_WIDTH, lines_of
-from .scene import Scene
+from .screen import Screen
 
 _LINE_HEIGHT = 1.45
 
@@ -39,12 +39,12 @@ def _gains(effects: Effects) -> Iterator[tuple[str, str]]:
         yield named(country), " · ".join([verdict.standing(country), *changes])
 
 
-def _blocks(scene: Scene, amendment: Amendment, current: Amendment | None) -> Iterator[tuple[str, str]]:
+def _blocks(screen: Screen, amendment: Amendment, current: Amendment | None) -> Iterator[tuple[str, str]]:
     """Paragraphs of HTML, each with its text."""
     if amendment.reason:
         yield _paragraph("reason", f"<bdi>{escape(amendment.reason)}</bdi>"), amendment.reason
     shown = current or amendment
-    for passage in changed_passages(shown.before, shown.after, scene.scenario.basin):
+    for passage in changed_passages(shown.before, shown.after, screen.scenario.basin):
         yield _paragraph("passage", passage.html), passage.text
     if current is None:
         words = _("It no longer applies, because what it changes has changed since.")
@@ -60,65 +60,65 @@ def _section(title: str, blocks: list[str]) -> str:
     return f'<div class="amendment"><h3>{escape(title)}</h3>{"".join(blocks)}</div>'
 
 
-def _open(scene: Scene, floor: amendments.Floor) -> list[tuple[Amendment, Amendment | None]]:
+def _open(screen: Screen, floor: amendments.Floor) -> list[tuple[Amendment, Amendment | None]]:
     """Each as it was proposed, and as it stands now."""
-    room, scenario = scene.room, scene.scenario
+    room, scenario = screen.room, screen.scenario
 
     def standing() -> list[tuple[Amendment, Amendment | None]]:
         return [(each, amendments.as_it_stands(each, room, scenario)) for each in floor.open]
 
-    asked = "amendments", scene.seat.store.name, [each.number for each in floor.open], room.draft, room.stakes
-    return scene.once(asked, standing) if floor.open else []
+    asked = "amendments", screen.seat.store.name, [each.number for each in floor.open], room.draft, room.stakes
+    return screen.once(asked, standing) if floor.open else []
 
 
-def on_the_projector(scene: Scene) -> None:
-    floor, board = amendments.floor_of(scene.seat), scene.board
-    for amendment, current in _open(scene, floor):
+def on_the_projector(screen: Screen) -> None:
+    floor, board = amendments.floor_of(screen.seat), screen.board
+    for amendment, current in _open(screen, floor):
         board.say(amendment.title, "heading")
-        for block, text in _blocks(scene, amendment, current):
+        for block, text in _blocks(screen, amendment, current):
             board.add(f'<div class="amendment">{block}</div>', _LINE_HEIGHT * lines_of(text, PAGE_WIDTH - 4))
         board.new_page()
-    for sentence in floor.news(scene.room.draft)[:1]:
+    for sentence in floor.news(screen.room.draft)[:1]:
         board.say(sentence, "warning")
 
 
-def on_the_floor(scene: Scene) -> None:
-    floor = amendments.floor_of(scene.seat)
+def on_the_floor(screen: Screen) -> None:
+    floor = amendments.floor_of(screen.seat)
     with st.container(key="floor"):
         st.subheader(_("Amendments"), anchor=False)
-        if sentences := floor.news(scene.room.draft):
+        if sentences := floor.news(screen.room.draft):
             st.info(plain(" ".join(sentences)))
         if not floor.open:
             st.caption(_("No amendment is on the floor."))
-        for amendment, current in _open(scene, floor):
+        for amendment, current in _open(screen, floor):
             with st.container(border=True, key=f"amendment-{amendment.number}"):
-                st.html(_section(amendment.title, [block for block, text in _blocks(scene, amendment, current)]))
+                st.html(_section(amendment.title, [block for block, text in _blocks(screen, amendment, current)]))
                 if current:
                     values = current.effects.figures.values
                     deal = verdict_on(values[AFTER], values[NO_AGREEMENT], current.effects.interests)
                     st.caption(plain(f"{deal.heading} {deal.sentence}"))
-                    own_lines.verdict(scene, values[AFTER])
-                _buttons(scene, amendment, applies=current is not None)
-        if scene.leads:
-            _suggesting(scene)
+                    own_lines.verdict(screen, values[AFTER])
+                _buttons(screen, amendment, applies=current is not None)
+        if screen.leads:
+            _suggesting(screen)
 
 
-def _buttons(scene: Scene, amendment: Amendment, applies: bool) -> None:
-    seat, number = scene.seat, amendment.number
-    if scene.leads:
+def _buttons(screen: Screen, amendment: Amendment, applies: bool) -> None:
+    seat, number = screen.seat, amendment.number
+    if screen.leads:
         with st.container(horizontal=True):
             accept = acting(partial(amendments.accept, seat, number))
             st.button(_("Accept"), f"accept-{number}", type="primary", disabled=not applies, on_click=accept)
             st.button(_("Decline"), f"decline-{number}", on_click=acting(partial(amendments.decline, seat, number)))
-    elif scene.sight.is_unlocked and amendment.proposer == scene.country:
+    elif screen.seat_view.is_unlocked and amendment.proposer == screen.country:
         st.button(_("Withdraw"), f"withdraw-{number}", on_click=acting(partial(amendments.withdraw, seat, number)))
 
 
-def _suggesting(scene: Scene) -> None:
-    job = f"amendment for {scene.seat.store.name}"
+def _suggesting(screen: Screen) -> None:
+    job = f"amendment for {screen.seat.store.name}"
     with st.container():
         is_busy = jobs.shows_progress(job)
-    work = partial(suggest, scene.seat, scene.agenda.policies)
+    work = partial(suggest, screen.seat, screen.agenda.policies)
     st.button(
         _("Suggest an amendment"),
         "suggest-amendment",
@@ -128,38 +128,38 @@ def _suggesting(scene: Scene) -> None:
     )
 
 
-def propose(scene: Scene) -> None:
+def propose(screen: Screen) -> None:
     """For a delegation."""
     with st.container(key="proposing"):
-        if not scene.sight.is_unlocked:
+        if not screen.seat_view.is_unlocked:
             st.caption(_("Unlock our seat to propose an amendment."))
             return
-        copy = amendments.working_copy(scene.seat)
+        copy = amendments.working_copy(screen.seat)
         # The form simulates, so it is drawn only for those who ask for it or have begun.
         is_begun = copy.is_changed or bool(copy.reason)
         # It is in the keys, so that sending one shuts the form and empties the reason.
-        sent = sum(each.proposer == scene.country for each in amendments.floor_of(scene.seat).amendments)
+        sent = sum(each.proposer == screen.country for each in amendments.floor_of(screen.seat).amendments)
         if st.container(key="amending").toggle(_("Propose an amendment"), is_begun, f"amending-{sent}"):
             with reporting_errors():
-                _own_copy(scene, copy, f"amend-reason-{sent}")
+                _own_copy(screen, copy, f"amend-reason-{sent}")
 
 
-def _own_copy(scene: Scene, copy: WorkingCopy, reason_key: str) -> None:
-    seat, is_behind = scene.seat, copy.draft.clauses != scene.room.draft.clauses
+def _own_copy(screen: Screen, copy: WorkingCopy, reason_key: str) -> None:
+    seat, is_behind = screen.seat, copy.draft.clauses != screen.room.draft.clauses
     st.caption(_("This is our own copy of the draft. No one else sees it until we send it."))
-    rule_form(copy.rule, scene.scenario, "amend", partial(amendments.edit_copy, seat), copy.draft)
+    rule_form(copy.rule, screen.scenario, "amend", partial(amendments.edit_copy, seat), copy.draft)
     with st.container(), reporting_errors():  # one element, so that the reason keeps its place
         if is_behind:
             st.warning(_("The draft has changed where our copy changes it. Start again from the draft"))
         elif copy.is_changed:
-            _own_effects(scene, copy)
+            _own_effects(screen, copy)
 
     def send() -> None:
         if amendments.working_copy(seat).is_changed:  # not a second click
             amendments.give_reason(seat, st.session_state.get(reason_key, copy.reason))
             amendments.propose(seat, copy.rule)
 
-    _reason(scene, copy.reason, reason_key)
+    _reason(screen, copy.reason, reason_key)
     with st.container(horizontal=True):
         is_ready = copy.is_changed and not is_behind
         st.button(_("Send to the room"), "amend-send", type="primary", disabled=not is_ready, on_click=acting(send))
@@ -168,19 +168,19 @@ def _own_copy(scene: Scene, copy: WorkingCopy, reason_key: str) -> None:
 
 
 @st.fragment
-def _reason(scene: Scene, reason: str, key: str) -> None:
+def _reason(screen: Screen, reason: str, key: str) -> None:
     """Saved as it is typed."""
-    save = acting(lambda: amendments.give_reason(scene.seat, st.session_state[key]))
+    save = acting(lambda: amendments.give_reason(screen.seat, st.session_state[key]))
     label = _("Our reason, if we give one")
     st.text_input(label, reason, MOST_REASON_CHARACTERS, key, autocomplete="off", on_change=save, live=True)
 
 
-def _own_effects(scene: Scene, copy: WorkingCopy) -> None:
-    effects = amendments.effects_of(copy.rule, scene.room, scene.scenario)  # private, so never cached
-    passages = changed_passages(copy.draft, copy.rule, scene.scenario.basin)
+def _own_effects(screen: Screen, copy: WorkingCopy) -> None:
+    effects = amendments.effects_of(copy.rule, screen.room, screen.scenario)  # private, so never cached
+    passages = changed_passages(copy.draft, copy.rule, screen.scenario.basin)
     st.html(_section(_("Our amendment"), [_paragraph("passage", each.html) for each in passages]))
     before, after = effects.figures.values[BEFORE], effects.figures.values[AFTER]
-    own = [*(each for each in effects.interests if each.country == scene.country), *own_lines.of(scene)]
+    own = [*(each for each in effects.interests if each.country == screen.country), *own_lines.of(screen)]
     rows = {
         each.label: (
             each.written(before[each.name]),
@@ -190,4 +190,4 @@ def _own_effects(scene: Scene, copy: WorkingCopy) -> None:
     }
     if rows:
         text_table(pd.DataFrame.from_dict(rows, "index", columns=[_("Draft"), _("Amended")]), "amend-effects")
-    own_lines.verdict(scene, after)
+    own_lines.verdict(screen, after)

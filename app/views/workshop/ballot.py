@@ -14,17 +14,17 @@ from nile.workshop.minutes import Minute
 
 from ...widgets import acting, plain, show_pending_error, table_html
 from . import device, own_lines, vote
-from .scene import Scene
+from .screen import Screen
 
 
-def ballot(scene: Scene) -> None:
+def ballot(screen: Screen) -> None:
     """On every step while a round is open, and afterwards a word to the devices that had it."""
-    number, state = len(scene.room.rounds), st.session_state
-    if not (scene.room.is_voting or state.get("round_in_hand")):
+    number, state = len(screen.room.rounds), st.session_state
+    if not (screen.room.is_voting or state.get("round_in_hand")):
         return
     with st.container(key="notice-closed"):
-        if (had := state.get("round_in_hand")) and (had < number or not scene.room.is_voting):
-            unsent = scene.seat.unsent(device.secret())
+        if (had := state.get("round_in_hand")) and (had < number or not screen.room.is_voting):
+            unsent = screen.seat.unsent(device.secret())
             cast = plural(
                 "Round {number} is closed, with {count} ballot cast from this screen.",
                 "Round {number} is closed, with {count} ballots cast from this screen.",
@@ -33,11 +33,11 @@ def ballot(scene: Scene) -> None:
             )
             st.warning(f"{cast} {_('Whatever was filled in but not cast has not been counted.')}")
             st.button(_("Understood"), on_click=lambda: state.pop("round_in_hand", None))
-    if scene.room.is_voting:
+    if screen.room.is_voting:
         state.round_in_hand = state.get("round_in_hand") or number
         st.subheader(_("Round {number}", number=number), anchor=False)
-        _form(scene)
-        vote.numbers(scene, number)
+        _form(screen)
+        vote.numbers(screen, number)
 
 
 def _effects(minute: Minute, policy: str, country: str) -> str:
@@ -52,11 +52,13 @@ def _effects(minute: Minute, policy: str, country: str) -> str:
     return f"<p><b>{escape(named(country))}:</b> {escape(verdict.standing(country))}</p><ul>{changes}</ul>"
 
 
-def _clauses(scene: Scene, minute: Minute, policy: str) -> str:
+def _clauses(screen: Screen, minute: Minute, policy: str) -> str:
     if (rule := minute.rules.get(policy)) is None:
         return f"<p>{escape(_('A learned policy has no clauses, so it cannot be signed as it is.'))}</p>"
     items = []
-    for clause, sentence in zip(rule.clauses, rule.sentences(scene.scenario_named(minute.scenario).basin), strict=True):
+    for clause, sentence in zip(
+        rule.clauses, rule.sentences(screen.scenario_named(minute.scenario).basin), strict=True
+    ):
         table = table_of(clause)
         below = (
             ""
@@ -67,23 +69,23 @@ def _clauses(scene: Scene, minute: Minute, policy: str) -> str:
     return f"<details open><summary>{escape(_('Its clauses'))}</summary><ol>{''.join(items)}</ol></details>"
 
 
-def _finalist(scene: Scene, number: int, policy: str) -> str:
-    minute, verdict = scene.round_minute(number), ""
-    lines, values = own_lines.of(scene), minute.all_indicators.values[policy] if minute.all_indicators else {}
+def _finalist(screen: Screen, number: int, policy: str) -> str:
+    minute, verdict = screen.round_minute(number), ""
+    lines, values = own_lines.of(screen), minute.all_indicators.values[policy] if minute.all_indicators else {}
     if lines and all(each.name in values for each in lines):
         tone = "warning" if broken(lines, values) else "good"
         verdict = f'<p class="said {tone}">{escape(own_lines.in_words(lines, values))}</p>'
-    public = scene.once(
-        ("finalist", number, policy, scene.country),
-        lambda: _effects(minute, policy, scene.country) + _clauses(scene, minute, policy),
+    public = screen.once(
+        ("finalist", number, policy, screen.country),
+        lambda: _effects(minute, policy, screen.country) + _clauses(screen, minute, policy),
     )
     return f'<div class="finalist">{verdict}{public}</div>'
 
 
 @st.fragment
-def _form(scene: Scene) -> None:
-    number, finalists, state = len(scene.room.rounds), scene.room.rounds[-1].finalists, st.session_state
-    unsent = scene.seat.unsent(device.secret())
+def _form(screen: Screen) -> None:
+    number, finalists, state = len(screen.room.rounds), screen.room.rounds[-1].finalists, st.session_state
+    unsent = screen.seat.unsent(device.secret())
     turn, approved = (unsent.cast, unsent.approved) if unsent.round == number else (0, ())
     key = f"ballot-{number}-{turn}"  # a new one empties the form for the next voter
 
@@ -92,20 +94,20 @@ def _form(scene: Scene) -> None:
         return state.get(f"{key}-voter", ""), ticked, state.get(f"{key}-dissent", "")
 
     def is_cast() -> bool:
-        latest = scene.seat.unsent(device.secret())
+        latest = screen.seat.unsent(device.secret())
         return (latest.round, latest.cast) > (number, turn)
 
     def keep() -> None:
         voter, ticked, dissent = filled_in()
         if not is_cast():
-            scene.seat.keep_unsent(
+            screen.seat.keep_unsent(
                 device.secret(), round=number, cast=turn, voter=voter, approved=ticked, dissent=dissent
             )
 
     def cast() -> None:
         if not is_cast():  # as after a second click
-            scene.seat.vote(number, *filled_in(), state.get(f"{key}-replace", False))
-            scene.seat.keep_unsent(device.secret(), round=number, cast=turn + 1, voter="", approved=(), dissent="")
+            screen.seat.vote(number, *filled_in(), state.get(f"{key}-replace", False))
+            screen.seat.keep_unsent(device.secret(), round=number, cast=turn + 1, voter="", approved=(), dissent="")
 
     with st.container():
         device.typing(_("Your name"), unsent.voter, f"{key}-voter", acting(keep), 100)
@@ -113,7 +115,7 @@ def _form(scene: Scene) -> None:
         with st.container(border=True, gap="xsmall"):
             label = f"**{plain(_('I approve {policy}', policy=policy_title(name)))}**"
             st.checkbox(label, name in approved, f"{key}-approve-{name}", on_change=acting(keep))
-            st.html(_finalist(scene, number, name))
+            st.html(_finalist(screen, number, name))
     with st.container():
         device.typing(_("Dissent, for the record"), unsent.dissent, f"{key}-dissent", acting(keep), MOST_CHARACTERS)
     st.checkbox(_("Replace my earlier ballot"), key=f"{key}-replace")

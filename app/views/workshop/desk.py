@@ -21,7 +21,7 @@ from ...view import current_view
 from ...widgets import acting, choice, plain, reporting_errors
 from .. import certificate, no_agreement, shelf
 from ..training import runs_panel
-from .scene import Scene
+from .screen import Screen
 
 
 def _enter(store: Store | None) -> None:
@@ -68,58 +68,58 @@ def open_workshop() -> Seat | None:
     return None
 
 
-def sidebar(scene: Scene) -> None:
+def sidebar(screen: Screen) -> None:
     with st.sidebar:
         st.radio(
             _("Agenda"),
             range(len(STEPS)),
-            scene.room.step,
+            screen.room.step,
             format_func=lambda step: f"{step + 1}\\. {_(STEPS[step])}",
-            **scene.arranging("step", scene.room.step),
+            **screen.arranging("step", screen.room.step),
         )
-        with st.expander(_("Links"), expanded=scene.room.step == 0):
-            _links(scene)
+        with st.expander(_("Links"), expanded=screen.room.step == 0):
+            _links(screen)
         with st.expander(_("A lost passphrase")):
-            _reset(scene)
+            _reset(screen)
         runs_panel()
         hint = _("Only what every seat may see: no links, passphrases, or red lines and notes that are not revealed.")
-        download_button(_("Export this workshop"), scene.seat.export, "workshop.sqlite", help=hint)
+        download_button(_("Export this workshop"), screen.seat.export, "workshop.sqlite", help=hint)
         st.button(_("All workshops"), on_click=_enter, args=(None,))
 
 
-def _reset(scene: Scene) -> None:
+def _reset(screen: Screen) -> None:
     state, key = st.session_state, f"reset-seat-{reader().language}"
 
     def reset() -> None:
         country = state.get(key)
         if country is None or not state.get("reset-sure"):
             raise InputError(_("No seat was reset. Choose one, and tick the box"))
-        scene.seat.reset_seat(country)
+        screen.seat.reset_seat(country)
         st.toast(plain(_("{country} can set a new passphrase.", country=country)))
 
     with st.form("reset", clear_on_submit=True, border=False):
-        if scene.sight.with_passphrase:
-            st.caption(plain(_("With a passphrase: {countries}.", countries=listed(scene.sight.with_passphrase))))
+        if screen.seat_view.with_passphrase:
+            st.caption(plain(_("With a passphrase: {countries}.", countries=listed(screen.seat_view.with_passphrase))))
         else:
             st.caption(_("No delegation has a passphrase yet."))
-        st.selectbox(_("Seat"), scene.room.countries, None, named, key, placeholder=_("Choose"))
+        st.selectbox(_("Seat"), screen.room.countries, None, named, key, placeholder=_("Choose"))
         st.checkbox(_("Discard its private red lines and notes, and what searches found unseen"), key="reset-sure")
         st.form_submit_button(_("Reset the seat"), on_click=acting(reset))
 
 
-def _links(scene: Scene) -> None:
+def _links(screen: Screen) -> None:
     def hide() -> None:
         st.session_state.pop("invitation", None)
 
     def invite(link: Link) -> None:
-        st.session_state.invitation = link, scene.seat.new_link(link.country)
+        st.session_state.invitation = link, screen.seat.new_link(link.country)
 
     def revoke(link: Link) -> None:
-        scene.seat.revoke_links(link.country)
+        screen.seat.revoke_links(link.country)
         hide()
         st.toast(plain(_("These links no longer work: {seat}.", seat=link.title)))
 
-    links = list(map(Link.to, [*scene.room.countries, None]))
+    links = list(map(Link.to, [*screen.room.countries, None]))
     link = links[choice(_("For"), {index: each.title for index, each in enumerate(links)}, "link-for")]
     with st.container(horizontal=True):
         st.button(_("New link"), on_click=acting(partial(invite, link)))

@@ -17,71 +17,71 @@ from .. import rules
 from ..rule_form import DRAFT, replay_of, rule_form
 from . import amending, own_lines, showing
 from .proposals import acceptable, marked, shortlist
-from .scene import Scene
+from .screen import Screen
 
 
-def written_rule(scene: Scene) -> None:
-    if scene.leads:
-        _for_the_facilitator(scene)
+def written_rule(screen: Screen) -> None:
+    if screen.leads:
+        _for_the_facilitator(screen)
         return
-    board, draft = scene.board, scene.room.draft
-    if scene.is_projector:
-        amending.on_the_projector(scene)
+    board, draft = screen.board, screen.room.draft
+    if screen.is_projector:
+        amending.on_the_projector(screen)
     else:
-        board.add(partial(amending.on_the_floor, scene), 0)
+        board.add(partial(amending.on_the_floor, screen), 0)
     board.say(_("The draft"), "heading")
-    values = scene.once(("draft", draft.clauses), partial(_values, scene))
-    showing.gains(scene, values)
-    board.clauses(draft, scene.scenario.basin)
-    if scene.is_delegation:
-        board.add(partial(amending.propose, scene), 0)
-    _effects(scene, values)
-    shortlist(scene)
+    values = screen.once(("draft", draft.clauses), partial(_values, screen))
+    showing.gains(screen, values)
+    board.clauses(draft, screen.scenario.basin)
+    if screen.is_delegation:
+        board.add(partial(amending.propose, screen), 0)
+    _effects(screen, values)
+    shortlist(screen)
 
 
-def _values(scene: Scene) -> dict[str, float]:
-    front = evaluate(rule_front(DRAFT, scene.room.draft), scene.scenario)
-    return front.table(list(scene.agenda.policies.objectives)).iloc[0].to_dict()
+def _values(screen: Screen) -> dict[str, float]:
+    front = evaluate(rule_front(DRAFT, screen.room.draft), screen.scenario)
+    return front.table(list(screen.agenda.policies.objectives)).iloc[0].to_dict()
 
 
-def _effects(scene: Scene, values: dict[str, float]) -> None:
-    draft, columns = scene.room.draft, [scene.values(NO_AGREEMENT), values]
+def _effects(screen: Screen, values: dict[str, float]) -> None:
+    draft, columns = screen.room.draft, [screen.values(NO_AGREEMENT), values]
 
     def written() -> pd.DataFrame:
-        table = against_baseline(pd.DataFrame(columns, [NO_AGREEMENT, DRAFT]), [DRAFT], scene.agenda.objectives)
+        table = against_baseline(pd.DataFrame(columns, [NO_AGREEMENT, DRAFT]), [DRAFT], screen.agenda.objectives)
         return table.rename(columns={DRAFT: _("Draft")}).astype(object)
 
     def replays() -> dict[str, Replay]:
-        return showing.replays_of(scene, {}) | {_("Draft"): replay_of(draft, scene.scenario)}
+        return showing.replays_of(screen, {}) | {_("Draft"): replay_of(draft, screen.scenario)}
 
-    scene.board.table(
-        own_lines.with_row(scene, scene.once(("effects", draft.clauses), written), columns), "rule-effects"
+    screen.board.table(
+        own_lines.with_row(screen, screen.once(("effects", draft.clauses), written), columns), "rule-effects"
     )
-    showing.futures_note(scene)
-    showing.lakes(scene, draft.clauses, replays)
+    showing.futures_note(screen)
+    showing.lakes(screen, draft.clauses, replays)
 
 
-def _for_the_facilitator(scene: Scene) -> None:
-    policies, room = scene.agenda.policies, scene.room
-    amending.on_the_floor(scene)
+def _for_the_facilitator(screen: Screen) -> None:
+    policies, room = screen.agenda.policies, screen.room
+    amending.on_the_floor(screen)
     editing, beside = rules.side_by_side()
     with beside:  # first, because it is what people wait for
-        rules.effects(room.draft, room.baseline, scene.scenario, policies, scene.agenda.objectives)
+        rules.effects(room.draft, room.baseline, screen.scenario, policies, screen.agenda.objectives)
     written, good = (
         [name for front in policies.fronts.values() if front.holds_rules for name in front.policies],
-        acceptable(scene),
+        acceptable(screen),
     )
     written.sort(key=lambda name: (name not in room.shortlist, name not in good, len(policies.front_of(name)) > 1))
 
     def chosen(name: str) -> None:
-        scene.seat.arrange(draft=policies.front_of(name).rule(name), draft_start=name)
+        screen.seat.arrange(draft=policies.front_of(name).rule(name), draft_start=name)
 
     with editing:
         choosing = {"placeholder": _("Choose a rule"), **bound("draft-start", None, chosen)}
-        st.selectbox(_("Start again from"), written, None, partial(marked, scene), **choosing)
+        st.selectbox(_("Start again from"), written, None, partial(marked, screen), **choosing)
         start = room.draft_start
         original = policies.front_of(start).rule(start) if start and start in written else None
-        rule_form(room.draft, scene.scenario, "draft", partial(scene.seat.edit_rule, "draft"), original)
+        rule_form(room.draft, screen.scenario, "draft", partial(screen.seat.edit_rule, "draft"), original)
         is_full = len(room.shortlist) >= MOST_FINALISTS
-        st.button(_("Put this rule on the shortlist"), on_click=acting(scene.seat.shortlist_draft), disabled=is_full)
-        shortlist(scene)
+        st.button(_("Put this rule on the shortlist"), on_click=acting(screen.seat.shortlist_draft), disabled=is_full)
+        shortlist(screen)

@@ -12,7 +12,7 @@ from nile.workshop.seat import Seat
 
 from ... import access
 from ...widgets import acting
-from .scene import Scene
+from .screen import Screen
 
 _PRIVATE_STATE = ("seat_key", "further", "open_drawers")
 
@@ -30,29 +30,29 @@ def button() -> None:
     st.button(_("Lock our seat"), help=_("Hides your red lines and notes on this device."), on_click=_lock)
 
 
-def warn_of_plain_http(scene: Scene) -> None:
+def warn_of_plain_http(screen: Screen) -> None:
     if not access.is_encrypted():
         warning = _(
             "This connection is plain HTTP, which is not encrypted. "
             "Anyone on this network can read passphrases, red lines and notes as they are sent."
         )
-        scene.board.say(warning, "warning")
+        screen.board.say(warning, "warning")
 
 
-def form(scene: Scene) -> None:
-    is_new, state = scene.country not in scene.sight.with_passphrase, st.session_state
+def form(screen: Screen) -> None:
+    is_new, state = screen.country not in screen.seat_view.with_passphrase, st.session_state
 
     def submit() -> None:
         phrase = state.get("passphrase", "")
         if is_new and phrase != state.get("passphrase-again"):
             raise InputError(_("The two passphrases differ"))
-        state.seat_key = (scene.seat.set_passphrase(phrase) if is_new else scene.seat.unlock(phrase)).key
+        state.seat_key = (screen.seat.set_passphrase(phrase) if is_new else screen.seat.unlock(phrase)).key
 
-    is_needed = scene.room.step in (LINES_STEP, GROUND_STEP)
+    is_needed = screen.room.step in (LINES_STEP, GROUND_STEP)
     with st.expander(_("Our red lines and notes are locked"), expanded=is_needed, width=520):
         with st.container(key="notice-plain-http"):
             if not is_needed:  # those steps say so themselves
-                warn_of_plain_http(scene)
+                warn_of_plain_http(screen)
         with st.form("unlock", clear_on_submit=True, border=False):
             if is_new:
                 advice = _(

@@ -9,30 +9,30 @@ from nile.workshop.documents import MOST_CHARACTERS
 
 from ...widgets import acting, drawer, show_pending_error
 from . import device, position
-from .scene import Scene
+from .screen import Screen
 
 
-def notes(scene: Scene) -> None:
+def notes(screen: Screen) -> None:
     def has_any() -> bool:
-        return bool(scene.sight.positions[scene.country].notes or scene.seat.unsent(device.secret()).note)
+        return bool(screen.seat_view.positions[screen.country].notes or screen.seat.unsent(device.secret()).note)
 
-    drawer(_("Our notes"), "notes", partial(_notes, scene), has_any)
+    drawer(_("Our notes"), "notes", partial(_notes, screen), has_any)
 
 
-def _notes(scene: Scene) -> None:
+def _notes(screen: Screen) -> None:
     saved = st.container(gap="xsmall")  # one element, so that the box below keeps its place and what is being typed
-    for note in dict.fromkeys(scene.sight.positions[scene.country].paragraphs):
+    for note in dict.fromkeys(screen.seat_view.positions[screen.country].paragraphs):
         with saved.container(horizontal=True, wrap=False, vertical_alignment="center"):
             st.text(note, width="stretch")
-            remove = acting(partial(scene.seat.remove_note, note))
+            remove = acting(partial(screen.seat.remove_note, note))
             st.button(_("Remove"), key=f"note-{hash(note)}", type="tertiary", on_click=remove)
-    _new_note(scene)
-    position.reveal(scene, "notes_revealed", _("Show our notes to everyone"))
+    _new_note(screen)
+    position.reveal(screen, "notes_revealed", _("Show our notes to everyone"))
 
 
 @st.fragment
-def _new_note(scene: Scene) -> None:
-    state, seat = st.session_state, scene.seat
+def _new_note(screen: Screen) -> None:
+    state, seat = st.session_state, screen.seat
     turn = state.setdefault("notes_added", 0)
     key = f"new-note-{turn}"  # a new one empties the field
 

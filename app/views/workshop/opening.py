@@ -16,21 +16,21 @@ from .. import assumptions as editing
 from .. import no_agreement
 from ..rule_form import rule_form
 from . import showing
-from .scene import Scene
+from .screen import Screen
 
 
 def _adopt(seat: Seat, change: editing.Change) -> None:
     seat.adopt(setting.checked(change(seat.scenario(seat.look().room.scenario))))
 
 
-def baseline_standing(scene: Scene, with_buttons: bool = True) -> None:
+def baseline_standing(screen: Screen, with_buttons: bool = True) -> None:
     """What the room should know of its no agreement."""
-    room, scenario, say = scene.room, scene.scenario, scene.board.say
-    is_current = room.baseline_for == scene.once("baseline key", partial(baseline_key, scenario))
+    room, scenario, say = screen.room, screen.scenario, screen.board.say
+    is_current = room.baseline_for == screen.once("baseline key", partial(baseline_key, scenario))
     check = room.baseline_check
     if check and check.question != check_question(scenario, room.baseline):
         check = None
-    with scene.steady():
+    with screen.steady():
         if room.baseline_for is None:
             say(_("The no agreement in use was not worked out for the assumptions in force."), "warning")
         elif not is_current:
@@ -39,45 +39,45 @@ def baseline_standing(scene: Scene, with_buttons: bool = True) -> None:
             say(" ".join(map(named, check.better_alone)), "warning")
         elif check:
             say(_("A search found no clauses with which a party does noticeably better alone."), "aside")
-    if scene.leads and with_buttons:
-        workshop, known = scene.seat.store.name, in_force(scenario)
+    if screen.leads and with_buttons:
+        workshop, known = screen.seat.store.name, in_force(scenario)
         with st.container(horizontal=True):
             if not (is_current and known and known.rule.clauses == room.baseline.clauses):
                 replaces = _("This replaces the room's edits to no agreement.")
                 hint = f"{_(no_agreement.HOW)} {replaces}"
-                no_agreement.offer_working_out(f"{workshop} baseline", scene.seat.work_out_baseline, hint)
+                no_agreement.offer_working_out(f"{workshop} baseline", screen.seat.work_out_baseline, hint)
             if not check:
-                no_agreement.offer_check(f"{workshop} check", scene.seat.check_baseline)
+                no_agreement.offer_check(f"{workshop} check", screen.seat.check_baseline)
 
 
-def assumptions(scene: Scene) -> None:
-    scenario, board = scene.scenario, scene.board
+def assumptions(screen: Screen) -> None:
+    scenario, board = screen.scenario, screen.board
     futures = scenario.futures
     board.say(
         _("Policies are judged on {futures}, of {months} months.", futures=futures.label, months=futures.months),
         "aside",
     )
-    if scene.leads:
-        editing.editor(scenario, partial(_adopt, scene.seat))
+    if screen.leads:
+        editing.editor(scenario, partial(_adopt, screen.seat))
         st.subheader(_("What happens with no agreement"))
-        baseline_standing(scene)
-        rule_form(scene.room.baseline, scenario, "baseline", partial(scene.seat.edit_rule, "baseline"))
-        scene.values(NO_AGREEMENT)  # simulate now, so that the next step is ready for every screen
+        baseline_standing(screen)
+        rule_form(screen.room.baseline, scenario, "baseline", partial(screen.seat.edit_rule, "baseline"))
+        screen.values(NO_AGREEMENT)  # simulate now, so that the next step is ready for every screen
         return
-    values = scene.once("assumptions", lambda: assumption_table(scenario).iloc[:, 0].to_dict())
+    values = screen.once("assumptions", lambda: assumption_table(scenario).iloc[:, 0].to_dict())
     board.figures({name: f"{value:.6g}" for name, value in values.items()})
     board.new_page()
     board.say(_("What happens with no agreement"), "heading")
-    baseline_standing(scene)
-    board.clauses(scene.room.baseline, scenario.basin)
+    baseline_standing(screen)
+    board.clauses(screen.room.baseline, scenario.basin)
 
 
-def starting_points(scene: Scene) -> None:
-    favourites = scene.once("favourites", in_english()(scene.agenda.favourites))
-    minute = scene.once("starting points", scene.agenda.starting_points)
-    columns = {title: scene.values(policy) for title, policy in ({NO_AGREEMENT: NO_AGREEMENT} | favourites).items()}
-    showing.minute_table(scene, minute, "favourites", columns)
-    scene.keep(minute)
-    showing.futures_note(scene)
-    baseline_standing(scene)
-    showing.lakes(scene, "favourites", partial(showing.replays_of, scene, favourites))
+def starting_points(screen: Screen) -> None:
+    favourites = screen.once("favourites", in_english()(screen.agenda.favourites))
+    minute = screen.once("starting points", screen.agenda.starting_points)
+    columns = {title: screen.values(policy) for title, policy in ({NO_AGREEMENT: NO_AGREEMENT} | favourites).items()}
+    showing.minute_table(screen, minute, "favourites", columns)
+    screen.keep(minute)
+    showing.futures_note(screen)
+    baseline_standing(screen)
+    showing.lakes(screen, "favourites", partial(showing.replays_of, screen, favourites))

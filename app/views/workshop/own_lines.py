@@ -10,14 +10,14 @@ from nile.decisions.overlap import RedLines, broken
 from nile.language import _, listed
 from nile.workshop.documents import lines_in_force
 
-from .scene import Scene
+from .screen import Screen
 
 
-def of(scene: Scene) -> RedLines:
-    if not scene.sight.is_unlocked:
+def of(screen: Screen) -> RedLines:
+    if not screen.seat_view.is_unlocked:
         return {}
-    own = {scene.country: scene.sight.positions[scene.country]}
-    return lines_in_force(own, scene.agenda.policies.objectives.values())
+    own = {screen.country: screen.seat_view.positions[screen.country]}
+    return lines_in_force(own, screen.agenda.policies.objectives.values())
 
 
 def in_words(lines: RedLines, values: Values) -> str:
@@ -26,15 +26,15 @@ def in_words(lines: RedLines, values: Values) -> str:
     return "✓ " + _("Keeps our red lines.")
 
 
-def verdict(scene: Scene, values: Values) -> None:
+def verdict(screen: Screen, values: Values) -> None:
     """`values` has every indicator of one policy."""
-    if lines := of(scene):
-        scene.board.say(in_words(lines, values), "warning" if broken(lines, values) else "good")
+    if lines := of(screen):
+        screen.board.say(in_words(lines, values), "warning" if broken(lines, values) else "good")
 
 
-def with_row(scene: Scene, table: pd.DataFrame, columns: Iterable[Values]) -> pd.DataFrame:
+def with_row(screen: Screen, table: pd.DataFrame, columns: Iterable[Values]) -> pd.DataFrame:
     """A table of policies, with a first row on whether each keeps the lines. `columns` has their every indicator."""
-    if not (lines := of(scene)):
+    if not (lines := of(screen)):
         return table
     cells = [_mark(lines, values) for values in columns]
     titles = pd.Index([_("Our red lines"), *table.index], object)

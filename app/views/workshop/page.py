@@ -13,12 +13,12 @@ from nile.language import _, later, named, reader, translation_note, writing_for
 from nile.workshop.documents import STEPS
 from nile.workshop.search import collect_searches, is_searching
 from nile.workshop.seat import Seat
-from nile.workshop.sight import Sight
+from nile.workshop.seat_view import SeatView
 
 from ... import languages
 from ...widgets import acting, plain, reporting_errors
 from . import ballot, desk, device, draft, ground, lock, notes, opening, position, proposals, vote
-from .scene import Scene
+from .screen import Screen
 
 _FOLLOW_EVERY_S = 0.4
 _TURN, _LONGEST_WAIT_S = threading.Lock(), 1.0
@@ -48,25 +48,25 @@ def page(seat: Seat | None = None) -> None:
     if seat is None:
         return
     seat = lock.with_key(seat)
-    sight = seat.look()
+    seat_view = seat.look()
     is_stuck = False  # on a result that cannot be taken in, which drawing again would not help
-    if seat.secret is None or _search_has_ended(sight):
+    if seat.secret is None or _search_has_ended(seat_view):
         try:
             collect_searches(Seat(seat.store))
         except InputError as error:
             is_stuck = True
             st.toast(plain(named(str(error))))
-        sight = seat.look()
-    scene = Scene(seat, sight, st.container(key="notice-simulating"))
-    languages.learn_names(scene.scenario.basin)
-    pages = _pages(seat, sight)
+        seat_view = seat.look()
+    screen = Screen(seat, seat_view, st.container(key="notice-simulating"))
+    languages.learn_names(screen.scenario.basin)
+    pages = _pages(seat, seat_view)
     with writing_for(reader()):  # which spares every sentence a look into the session
-        if scene.is_projector:
-            _projected(scene)
+        if screen.is_projector:
+            _projected(screen)
         else:
-            with _in_turn() if scene.is_delegation else nullcontext():
-                _at_a_desk(scene, pages)
-    _follow(seat, sight, pages, is_stuck)  # last, so that its timer starts once the page is whole
+            with _in_turn() if screen.is_delegation else nullcontext():
+                _at_a_desk(screen, pages)
+    _follow(seat, seat_view, pages, is_stuck)  # last, so that its timer starts once the page is whole
 
 
 @contextmanager
@@ -80,80 +80,80 @@ def _in_turn() -> Iterator[None]:
             _TURN.release()
 
 
-def _search_has_ended(sight: Sight) -> bool:
+def _search_has_ended(seat_view: SeatView) -> bool:
     """And the room has yet to hear of it."""
-    search = sight.room.latest_search
-    return search is not None and search.run is not None and not is_searching(sight.room)
+    search = seat_view.room.latest_search
+    return search is not None and search.run is not None and not is_searching(seat_view.room)
 
 
-def _pages(seat: Seat, sight: Sight) -> int:
+def _pages(seat: Seat, seat_view: SeatView) -> int:
     """How many the facilitator can turn."""
     step, count = _PROJECTOR_PAGES.get(seat.store.name, (None, 1))
-    return count if step == sight.room.step and sight.link.role == "facilitator" else 1
+    return count if step == seat_view.room.step and seat_view.link.role == "facilitator" else 1
 
 
-def _step(scene: Scene) -> None:
-    at_once = scene.board.in_one_element() if scene.is_delegation else nullcontext()
-    with st.container(key=f"step-{scene.room.step}"), reporting_errors(), at_once:
-        with scene.steady():
-            ground.search_news(scene)
-        _STEPS[scene.room.step][0](scene)
+def _step(screen: Screen) -> None:
+    at_once = screen.board.in_one_element() if screen.is_delegation else nullcontext()
+    with st.container(key=f"step-{screen.room.step}"), reporting_errors(), at_once:
+        with screen.steady():
+            ground.search_news(screen)
+        _STEPS[screen.room.step][0](screen)
 
 
-def _title(scene: Scene, above: str = "") -> str:
-    title, purpose = f"{scene.room.step + 1}. {_(STEPS[scene.room.step])}", _(_STEPS[scene.room.step][1])
+def _title(screen: Screen, above: str = "") -> str:
+    title, purpose = f"{screen.room.step + 1}. {_(STEPS[screen.room.step])}", _(_STEPS[screen.room.step][1])
     return f'<div class="step-title">{above}<h1>{escape(title)}</h1><p>{escape(purpose)}</p></div>'
 
 
-def _projected(scene: Scene) -> None:
+def _projected(screen: Screen) -> None:
     st.html(_PROJECTOR_STYLE)
-    st.html(_title(scene))
-    _step(scene)
-    count = len(scene.board.pages)
-    _PROJECTOR_PAGES[scene.seat.store.name] = scene.room.step, count
-    number = min(scene.room.page, count - 1)
-    scene.board.show(number)
+    st.html(_title(screen))
+    _step(screen)
+    count = len(screen.board.pages)
+    _PROJECTOR_PAGES[screen.seat.store.name] = screen.room.step, count
+    number = min(screen.room.page, count - 1)
+    screen.board.show(number)
     where = _("Page {number} of {count}", number=number + 1, count=count) if count > 1 else ""
     note = _("Machine translation, unchecked") if translation_note() else ""
-    name = f'<span class="title"><bdi>{escape(scene.room.title)}</bdi></span>'
+    name = f'<span class="title"><bdi>{escape(screen.room.title)}</bdi></span>'
     parts = f"{name}<span>{escape(note)}</span><b>{escape(where)}</b>"
     st.html(f'<div class="footer" dir="{reader().direction}" data-page="{number + 1}/{count}">{parts}</div>')
 
 
-def _at_a_desk(scene: Scene, pages: int) -> None:
+def _at_a_desk(screen: Screen, pages: int) -> None:
     """The facilitator's screen, or a delegation's."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        seat = f"<bdi>{escape(scene.room.title)}</bdi> · {escape(scene.sight.link.title)}"
-        st.html(_title(scene, f'<p class="said aside">{seat}</p>'), width="stretch")
-        if scene.leads:
-            _controls(scene, pages)
-        if scene.sight.is_unlocked:
+        seat = f"<bdi>{escape(screen.room.title)}</bdi> · {escape(screen.seat_view.link.title)}"
+        st.html(_title(screen, f'<p class="said aside">{seat}</p>'), width="stretch")
+        if screen.leads:
+            _controls(screen, pages)
+        if screen.seat_view.is_unlocked:
             lock.button()
-    if scene.leads:
-        desk.sidebar(scene)
+    if screen.leads:
+        desk.sidebar(screen)
     # What is typed into keeps its place from step to step, and with that its text.
     with st.container(key="lock"):
-        if scene.is_delegation and not scene.sight.is_unlocked:
-            lock.form(scene)
+        if screen.is_delegation and not screen.seat_view.is_unlocked:
+            lock.form(screen)
     with st.container(key="ballot"), reporting_errors():
-        if scene.is_delegation:
-            ballot.ballot(scene)
-    _step(scene)
-    if scene.sight.is_unlocked:
+        if screen.is_delegation:
+            ballot.ballot(screen)
+    _step(screen)
+    if screen.seat_view.is_unlocked:
         with reporting_errors():
-            position.editor(scene)
-            notes.notes(scene)
-    if scene.is_delegation:
+            position.editor(screen)
+            notes.notes(screen)
+    if screen.is_delegation:
         device.introduce()
     if note := translation_note():
         st.caption(note)
 
 
-def _controls(scene: Scene, pages: int) -> None:
+def _controls(screen: Screen, pages: int) -> None:
     def setting(**changes: int) -> Callable[[], None]:
-        return acting(lambda: scene.seat.arrange(**changes))
+        return acting(lambda: screen.seat.arrange(**changes))
 
-    step, page = scene.room.step, min(scene.room.page, pages - 1)
+    step, page = screen.room.step, min(screen.room.page, pages - 1)
     with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
         if pages > 1:
             st.caption(_("Projector: page {number} of {count}", number=page + 1, count=pages), width="content")
@@ -164,10 +164,12 @@ def _controls(scene: Scene, pages: int) -> None:
 
 
 @st.fragment(run_every=_FOLLOW_EVERY_S)
-def _follow(seat: Seat, drawn: Sight, pages: int, is_stuck: bool) -> None:
+def _follow(seat: Seat, drawn: SeatView, pages: int, is_stuck: bool) -> None:
     try:
-        sight = seat.look()
-        changed = sight != drawn or _pages(seat, sight) != pages or (_search_has_ended(sight) and not is_stuck)
+        seat_view = seat.look()
+        changed = (
+            seat_view != drawn or _pages(seat, seat_view) != pages or (_search_has_ended(seat_view) and not is_stuck)
+        )
     except InputError:  # revoked, which the full run will say
         changed = True
     if changed:

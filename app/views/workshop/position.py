@@ -16,60 +16,60 @@ from nile.workshop.documents import LINES_STEP, MOST_RED_LINES, lines_in_force
 from ...widgets import acting, bound, drawer, errors_after_rerun, limit_input, plain
 from ..frame import draw_lines
 from . import lock, own_lines
-from .scene import Scene
+from .screen import Screen
 
 
-def red_lines(scene: Scene) -> None:
-    lock.warn_of_plain_http(scene)
-    if scene.sight.is_unlocked:
-        scene.board.add(partial(_plot, scene), 0)
-    elif not scene.is_delegation:
-        ready = scene.sight.with_red_lines
-        scene.board.cards(
-            [(named(each), _("Lines set") if each in ready else _("None yet")) for each in scene.room.countries]
+def red_lines(screen: Screen) -> None:
+    lock.warn_of_plain_http(screen)
+    if screen.seat_view.is_unlocked:
+        screen.board.add(partial(_plot, screen), 0)
+    elif not screen.is_delegation:
+        ready = screen.seat_view.with_red_lines
+        screen.board.cards(
+            [(named(each), _("Lines set") if each in ready else _("None yet")) for each in screen.room.countries]
         )
     privacy = _(
         "Red lines and notes open only with their delegation's passphrase, unless it reveals them. The room learns how "
         "many policies are acceptable to all, sees at most a dozen of them, and learns which countries are in conflict."
     )
-    scene.board.say(privacy, "aside")
-    revealed(scene)
+    screen.board.say(privacy, "aside")
+    revealed(screen)
 
 
-def _own_objectives(scene: Scene) -> dict[str, Objective]:
-    return {name: each for name, each in scene.agenda.policies.objectives.items() if each.country == scene.country}
+def _own_objectives(screen: Screen) -> dict[str, Objective]:
+    return {name: each for name, each in screen.agenda.policies.objectives.items() if each.country == screen.country}
 
 
-def _offered(scene: Scene) -> list[Objective]:
+def _offered(screen: Screen) -> list[Objective]:
     """The delegation's indicators that have a field."""
     wanted = {
-        *scene.sight.positions[scene.country].red_lines,
+        *screen.seat_view.positions[screen.country].red_lines,
         *st.session_state.get("further", []),
-        *scene.agenda.names,
+        *screen.agenda.names,
     }
-    return [each for name, each in _own_objectives(scene).items() if name in wanted]
+    return [each for name, each in _own_objectives(screen).items() if name in wanted]
 
 
-def _plot(scene: Scene) -> None:
-    lines, own, every = own_lines.of(scene), _offered(scene), scene.agenda.policies.objectives
+def _plot(screen: Screen) -> None:
+    lines, own, every = own_lines.of(screen), _offered(screen), screen.agenda.policies.objectives
 
     def brushed(limits: Limits) -> None:
         ends = worse_ends(limits, own)
         with errors_after_rerun():
-            scene.seat.move_red_lines({each.name: ends.get(each) for each in own if ends.get(each) != lines.get(each)})
+            screen.seat.move_red_lines({each.name: ends.get(each) for each in own if ends.get(each) != lines.get(each)})
 
-    others = [every[name] for name in scene.scenario.basin.objective_names if every[name].country != scene.country]
+    others = [every[name] for name in screen.scenario.basin.objective_names if every[name].country != screen.country]
     marked = {NO_AGREEMENT: NO_AGREEMENT_PEN}
-    draw_lines(marked, scene.for_plots, [*own, *others], "own", as_limits(lines), brushed, height_px=300)
+    draw_lines(marked, screen.for_plots, [*own, *others], "own", as_limits(lines), brushed, height_px=300)
 
 
-def editor(scene: Scene) -> None:
+def editor(screen: Screen) -> None:
     """It stays on every later step, so that a delegation can see its lines, and concede, at any time."""
     with st.container(key="lines"):
-        if scene.room.step >= LINES_STEP:
-            _fields(scene)
-        if scene.room.step == LINES_STEP:
-            drawer(_("What we bargain on"), "stakes", partial(_stakes, scene))
+        if screen.room.step >= LINES_STEP:
+            _fields(screen)
+        if screen.room.step == LINES_STEP:
+            drawer(_("What we bargain on"), "stakes", partial(_stakes, screen))
 
 
 def _line_in_words(indicator: Objective, end: float) -> str:
@@ -77,16 +77,16 @@ def _line_in_words(indicator: Objective, end: float) -> str:
     return _("{indicator}, {bound} {value}.", indicator=indicator.label, bound=indicator.worst_allowed, value=value)
 
 
-def _fields(scene: Scene) -> None:
-    own, lines, table = _own_objectives(scene), own_lines.of(scene), scene.agenda.policies.table
+def _fields(screen: Screen) -> None:
+    own, lines, table = _own_objectives(screen), own_lines.of(screen), screen.agenda.policies.table
 
     def move(name: str, end: float | None) -> None:
-        scene.seat.move_red_lines({name: end})
+        screen.seat.move_red_lines({name: end})
 
     meeting = f"{keeps(table, as_limits(lines)).sum():,}"
-    with scene.board.in_one_element():
-        scene.board.say(_("Our red lines"), "heading")
-        scene.board.say(
+    with screen.board.in_one_element():
+        screen.board.say(_("Our red lines"), "heading")
+        screen.board.say(
             _(
                 "You can set up to {most}. A number counts once you press Enter or leave its field.",
                 most=MOST_RED_LINES,
@@ -94,7 +94,7 @@ def _fields(scene: Scene) -> None:
             lead=_("{meeting} of {total} policies meet your lines.", meeting=meeting, total=f"{len(table):,}"),
         )
     row = st.container(horizontal=True, vertical_alignment="bottom")
-    for each in _offered(scene):
+    for each in _offered(screen):
         with row.container(horizontal=True, wrap=False, vertical_alignment="bottom", width=345):
             limit_input(
                 plain(_("{indicator}, {bound}", indicator=each.label, bound=each.worst_allowed)),
@@ -103,7 +103,7 @@ def _fields(scene: Scene) -> None:
                 f"line-{each.name}",
                 partial(move, each.name),
                 step=10.0 ** ((3 if each.is_share else 1) - each.decimals),
-                placeholder=_("No agreement gives {value}", value=each.written(scene.values(NO_AGREEMENT)[each.name])),
+                placeholder=_("No agreement gives {value}", value=each.written(screen.values(NO_AGREEMENT)[each.name])),
             )
             if each in lines:
                 st.button(
@@ -120,28 +120,28 @@ def _fields(scene: Scene) -> None:
         width=300,
         **bound("further", further, lambda names: st.session_state.update(further=names)),
     )
-    reveal(scene, "lines_revealed", _("Show our red lines to everyone"))
-    for name in sorted(scene.sight.positions[scene.country].red_lines.keys() - own.keys()):
+    reveal(screen, "lines_revealed", _("Show our red lines to everyone"))
+    for name in sorted(screen.seat_view.positions[screen.country].red_lines.keys() - own.keys()):
         st.warning(
             plain(_("Your line on {name} does not count, because the present basin has no such indicator.", name=name))
         )
         st.button(_("Clear"), key=f"clear-{name}", on_click=acting(partial(move, name, None)))
 
 
-def reveal(scene: Scene, field: str, label: str) -> None:
-    shown = getattr(scene.sight.positions[scene.country], field)
-    st.toggle(label, shown, **bound(field, shown, lambda chosen: scene.seat.set_position(**{field: chosen})))
+def reveal(screen: Screen, field: str, label: str) -> None:
+    shown = getattr(screen.seat_view.positions[screen.country], field)
+    st.toggle(label, shown, **bound(field, shown, lambda chosen: screen.seat.set_position(**{field: chosen})))
 
 
-def _stakes(scene: Scene) -> None:
-    own = _own_objectives(scene)
-    weights = {each.name: weight for each, weight in scene.agenda.stakes.items() if each.country == scene.country}
+def _stakes(screen: Screen) -> None:
+    own = _own_objectives(screen)
+    weights = {each.name: weight for each, weight in screen.agenda.stakes.items() if each.country == screen.country}
 
     def chosen(names: list[str]) -> None:
-        scene.seat.set_stakes({name: 1 / len(names) for name in names})
+        screen.seat.set_stakes({name: 1 / len(names) for name in names})
 
     def weighed(name: str, percent: int) -> None:
-        scene.seat.weigh_stake(name, percent / 100)
+        screen.seat.weigh_stake(name, percent / 100)
 
     st.multiselect(
         _("One or more indicators. Everyone sees this choice."),
@@ -158,12 +158,12 @@ def _stakes(scene: Scene) -> None:
             row.slider(label, 0, 100, percent, width=320, **bound(f"weight-{name}", percent, partial(weighed, name)))
 
 
-def revealed(scene: Scene) -> None:
-    for country, position in scene.sight.positions.items():
+def revealed(screen: Screen) -> None:
+    for country, position in screen.seat_view.positions.items():
         shown = position.public()
-        for each, end in lines_in_force({country: shown}, scene.agenda.policies.objectives.values()).items():
-            scene.board.say(_line_in_words(each, end), lead=_("{country} reveals:", country=country))
+        for each, end in lines_in_force({country: shown}, screen.agenda.policies.objectives.values()).items():
+            screen.board.say(_line_in_words(each, end), lead=_("{country} reveals:", country=country))
         if shown.notes:
-            scene.board.say(_("{country}'s notes", country=country), "heading")
+            screen.board.say(_("{country}'s notes", country=country), "heading")
             for paragraph in shown.paragraphs:
-                scene.board.say(paragraph)
+                screen.board.say(paragraph)

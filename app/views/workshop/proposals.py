@@ -19,47 +19,51 @@ from .. import deal
 from . import showing
 from .ground import obstacles, search_button, which_are_shown
 from .opening import baseline_standing
-from .scene import Scene
+from .screen import Screen
 
 
-def acceptable(scene: Scene) -> list[str]:
+def acceptable(screen: Screen) -> list[str]:
     """Those that are shown. In an exported workshop none is known until the private lines are set again."""
-    return [] if any(each.lines_left_behind for each in scene.sight.positions.values()) else scene.ground.shown
+    return (
+        []
+        if any(each.lines_left_behind for each in screen.seat_view.positions.values())
+        else screen.common_ground.shown
+    )
 
 
-def marked(scene: Scene, policy: str) -> str:
+def marked(screen: Screen, policy: str) -> str:
     title = policy_title(policy)
-    return _("{policy}, acceptable to all", policy=title) if policy in acceptable(scene) else title
+    return _("{policy}, acceptable to all", policy=title) if policy in acceptable(screen) else title
 
 
-def shortlist(scene: Scene) -> None:
-    chosen = list(scene.room.shortlist)
-    if scene.leads:
-        good = acceptable(scene)
-        names = list(dict.fromkeys([*good, *scene.agenda.policies.table.index]))
+def shortlist(screen: Screen) -> None:
+    chosen = list(screen.room.shortlist)
+    if screen.leads:
+        good = acceptable(screen)
+        names = list(dict.fromkeys([*good, *screen.agenda.policies.table.index]))
         st.multiselect(
             _("Shortlist"),
             names,
             chosen,
-            partial(marked, scene),
+            partial(marked, screen),
             max_selections=MOST_FINALISTS,
             placeholder=_("Choose"),
             help=_(
                 "Only the acceptable policies that the room has been shown are marked. Others may be acceptable too."
             ),
-            **scene.arranging("shortlist", chosen, options=good),
+            **screen.arranging("shortlist", chosen, options=good),
         )
     elif chosen:
-        scene.board.say(listed(map(policy_title, chosen)), lead=_("Shortlist:"))
+        screen.board.say(listed(map(policy_title, chosen)), lead=_("Shortlist:"))
 
 
-def _proposed(scene: Scene) -> list[str]:
+def _proposed(screen: Screen) -> list[str]:
     """Returns the proposed policies, or else the nearest to a deal that meets every line."""
-    ground, board = scene.ground, scene.board
+    ground, board = screen.common_ground, screen.board
     minute = ground.proposed
     if minute.proposals:
         board.say(
-            f"{ground.count.sentence} {which_are_shown(scene)} {_('The proposals are among those shown.')}", "aside"
+            f"{ground.count.sentence} {which_are_shown(screen)} {_('The proposals are among those shown.')}", "aside"
         )
         board.cards(
             [
@@ -81,74 +85,76 @@ def _proposed(scene: Scene) -> list[str]:
         board.say(_("These come nearest."), "warning", _("No deal meets every red line yet."))
     for policy in minute.nearest:
         board.say(" ".join(minute.obstacles(policy)), lead=f"\u2068{policy_title(policy)}\u2069:")
-    obstacles(scene)
+    obstacles(screen)
     return list(minute.nearest)
 
 
-def proposals(scene: Scene) -> None:
-    room = scene.room
-    with scene.steady():
-        names = _proposed(scene)
-        if scene.leads:
+def proposals(screen: Screen) -> None:
+    room = screen.room
+    with screen.steady():
+        names = _proposed(screen)
+        if screen.leads:
             with st.container(horizontal=True):
                 for name in names:
                     is_full = name in room.shortlist or len(room.shortlist) >= MOST_FINALISTS
                     label = plain(_("Shortlist {policy}", policy=policy_title(name)))
-                    st.button(label, disabled=is_full, on_click=acting(partial(scene.seat.add_finalist, name)))
-                if not scene.ground.proposed.proposals:
-                    search_button(scene)
-        baseline_standing(scene, with_buttons=False)
+                    st.button(label, disabled=is_full, on_click=acting(partial(screen.seat.add_finalist, name)))
+                if not screen.common_ground.proposed.proposals:
+                    search_button(screen)
+        baseline_standing(screen, with_buttons=False)
     on_show = room.on_show or next(iter(names), NO_AGREEMENT)
     compared = list(dict.fromkeys([on_show, *room.shortlist, *names]))
-    shortlist(scene)
-    showing.comparison(scene, compared, "proposed")
-    _closer_look(scene, on_show, compared)
+    shortlist(screen)
+    showing.comparison(screen, compared, "proposed")
+    _closer_look(screen, on_show, compared)
 
 
-def _closer_look(scene: Scene, policy: str, compared: list[str]) -> None:
-    agenda, board = scene.agenda, scene.board
+def _closer_look(screen: Screen, policy: str, compared: list[str]) -> None:
+    agenda, board = screen.agenda, screen.board
     board.new_page()
     board.say(_("A closer look at {policy}", policy=policy_title(policy)), "heading")
-    showing.gains(scene, scene.values(policy))
-    showing.lakes(scene, policy, partial(showing.replays_of, scene, {policy_title(policy): policy}))
-    if scene.leads:
+    showing.gains(screen, screen.values(policy))
+    showing.lakes(screen, policy, partial(showing.replays_of, screen, {policy_title(policy): policy}))
+    if screen.leads:
         st.caption(_("Click a line to show another policy on every screen."))
-        names = [*(scene.ground.shown or agenda.policies.table.index), *compared]
+        names = [*(screen.common_ground.shown or agenda.policies.table.index), *compared]
         pens = {policy: POLICY_PENS[0], NO_AGREEMENT: NO_AGREEMENT_PEN}
-        showing.plot(scene, names, pens, "candidates", lambda name: acting(lambda: scene.seat.arrange(on_show=name))())
+        showing.plot(
+            screen, names, pens, "candidates", lambda name: acting(lambda: screen.seat.arrange(on_show=name))()
+        )
     board.say(_("If one country leaves"), "heading")
-    leaving = scene.once(("leaving", policy), partial(agenda.if_one_leaves, policy))
-    showing.minute_table(scene, leaving, "defection")
-    scene.keep(leaving)
+    leaving = screen.once(("leaving", policy), partial(agenda.if_one_leaves, policy))
+    showing.minute_table(screen, leaving, "defection")
+    screen.keep(leaving)
     board.say(
         _("That country runs its dams as with no agreement from the start, while the others keep to the policy."),
         "aside",
     )
     board.new_page()
     board.say(_("The price of a concession"), "heading")
-    prices = scene.once(("prices", policy), partial(deal.prices, agenda.policies.table, agenda.objectives, policy))
+    prices = screen.once(("prices", policy), partial(deal.prices, agenda.policies.table, agenda.objectives, policy))
     for title, words in prices.items():
         board.say(words, lead=f"{title}:")
 
 
-def stress_tests(scene: Scene) -> None:
-    agenda, finalists, stresses = scene.agenda, scene.room.shortlist, stresses_of(scene.scenario.basin)
-    possible = scene.once("stresses", lambda: possible_stresses(scene.scenario))
-    stress = scene.room.stress if scene.room.stress in possible else NO_STRESS
-    if scene.leads:
+def stress_tests(screen: Screen) -> None:
+    agenda, finalists, stresses = screen.agenda, screen.room.shortlist, stresses_of(screen.scenario.basin)
+    possible = screen.once("stresses", lambda: possible_stresses(screen.scenario))
+    stress = screen.room.stress if screen.room.stress in possible else NO_STRESS
+    if screen.leads:
         titles = {name: plain(named(each.title)) for name, each in stresses.items()}
-        arguments = {"default": stress, **scene.arranging("stress", stress)}
+        arguments = {"default": stress, **screen.arranging("stress", stress)}
         st.pills(_("Stress"), possible, format_func=titles.__getitem__, required=True, wrap=True, **arguments)
-        shortlist(scene)
+        shortlist(screen)
 
     def replays() -> dict[str, Replay]:
-        scenario, names = stressed(scene.scenario, stress), (NO_AGREEMENT, *finalists)
+        scenario, names = stressed(screen.scenario, stress), (NO_AGREEMENT, *finalists)
         return {policy_title(name): replay_policy(agenda.policies.front_of(name), name, scenario) for name in names}
 
-    minute = scene.once(("stress", stress, finalists), partial(agenda.under_stress, finalists, stress))
-    scene.board.say(named(stresses[stress].title), "heading")
-    scene.board.say(named(described(stresses[stress], scene.scenario.futures.months)), "aside")
-    showing.minute_table(scene, minute, "stressed")
-    scene.keep(minute)
-    showing.futures_note(scene)
-    showing.lakes(scene, (stress, finalists), replays)
+    minute = screen.once(("stress", stress, finalists), partial(agenda.under_stress, finalists, stress))
+    screen.board.say(named(stresses[stress].title), "heading")
+    screen.board.say(named(described(stresses[stress], screen.scenario.futures.months)), "aside")
+    showing.minute_table(screen, minute, "stressed")
+    screen.keep(minute)
+    showing.futures_note(screen)
+    showing.lakes(screen, (stress, finalists), replays)

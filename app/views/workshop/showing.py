@@ -18,44 +18,44 @@ from nile.workshop.minutes import Minute
 from ..frame import draw_lines
 from . import own_lines
 from .board import PAGE_WIDTH, lines_of
-from .scene import Scene
+from .screen import Screen
 
 _LAKES_HEIGHT, _PLOT_HEIGHT = 16.2, 19.2
 """On the projector, in rem."""
 
 
-def comparison(scene: Scene, policies: Sequence[str], key: str) -> None:
+def comparison(screen: Screen, policies: Sequence[str], key: str) -> None:
     """Against no agreement."""
     names = list(dict.fromkeys([NO_AGREEMENT, *policies]))
-    table = scene.once(("comparison", names), lambda: scene.agenda.comparison(names).astype(object))
-    scene.board.table(own_lines.with_row(scene, table, map(scene.values, names)), key)
+    table = screen.once(("comparison", names), lambda: screen.agenda.comparison(names).astype(object))
+    screen.board.table(own_lines.with_row(screen, table, map(screen.values, names)), key)
 
 
-def minute_table(scene: Scene, minute: Minute, key: str, columns: Mapping[str, Values] | None = None) -> None:
+def minute_table(screen: Screen, minute: Minute, key: str, columns: Mapping[str, Values] | None = None) -> None:
     """`columns` has every indicator for each of the minute's cases, unless the minute has them itself."""
     assert minute.figures is not None
-    table = scene.once(("written", key, minute.figures.values), lambda: minute.written().astype(object))
+    table = screen.once(("written", key, minute.figures.values), lambda: minute.written().astype(object))
     if every := columns or (minute.all_indicators and minute.all_indicators.values):
         cases = sorted(minute.figures.values, key=lambda name: name != NO_AGREEMENT)
-        table = own_lines.with_row(scene, table, [every[name] for name in cases])
-    scene.board.table(table, key)
+        table = own_lines.with_row(screen, table, [every[name] for name in cases])
+    screen.board.table(table, key)
 
 
-def gains(scene: Scene, values: Values) -> None:
+def gains(screen: Screen, values: Values) -> None:
     """Whether it is a deal, for whom, and whether it keeps the seat's own lines."""
-    interests = [each for each, weight in scene.agenda.stakes.items() if weight]
-    verdict = verdict_on(values, scene.values(NO_AGREEMENT), interests)
+    interests = [each for each, weight in screen.agenda.stakes.items() if weight]
+    verdict = verdict_on(values, screen.values(NO_AGREEMENT), interests)
     standings = (
-        _("{country}: {standing}.", country=each, standing=verdict.standing(each)) for each in scene.room.countries
+        _("{country}: {standing}.", country=each, standing=verdict.standing(each)) for each in screen.room.countries
     )
-    scene.board.say(" ".join(standings), "good" if verdict.is_deal else "warning", lead=verdict.heading)
-    own_lines.verdict(scene, values)
+    screen.board.say(" ".join(standings), "good" if verdict.is_deal else "warning", lead=verdict.heading)
+    own_lines.verdict(screen, values)
 
 
-def lakes(scene: Scene, question: object, replays: Callable[[], Mapping[str, Replay]]) -> None:
+def lakes(screen: Screen, question: object, replays: Callable[[], Mapping[str, Replay]]) -> None:
     """The replays are by title, with no agreement's first."""
-    for html, key_lines in scene.once(("lakes", question), lambda: _lakes(replays())):
-        scene.board.add(html, _LAKES_HEIGHT + 1.35 * key_lines)
+    for html, key_lines in screen.once(("lakes", question), lambda: _lakes(replays())):
+        screen.board.add(html, _LAKES_HEIGHT + 1.35 * key_lines)
 
 
 def _lakes(replays: Mapping[str, Replay]) -> list[tuple[str, int]]:
@@ -75,38 +75,38 @@ def _lakes(replays: Mapping[str, Replay]) -> list[tuple[str, int]]:
     return blocks if scenario.basin.largest_dams else []
 
 
-def replays_of(scene: Scene, policies: Mapping[str, str]) -> dict[str, Replay]:
+def replays_of(screen: Screen, policies: Mapping[str, str]) -> dict[str, Replay]:
     """No agreement's, and these policies' by their titles."""
     titled = {policy_title(NO_AGREEMENT): NO_AGREEMENT} | {named(title): name for title, name in policies.items()}
-    return {title: scene.agenda.policies.replay(name) for title, name in titled.items()}
+    return {title: screen.agenda.policies.replay(name) for title, name in titled.items()}
 
 
 def plot(
-    scene: Scene,
+    screen: Screen,
     policies: Sequence[str],
     marked: Mapping[str, Pen],
     key: str,
     on_pick: Callable[[str], None] | None = None,
 ) -> None:
     """The projector has room for the basin's objectives only."""
-    objectives, usual = scene.agenda.objectives, scene.scenario.basin.objective_names
-    axes = [each for each in objectives if each.name in usual][:5] if scene.is_projector else objectives
+    objectives, usual = screen.agenda.objectives, screen.scenario.basin.objective_names
+    axes = [each for each in objectives if each.name in usual][:5] if screen.is_projector else objectives
 
     def draw() -> None:
         with st.container(key="plot"):
             names = list(dict.fromkeys([*policies, *marked]))
-            table = scene.once(("plot", names), lambda: scene.for_plots.loc[names])
+            table = screen.once(("plot", names), lambda: screen.for_plots.loc[names])
             draw_lines(
                 marked,
                 table,
                 axes if len(axes) > 1 else objectives,
                 key,
                 on_pick=on_pick,
-                height_px=230 if scene.is_projector else 300,
+                height_px=230 if screen.is_projector else 300,
             )
 
-    scene.board.add(draw, _PLOT_HEIGHT)
+    screen.board.add(draw, _PLOT_HEIGHT)
 
 
-def futures_note(scene: Scene) -> None:
-    scene.board.say(_("The table is over {futures}.", futures=scene.scenario.futures.label), "aside")
+def futures_note(screen: Screen) -> None:
+    screen.board.say(_("The table is over {futures}.", futures=screen.scenario.futures.label), "aside")

@@ -15,106 +15,108 @@ from ...downloads import download_button
 from ...widgets import acting, choice, plain
 from . import showing
 from .proposals import shortlist
-from .scene import Scene
+from .screen import Screen
 
 
-def vote(scene: Scene) -> None:
-    room = scene.room
+def vote(screen: Screen) -> None:
+    room = screen.room
     if not room.is_voting:
-        if scene.leads:
-            shortlist(scene)
-            open_round = acting(partial(scene.seat.set_voting, True, scene.agenda.policies))
+        if screen.leads:
+            shortlist(screen)
+            open_round = acting(partial(screen.seat.set_voting, True, screen.agenda.policies))
             st.button(_("Open round {number}", number=len(room.rounds) + 1), type="primary", on_click=open_round)
         elif not room.rounds:
-            scene.board.say(_("The facilitator will open the vote."))
-        _results(scene)
-        _not_yet_voted_on(scene)
-    elif not scene.is_delegation:
-        scene.board.say(_("Round {number}", number=len(room.rounds)), "heading")
-        turnout = scene.sight.turnout.items()
-        scene.board.cards([(named(each), plural("{count} ballot", "{count} ballots", cast)) for each, cast in turnout])
-        if scene.leads:
-            st.button(_("Close the round"), type="primary", on_click=acting(lambda: scene.seat.set_voting(False)))
-        numbers(scene, len(room.rounds))
+            screen.board.say(_("The facilitator will open the vote."))
+        _results(screen)
+        _not_yet_voted_on(screen)
+    elif not screen.is_delegation:
+        screen.board.say(_("Round {number}", number=len(room.rounds)), "heading")
+        turnout = screen.seat_view.turnout.items()
+        screen.board.cards([(named(each), plural("{count} ballot", "{count} ballots", cast)) for each, cast in turnout])
+        if screen.leads:
+            st.button(_("Close the round"), type="primary", on_click=acting(lambda: screen.seat.set_voting(False)))
+        numbers(screen, len(room.rounds))
 
 
-def numbers(scene: Scene, number: int) -> None:
-    minute, room = scene.round_minute(number), scene.room
-    showing.minute_table(scene, minute, f"finalists-{number}")
+def numbers(screen: Screen, number: int) -> None:
+    minute, room = screen.round_minute(number), screen.room
+    showing.minute_table(screen, minute, f"finalists-{number}")
     if (minute.scenario, minute.baseline) != (room.scenario, room.baseline):
-        scene.board.say(
+        screen.board.say(
             _("These are the numbers that the round opened with. The assumptions have changed since."), "aside"
         )
 
 
-def _closed_rounds(scene: Scene) -> list[int]:
+def _closed_rounds(screen: Screen) -> list[int]:
     """The latest first."""
-    return [number for number, held in reversed(list(enumerate(scene.room.rounds, 1))) if not held.is_open]
+    return [number for number, held in reversed(list(enumerate(screen.room.rounds, 1))) if not held.is_open]
 
 
-def _results(scene: Scene) -> None:
-    board = scene.board
-    for number in _closed_rounds(scene):
+def _results(screen: Screen) -> None:
+    board = screen.board
+    for number in _closed_rounds(screen):
         board.new_page()
         board.say(_("Round {number}", number=number), "heading")
-        if approved := scene.sight.approved_by_all(number):
+        if approved := screen.seat_view.approved_by_all(number):
             board.say("", "good", _("Every country approves {policies}.", policies=listed(map(policy_title, approved))))
         else:
             board.say(_("Amend the text, and vote again."), "warning", _("No finalist has every country's approval."))
-        board.table(scene.once(("tally", number), partial(scene.sight.tally, number)), f"tally-{number}", repeated=0)
+        board.table(
+            screen.once(("tally", number), partial(screen.seat_view.tally, number)), f"tally-{number}", repeated=0
+        )
         board.say(
             _("Ballots that approve, of those cast. A country approves if more than half of its ballots do."), "aside"
         )
-        for ballot in scene.sight.ballots:
+        for ballot in screen.seat_view.ballots:
             if ballot.round == number and ballot.dissent:
                 voter = f"\u2068{ballot.voter}\u2069"
                 board.say(
                     ballot.dissent, lead=_("Dissent from {voter} ({country}):", voter=voter, country=ballot.country)
                 )
-        numbers(scene, number)
+        numbers(screen, number)
 
 
-def _not_yet_voted_on(scene: Scene, for_the_record: bool = False) -> None:
-    room = scene.room
+def _not_yet_voted_on(screen: Screen, for_the_record: bool = False) -> None:
+    room = screen.room
     if not set(room.shortlist) <= {name for each in room.rounds for name in each.finalists}:
-        scene.board.say(_("The shortlist, not yet put to a vote"), "heading")
-        showing.comparison(scene, room.shortlist, "finalists")
-        if for_the_record and scene.leads:
-            scene.keep(scene.once(("shortlist", room.shortlist), partial(scene.agenda.finalists, "shortlist")))
+        screen.board.say(_("The shortlist, not yet put to a vote"), "heading")
+        showing.comparison(screen, room.shortlist, "finalists")
+        if for_the_record and screen.leads:
+            screen.keep(screen.once(("shortlist", room.shortlist), partial(screen.agenda.finalists, "shortlist")))
 
 
-def record(scene: Scene) -> None:
-    if not scene.is_projector:
-        scene.board.add(partial(_downloads, scene), 0)
-    if scene.room.is_voting:
-        scene.board.say(_("A round is still open. Its ballots join the record when it is closed."), "warning")
-    _results(scene)
-    _not_yet_voted_on(scene, for_the_record=True)
-    for number in _closed_rounds(scene)[:1]:
-        minute = scene.round_minute(number)
-        for policy in scene.sight.approved_by_all(number):
+def record(screen: Screen) -> None:
+    if not screen.is_projector:
+        screen.board.add(partial(_downloads, screen), 0)
+    if screen.room.is_voting:
+        screen.board.say(_("A round is still open. Its ballots join the record when it is closed."), "warning")
+    _results(screen)
+    _not_yet_voted_on(screen, for_the_record=True)
+    for number in _closed_rounds(screen)[:1]:
+        minute = screen.round_minute(number)
+        for policy in screen.seat_view.approved_by_all(number):
             if policy in minute.rules:
-                scene.board.new_page()
-                scene.board.say(_("The text of {policy}", policy=policy_title(policy)), "heading")
-                scene.board.clauses(minute.rules[policy], scene.scenario_named(minute.scenario).basin)
-    if not scene.room.rounds and not scene.room.shortlist:
-        scene.board.say(_("Nothing has been put to a vote."))
+                screen.board.new_page()
+                screen.board.say(_("The text of {policy}", policy=policy_title(policy)), "heading")
+                screen.board.clauses(minute.rules[policy], screen.scenario_named(minute.scenario).basin)
+    if not screen.room.rounds and not screen.room.shortlist:
+        screen.board.say(_("Nothing has been put to a vote."))
 
 
-def _downloads(scene: Scene) -> None:
-    seat = scene.seat
+def _downloads(screen: Screen) -> None:
+    seat = screen.seat
     with st.container(horizontal=True):
         download_button(_("Download the record"), lambda: Record.of(seat).page(), "record.html", type="primary")
         download_button(_("Download the workbook"), lambda: Record.of(seat).workbook(), "record.xlsx")
-    _briefings(scene)
+    _briefings(screen)
 
 
-def _briefings(scene: Scene) -> None:
+def _briefings(screen: Screen) -> None:
     """On the most widely approved finalist, unless another is chosen."""
-    room, scenario = scene.room, scene.scenario
-    voted = [policy for number in _closed_rounds(scene) for policy in scene.sight.approvals(number)]
+    room, scenario = screen.room, screen.scenario
+    voted = [policy for number in _closed_rounds(screen) for policy in screen.seat_view.approvals(number)]
     policies = [policy for policy in (*voted, *room.shortlist, room.on_show) if policy and policy != NO_AGREEMENT]
-    parties = [each for each in briefed_parties(scenario.basin) if scene.leads or each == scene.country]
+    parties = [each for each in briefed_parties(scenario.basin) if screen.leads or each == screen.country]
     if not policies or not parties:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -123,7 +125,7 @@ def _briefings(scene: Scene) -> None:
         for party in parties:
             download_button(
                 plain(_("Briefing for {party}", party=party)),
-                partial(briefing, scene.agenda.policies.front_of(policy), policy, scenario, party, room.baseline),
+                partial(briefing, screen.agenda.policies.front_of(policy), policy, scenario, party, room.baseline),
                 f"briefing-{key_of(party)}-{policy}.html",
                 key=f"briefing-{key_of(party)}",
             )

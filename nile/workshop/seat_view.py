@@ -13,8 +13,8 @@ from nile.workshop.minutes import Count, Minute
 
 
 @dataclass(frozen=True)
-class Sight:
-    """Two sights are equal unless the screen needs drawing again."""
+class SeatView:
+    """Two views are equal unless the screen needs drawing again."""
 
     link: Link
     room: Room
@@ -63,7 +63,7 @@ def _countries_approving(counts: Mapping[str, tuple[int, int]]) -> int:
     return sum(2 * ayes > cast for ayes, cast in counts.values())
 
 
-def sight_of(
+def view_from(
     link: Link,
     is_unlocked: bool,
     room: Room,
@@ -71,10 +71,10 @@ def sight_of(
     with_passphrase: Sequence[str],
     ballots: tuple[Ballot, ...],
     ballot_keys: Sequence[str],
-) -> Sight:
+) -> SeatView:
     every: dict[str, Position] = {country: positions.get(country, Position()) for country in room.countries}
     open_ballots = [key.partition("=")[0] for key in ballot_keys]
-    return Sight(
+    return SeatView(
         link,
         room.changed(page=0) if link.country and room.page else room,  # so that turning a page redraws no phone
         {
@@ -92,7 +92,7 @@ def sight_of(
 
 
 @dataclass(frozen=True)
-class Ground:
+class CommonGround:
     count: Count
     deals: int
     """Among the acceptable policies."""
@@ -133,7 +133,7 @@ def _moves(ends: Mapping[Objective, float]) -> str:
     )
 
 
-def ground_for(found: Finding, known: Collection[str]) -> Ground:
+def common_ground_for(found: Finding, known: Collection[str]) -> CommonGround:
     """`known` are the countries whose red lines the seat may see."""
 
     def sentence(conflict: Sequence[Objective]) -> str:
@@ -151,7 +151,7 @@ def ground_for(found: Finding, known: Collection[str]) -> Ground:
             return _("No deal meets {demands}.", demands=listed(sorted(parts)))
         return _("No policy meets {demands}.", demands=listed(sorted(parts)))
 
-    return Ground(
+    return CommonGround(
         count=found.count,
         deals=found.deals,
         searched=found.searched,

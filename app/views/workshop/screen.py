@@ -19,7 +19,7 @@ from nile.workshop.agenda import Agenda, fronts_of
 from nile.workshop.documents import Room
 from nile.workshop.minutes import Minute
 from nile.workshop.seat import Seat
-from nile.workshop.sight import Ground, Sight
+from nile.workshop.seat_view import CommonGround, SeatView
 
 from ... import library
 from ...widgets import bound, reporting_errors
@@ -60,32 +60,32 @@ def _slot(workshop: str, contents: str) -> list[_Simulated]:
 
 
 @dataclass(frozen=True)
-class Scene:
+class Screen:
     seat: Seat
-    sight: Sight
+    seat_view: SeatView
     notices: DeltaGenerator
     """A place for progress, which moves nothing else."""
 
     @property
     def room(self) -> Room:
-        return self.sight.room
+        return self.seat_view.room
 
     @property
     def leads(self) -> bool:
-        return self.sight.link.role == "facilitator"
+        return self.seat_view.link.role == "facilitator"
 
     @property
     def is_delegation(self) -> bool:
-        return self.sight.link.role == "delegation"
+        return self.seat_view.link.role == "delegation"
 
     @property
     def is_projector(self) -> bool:
-        return self.sight.link.role == "projector"
+        return self.seat_view.link.role == "projector"
 
     @property
     def country(self) -> str:
         """Of a delegation's seat."""
-        return str(self.sight.link.country)
+        return str(self.seat_view.link.country)
 
     @cached_property
     def scenario(self) -> Scenario:
@@ -128,9 +128,9 @@ class Scene:
         return self.once(("values", policy), lambda: self.agenda.policies.table.loc[policy].drop("front").to_dict())
 
     @cached_property
-    def ground(self) -> Ground:
-        ground = self.seat.ground(self.agenda.policies)
-        if self.seat.look() != self.sight:  # as when it has brought a search's policies into the room
+    def common_ground(self) -> CommonGround:
+        ground = self.seat.common_ground(self.agenda.policies)
+        if self.seat.look() != self.seat_view:  # as when it has brought a search's policies into the room
             st.rerun()
         return ground
 

@@ -12,7 +12,7 @@ _FIELDS = ("observations", "choices", "rewards", "following", "terminated")
 _MOST_BYTES = 500_000_000
 
 
-class Replay:
+class ReplayBuffer:
     def __init__(self, form: Form, memory: dict[str, Any], evenly: bool) -> None:
         self.form, self.memory = form, memory
         self.columns = [memory[name] for name in _FIELDS]
