@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -19,7 +20,6 @@ from nile.fronts.files import load_front, research_fronts
 from nile.fronts.returns import evaluate_returns
 from nile.policies.q_network import choose
 from nile.search.checkpoint import load_checkpoint, save_checkpoint
-from nile.search.loop import optimise
 from nile.training.deep_q import preference_report
 from nile.training.request import Request
 from nile.training.train import train, training_for
@@ -99,13 +99,24 @@ def test_a_single_policy_with_the_papers_settings(tmp_path):
     assert len(load_front(out)) == 1
 
 
+def test_a_setting_under_its_former_name_is_read_from_old_fronts_and_commands():
+    old = Path(__file__).parent / "fixtures/front-q-v1.json"
+    stored = json.loads(old.read_text("utf-8"))["origin"]["settings"]
+    stored["longest_action_repeat"] = stored.pop("longest_whim")
+    assert load_front(old).origin.settings == stored
+    for name in ("dqn", "sea3-dqn-tlo"):
+        assert "longest_action_repeat" in load_front(name).origin.settings
+    request = Request(algorithm="dqn-tlo", dqn={"longest_whim": "3"})
+    assert training_for(NARROW, request).settings.longest_action_repeat == 3
+
+
 def test_a_resumed_dqn_equals_an_unbroken_one(tmp_path):
     request = Request(algorithm="dqn-tlo", evaluations=4800)
     first, second = (training_for("deep-sea-treasure-v0", request) for _ in range(2))
-    search = optimise(first.problem, first.optimiser, first.start(), 4800, watch=lambda now: now.rounds == 2)
+    search = first.run(first.start(), watch=lambda now: now.rounds == 2)
     save_checkpoint(search, tmp_path / "checkpoint")
-    resumed = optimise(second.problem, second.optimiser, load_checkpoint(tmp_path / "checkpoint"), 4800)
-    unbroken = optimise(first.problem, first.optimiser, search, 4800)
+    resumed = second.run(load_checkpoint(tmp_path / "checkpoint"))
+    unbroken = first.run(search)
     assert resumed.memory["updates"] > 100
     np.testing.assert_array_equal(resumed.memory["layer0"], unbroken.memory["layer0"])
 
@@ -124,7 +135,7 @@ def test_dqn_on_the_river_reports_its_thresholds_and_replays(tmp_path):
 
 def test_automatic_thresholds_on_a_river_are_in_the_objectives_units(basin):
     training = training_for(Scenario.of(basin, count=2), Request(algorithm="dqn-tlo"))
-    env = training.optimiser.make_environment()
+    env = training.method.dqn.make_environment()
     # Over twenty years: BCM short, months low, BCM short, and TWh.
     returns = np.array([[-20.0, -24, -10, 300], [-60, -72, -2, 310]])
     np.testing.assert_allclose([env.objectives_of(each) for each in returns], [[1, 0.1, 0.5, 15], [3, 0.3, 0.1, 15.5]])
@@ -167,6 +178,7 @@ def test_the_shipped_car_reaches_the_goal():
         (f"train --env {NARROW} --algorithm dqn-tlo --preference 1,2", "each of 1 thresholds"),
         ("train --algorithm dqn-linear --preference 1,2,x,4", "preferences"),
         ("train --algorithm dqn-tlo --dqn duelling=true", "duelling: unknown field"),
+        ("train --algorithm dqn-tlo --dqn longest_whim=2 --dqn longest_action_repeat=3", "former name"),
         ("train --preference 1,2,3", "only for dqn"),
         ("compare mones sea3-mones", "different problems"),
         ("stress sea3-mones", "not made for a river"),

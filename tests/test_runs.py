@@ -22,8 +22,7 @@ from nile.fronts.evaluation import evaluate
 from nile.fronts.files import load_front
 from nile.parallel import cluster
 from nile.search.checkpoint import load_checkpoint, save_checkpoint
-from nile.search.loop import optimise
-from nile.training.algorithms import ALGORITHMS
+from nile.training.algorithms import ALGORITHMS, PolicySearch
 from nile.training.request import Request
 from nile.training.river import RiverTraining
 from nile.training.runs import Run
@@ -38,7 +37,7 @@ def assert_resumes(scenario, request, stops, path):
     search, memories = RiverTraining(scenario, request).start(), []
     for stop in (*stops, request.evaluations):
         training = RiverTraining(scenario, request)
-        optimise(training.problem, training.optimiser, search, *request.budget, lambda now: now.evaluations >= stop)  # noqa: B023
+        training.run(search, lambda now, stop=stop: now.evaluations >= stop)
         save_checkpoint(search, path)
         search = load_checkpoint(path)
         memories.append(set(search.memory))
@@ -48,7 +47,7 @@ def assert_resumes(scenario, request, stops, path):
     return memories
 
 
-@pytest.mark.parametrize("algorithm", [name for name, each in ALGORITHMS.items() if each.optimiser])
+@pytest.mark.parametrize("algorithm", [name for name, each in ALGORITHMS.items() if isinstance(each, PolicySearch)])
 def test_a_resumed_search_equals_an_unbroken_one(algorithm, tmp_path):
     *stops, budget = (1, 5000, 10_000, 12_000) if algorithm == "emodps" else (1, 1000, 2000)  # it restarts at 10,000
     request = Request(algorithm=algorithm, evaluations=budget)
@@ -87,13 +86,7 @@ def test_the_finds_of_a_search_for_deals_are_deals(basin):
     scenario = Scenario.of(basin, count=4)
     training = RiverTraining(scenario, Request(algorithm="rules", deals=True, evaluations=1500))
     alone, finds = evaluate(load_front("no-agreement"), scenario).table().iloc[0], []
-    optimise(
-        training.problem,
-        training.optimiser,
-        training.start(),
-        1500,
-        watch=lambda now: finds.append(training.finds(now)),
-    )
+    training.run(training.start(), watch=lambda now: finds.append(training.finds(now)))
     found = pd.concat([pd.DataFrame(each) for each in finds if any(each.values())], ignore_index=True)
     assert len(deals_in(found, alone, basin)) == len(found)
 

@@ -20,13 +20,15 @@ from nile.search.mones import ThesisMones, utilities
 from nile.search.pareto import non_dominated, spread_subset
 from nile.search.problem import Problem
 from nile.simulation.rollout import Simulator
-from nile.training.algorithms import ALGORITHMS, forms_for
+from nile.training.algorithms import ALGORITHMS, PolicySearch, forms_for
 from nile.training.request import Request
 from nile.training.river import RiverTraining
 from nile.training.scoring import FuturePool, Scorer
 from nile.training.train import train
 
-every_algorithm = pytest.mark.parametrize("algorithm", [name for name, each in ALGORITHMS.items() if each.optimiser])
+every_algorithm = pytest.mark.parametrize(
+    "algorithm", [name for name, each in ALGORITHMS.items() if isinstance(each, PolicySearch)]
+)
 
 
 def two_wells():
@@ -123,12 +125,12 @@ def test_a_gradient_meets_fresh_futures_each_round_from_dry_to_wet(algorithm, is
     training, score, rounds = RiverTraining(Scenario.of(basin, count=2), Request(algorithm=algorithm)), Scorer.score, []
 
     def recorded(self, parameters, futures, caution):
-        if len(parameters) == training.optimiser.population:
+        if len(parameters) == training.method.optimiser.population:
             rounds.append(futures.flows_m3s.sum(axis=(1, 2)))
         return score(self, parameters, futures, caution)
 
     monkeypatch.setattr(Scorer, "score", recorded)
-    optimise(training.problem, training.optimiser, training.start(), 5 * training.optimiser.population)
+    optimise(training.problem, training.method.optimiser, training.start(), 5 * training.method.optimiser.population)
     assert len(rounds) == 5
     assert len(np.unique(rounds, axis=0)) == (5 if is_fresh else 1)
     assert (np.max(rounds, axis=0)[:-1] < np.min(rounds, axis=0)[1:]).all()
@@ -136,7 +138,12 @@ def test_a_gradient_meets_fresh_futures_each_round_from_dry_to_wet(algorithm, is
 
 @pytest.mark.parametrize(
     ("algorithm", "policy"),
-    [(name, policy) for name, each in ALGORITHMS.items() if each.optimiser for policy in forms_for(name)],
+    [
+        (name, policy)
+        for name, each in ALGORITHMS.items()
+        if isinstance(each, PolicySearch)
+        for policy in forms_for(name)
+    ],
 )
 def test_every_optimiser_runs_on_every_form(algorithm, policy, basin):
     scenario = Scenario.of(basin.changed(horizon_months=60), count=4)

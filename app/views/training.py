@@ -17,7 +17,7 @@ from nile.fronts.files import free_name
 from nile.language import _, later, named, plural
 from nile.objective import Objective
 from nile.simulation.summary import describe
-from nile.training.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, FORMS, forms_for
+from nile.training.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, FORMS, QLearning, forms_for
 from nile.training.deep_q import require_torch
 from nile.training.request import Request
 from nile.training.runs import Run, Status
@@ -70,7 +70,8 @@ def _form(where: Scenario | str, view: View) -> None:
     if not isinstance(where, str):
         forms = {name: _(FORMS[name].title) for name in forms_for(algorithm)}
         policy = choice(_("Policy form"), forms, f"form-of-{algorithm}", disabled=len(forms) == 1)
-    is_dqn = ALGORITHMS[algorithm].optimiser is None
+    chosen = ALGORITHMS[algorithm]
+    is_dqn = isinstance(chosen, QLearning)
     if is_dqn:
         with reporting_errors():
             require_torch()
@@ -87,10 +88,10 @@ def _form(where: Scenario | str, view: View) -> None:
         }
         if not isinstance(where, str):
             settings["baseline"] = library.baseline_rule(view)
-            if is_dqn:
-                with st.popover(_("Thresholds") if algorithm == "dqn-tlo" else _("Weights")):
+            if isinstance(chosen, QLearning):
+                with st.popover(_("Thresholds") if chosen.thresholded else _("Weights")):
                     learned = describe(where.basin, where.basin.objective_names)
-                    settings["preferences"] = _preferences(learned, algorithm == "dqn-tlo")
+                    settings["preferences"] = _preferences(learned, chosen.thresholded)
                 st.caption(_("It optimises the basin's objectives."))
             else:
                 settings["objectives"] = view.axes

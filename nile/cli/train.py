@@ -116,7 +116,7 @@ def train(
 
 
 def _refuse_idle_options(context: typer.Context) -> None:
-    from nile.training.algorithms import AIMABLE, algorithm_named
+    from nile.training.algorithms import AIMABLE, QLearning, algorithm_named
 
     options = context.params
     if options["scheduler"] is not None:
@@ -131,7 +131,7 @@ def _refuse_idle_options(context: typer.Context) -> None:
     if options["env"] is not None:
         for_rivers = (*river_options.NAMES, "objective", "start", "at_most", "at_least", "deals")
         common.refuse(context, for_rivers, "that is for rivers, not for --env")
-    if algorithm_named(options["algorithm"]).optimiser is None:
+    if isinstance(algorithm_named(options["algorithm"]), QLearning):
         common.refuse(context, ["objective"], "DQN learns only the basin's own objectives")
     else:
         common.refuse(context, ["preference", "dqn", "paper"], "that is only for dqn-tlo and dqn-linear")

@@ -1,7 +1,8 @@
-"""DQN as an optimiser: each round plays and learns, then proposes its greedy policies."""
+"""DQN: each round plays and learns, then scores its greedy policies and keeps the best."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import gymnasium
@@ -16,7 +17,7 @@ from nile.environments.coupling import decode, encode
 from nile.policies.form import Form
 from nile.policies.q_network import choose
 from nile.search.archive import Archive, thin
-from nile.search.loop import Search
+from nile.search.loop import Search, Watch, run_rounds
 from nile.search.pareto import non_dominated
 from nile.search.problem import Problem
 from nile.units import Floats
@@ -34,25 +35,38 @@ class Dqn:
     round_steps: int
     """For each learner."""
 
-    def current(self, search: Search) -> Floats:
+    def current_preferences(self, search: Search) -> Floats:
         return self.preferences.current(search.memory["seen"])
 
-    def ask(self, problem: Problem, search: Search, random: np.random.Generator) -> Floats:
+    def learn(self, problem: Problem, search: Search, steps: int | None, seconds: float | None, watch: Watch) -> Search:
+        """Until the budget is spent, or `watch` returns true. The search's evaluations count steps."""
         torch.set_num_threads(2 if problem.form.sees_images else 1)  # small layers lose more by threads than they gain
+        return run_rounds(search, partial(self._play_round, problem, search), steps, seconds, watch)
+
+    def _play_round(self, problem: Problem, search: Search, random: np.random.Generator, left: int | None) -> Floats:
+        learned = self._improved_policies(problem.form, search, random)
+        # A learner's last step is counted when its policy is scored, so the budget's end can leave some unscored.
+        scored = learned[:left]
+        search.evaluations += len(learned) * (self.round_steps - 1) + len(scored)
+        costs = problem.costs(scored)
+        search.archive = search.archive.joined(scored, costs)
+        if len(scored) == len(learned):
+            self._keep_best(search)
+        return costs
+
+    def _improved_policies(self, form: Form, search: Search, random: np.random.Generator) -> Floats:
+        """Each learner's greedy policy, after it has played and learnt for a round."""
         envs = [self.make_environment() for _ in range(len(self.preferences))]
         if not search.memory:
-            search.memory |= _first_memory(problem.form, self.settings, len(envs), envs[0], random)
-        current = self.current(search)
-        learning = _Round(problem.form, self.settings, search.memory, random)
-        rows = self.preferences.rows(current, self.preferences.value_per_unit)
+            search.memory |= _first_memory(form, self.settings, len(envs), envs[0], random)
+        rows = self.preferences.rows(self.current_preferences(search), self.preferences.value_per_unit)
+        learning = _Round(form, self.settings, search.memory, random)
         learning.play(envs, rows, self.round_steps)
-        # The loop counts the proposals. The budget is in steps, so they are taken off here.
-        search.evaluations += len(envs) * (self.round_steps - 1)
-        return exported(problem.form, learning.arrays("layer"), rows, search.memory["reward_scale"])
+        return exported(form, learning.arrays("layer"), rows, search.memory["reward_scale"])
 
-    def tell(self, problem: Problem, search: Search, parameters: Floats, costs: Floats) -> None:
-        """Only each preference's best policy so far is kept, not those that it passed on the way."""
-        rows = np.unique(self.preferences.best(self.current(search), search.archive.costs))
+    def _keep_best(self, search: Search) -> None:
+        """Each preference's best policy so far, not those that it passed on the way."""
+        rows = np.unique(self.preferences.best(self.current_preferences(search), search.archive.costs))
         search.archive = Archive(search.archive.parameters[rows], search.archive.costs[rows])
 
 
@@ -102,18 +116,19 @@ class _Round:
         actions = (
             range(len(choices)) if form.coupling is None else decode(form, form.coupling, choices, envs[0].action_space)
         )
-        whims, whim_steps = np.zeros(count, int), np.zeros(count, int)
+        random_choices, repeats_left = np.zeros(count, int), np.zeros(count, int)
         returns, finished = np.zeros((count, form.objectives)), list(self.memory["seen"])
         for _ in range(steps):
             spent = self.replay.steps / (settings.steps * settings.annealing_share)
             # Keeping a random action up for a while reaches what single ones cannot (Dabney, Ostrovski, Barreto 2021).
-            starting = (whim_steps <= 0) & (random.random(count) < max(settings.last_epsilon, 1 - spent))
-            whims = np.where(starting, random.integers(len(choices), size=count), whims)
-            whim_steps = np.where(starting, np.minimum(random.zipf(2, count), settings.longest_whim), whim_steps)
+            starting = (repeats_left <= 0) & (random.random(count) < max(settings.last_epsilon, 1 - spent))
+            random_choices = np.where(starting, random.integers(len(choices), size=count), random_choices)
+            repeats = np.minimum(random.zipf(2, count), settings.longest_action_repeat)
+            repeats_left = np.where(starting, repeats, repeats_left)
             with torch.no_grad():
                 greedy = self._chosen(preferences, q_values(form, self.layers, self._inputs(observations)[:, None]))
-            chosen = np.where(whim_steps > 0, whims, greedy[:, 0])
-            whim_steps -= 1
+            chosen = np.where(repeats_left > 0, random_choices, greedy[:, 0])
+            repeats_left -= 1
             for lane, env in enumerate(envs):
                 following, reward, terminated, truncated, _ = env.step(actions[chosen[lane]])
                 self.replay.add(observations[lane], chosen[lane], reward, following, terminated)
@@ -121,7 +136,7 @@ class _Round:
                 returns[lane] += reward
                 if terminated or truncated:
                     finished.append(returns[lane].copy())
-                    observations[lane], returns[lane], whim_steps[lane] = env.reset()[0], 0, 0
+                    observations[lane], returns[lane], repeats_left[lane] = env.reset()[0], 0, 0
             while self.memory["updates"] < (self.replay.steps - settings.warm_up_steps) // settings.steps_per_update:
                 self._update(preferences)
         if finished:

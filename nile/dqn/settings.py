@@ -1,6 +1,6 @@
 """DQN's settings: ours, and the paper's."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -24,9 +24,17 @@ class Settings(Document):
     updates_per_target: int = Field(default=50, ge=1)
     last_epsilon: float = Field(default=0.05, ge=0, le=1)
     annealing_share: float = Field(default=0.5, gt=0, le=1, description="Of the budget, over which ε falls from 1")
-    longest_whim: int = Field(default=10, ge=1, description="The most steps for which a random action is kept up")
+    longest_action_repeat: int = Field(default=10, ge=1, description="The most steps that a random action lasts")
     even_replay: bool = Field(default=True, description="On a grid, replay every state and action equally often")
     reward_scale: float | None = Field(default=None, gt=0, description="Divides rewards. By default, measured at first")
+
+
+_FORMER_NAMES = {"longest_whim": "longest_action_repeat"}
+
+
+def with_current_names(settings: dict[str, Any]) -> dict[str, Any]:
+    """Fronts and commands from version 0.2.0 use a former name."""
+    return {_FORMER_NAMES.get(name, name): value for name, value in settings.items()}
 
 
 _SEA = Settings(discount=1.0, steps=40_000, steps_per_update=8, updates_per_target=25)
@@ -41,7 +49,7 @@ OURS = {
         replay=200_000,
         warm_up_steps=10_000,
         updates_per_target=100,
-        longest_whim=24,
+        longest_action_repeat=24,
     ),
     "cell": _SEA,
     "image": _PIXELS,
@@ -61,7 +69,7 @@ _PAPER = Settings(
     steps_per_update=1,
     updates_per_target=1000,
     last_epsilon=0,
-    longest_whim=1,
+    longest_action_repeat=1,
     even_replay=False,
     reward_scale=1,
 )

@@ -13,7 +13,6 @@ from nile.errors import InputError
 from nile.objective import Objective
 from nile.units import Floats
 
-Preferences = tuple[tuple[float, ...], ...]
 MOST_STEPS = 1000
 """For an environment that sets no limit of its own."""
 PROBE_STEPS = 300
@@ -26,8 +25,8 @@ class Benchmark:
     objectives: tuple[str, ...]
     reference: tuple[float, ...]
     """Of the hypervolume."""
-    weights: Preferences = ()
-    thresholds: Preferences = ()
+    weights: tuple[tuple[float, ...], ...] = ()
+    thresholds: tuple[tuple[float, ...], ...] = ()
     traces: tuple[str, ...] = ()
     """Titles of its observations, then of its actions."""
 

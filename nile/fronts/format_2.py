@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from nile.dqn.settings import with_current_names
 from nile.rules.format_1 import named_terms
 
 Table = dict[str, Any]
@@ -23,6 +24,8 @@ def from_format_2(front: Table) -> Table:
             storages = [each for each in form["wiring"]["inputs"] if each.get("quantity") == "storage_m3"]
             sizes_m3 = {each["of"][0]: (1 - each.get("offset", 0)) / each.get("scale", 1) for each in storages}
             upgraded["form"] = form | {"wiring": form["wiring"] | {"outlets": outlets, "storage_scales_m3": sizes_m3}}
+        if origin := front.get("origin"):
+            upgraded["origin"] = origin | {"settings": with_current_names(origin["settings"])}
     except (LookupError, TypeError, AttributeError, ZeroDivisionError):
         pass
     return upgraded

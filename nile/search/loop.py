@@ -1,4 +1,4 @@
-"""The one training loop."""
+"""The one training loop, and the round of an optimiser that asks and is told."""
 
 import time
 from collections.abc import Callable
@@ -26,7 +26,7 @@ class Search:
     seed: int
     archive: Archive
     memory: dict[str, Floats] = field(default_factory=dict)
-    """The optimiser's own state."""
+    """The optimiser's or the learner's own state."""
     rounds: int = 0
     evaluations: int = 0
     seconds: float = 0.0
@@ -50,6 +50,41 @@ class Search:
         return self.curve if self.curve[-1][0] == self.evaluations else [*self.curve, self.latest_point()]
 
 
+Watch = Callable[[Search], bool | None]
+"""Called after each round. It stops the search by returning true."""
+Round = Callable[[np.random.Generator, int | None], Floats]
+"""Given random numbers and the evaluations that are left, it advances a search, and returns the costs it met."""
+
+
+def run_rounds(
+    search: Search,
+    play_round: Round,
+    evaluations: int | None,
+    seconds: float | None,
+    watch: Watch,
+    before_curve_point: Callable[[], None] = lambda: None,
+) -> Search:
+    """Play rounds until the budget is spent, and keep the search's clock and its convergence curve."""
+    if evaluations is None and seconds is None:
+        raise ValueError("give a budget of evaluations or of seconds")
+    began = time.perf_counter() - search.seconds
+    while search.evaluations < (evaluations or np.inf) and search.seconds < (seconds or np.inf):
+        left = evaluations - search.evaluations if evaluations else None
+        costs = play_round(np.random.default_rng([search.seed, search.rounds]), left)
+        search.rounds += 1
+        search.seconds = time.perf_counter() - began
+        if search.scale is None and len(search.archive) > 1:
+            seen = np.vstack([costs, search.archive.costs])
+            best, worst = seen.min(axis=0), seen.max(axis=0)
+            search.scale = np.array([best, np.where(worst > best, worst, best + 1)])
+        if not search.curve or search.evaluations >= search.curve[-1][0] * _CURVE_GROWTH:
+            before_curve_point()
+            search.curve.append(search.latest_point())
+        if watch(search):
+            break
+    return search
+
+
 class Optimiser(Protocol):
     """Keeps all that changes in `search.memory`, so that a checkpoint holds it."""
 
@@ -69,12 +104,6 @@ class Resampling(Protocol):
         """The latest first."""
 
 
-def candidates(optimiser: Optimiser, search: Search) -> Floats:
-    """All that a front may be chosen from."""
-    recent = [optimiser.recent_best(search)] if isinstance(optimiser, Resampling) and search.memory else []
-    return np.vstack([search.archive.parameters, *recent])
-
-
 def _proposals(asked: ArrayLike, problem: Problem) -> Floats:
     proposed, count = np.asarray(asked, float), problem.form.parameter_count
     if proposed.shape[1:] != (count,) or not len(proposed):
@@ -88,19 +117,15 @@ def optimise(
     search: Search,
     evaluations: int | None = None,
     seconds: float | None = None,
-    watch: Callable[[Search], bool | None] = lambda search: False,
+    watch: Watch = lambda search: False,
 ) -> Search:
     """Carry a search on until its budget is spent, or until `watch`, called after each round, returns true."""
-    if evaluations is None and seconds is None:
-        raise ValueError("give a budget of evaluations or of seconds")
-    began = time.perf_counter() - search.seconds
     resampling = optimiser if isinstance(optimiser, Resampling) and problem.score_afresh else None
     score_afresh = problem.score_afresh if resampling else None
-    while search.evaluations < (evaluations or np.inf) and search.seconds < (seconds or np.inf):
-        room = evaluations - search.evaluations if evaluations else None
-        random = np.random.default_rng([search.seed, search.rounds])
+
+    def ask_and_tell(random: np.random.Generator, left: int | None) -> Floats:
         proposed = _proposals(optimiser.ask(problem, search, random), problem)
-        parameters = proposed[:room]
+        parameters = proposed[:left]
         if score_afresh and search.rounds:
             costs = score_afresh(parameters, random) * signs(problem.objectives)
         else:
@@ -109,16 +134,10 @@ def optimise(
         search.evaluations += len(parameters)
         if len(parameters) == len(proposed):
             optimiser.tell(problem, search, parameters, costs)
-        search.rounds += 1
-        search.seconds = time.perf_counter() - began
-        if search.scale is None and len(search.archive) > 1:
-            seen = np.vstack([costs, search.archive.costs])
-            best, worst = seen.min(axis=0), seen.max(axis=0)
-            search.scale = np.array([best, np.where(worst > best, worst, best + 1)])
-        if not search.curve or search.evaluations >= search.curve[-1][0] * _CURVE_GROWTH:
-            if resampling and len(latest := resampling.recent_best(search)[:_SHOWN_FOR_CURVE]):
-                search.archive = search.archive.joined(latest, problem.costs(latest), problem.target)
-            search.curve.append(search.latest_point())
-        if watch(search):
-            break
-    return search
+        return costs
+
+    def archive_recent_best() -> None:
+        if resampling and len(latest := resampling.recent_best(search)[:_SHOWN_FOR_CURVE]):
+            search.archive = search.archive.joined(latest, problem.costs(latest), problem.target)
+
+    return run_rounds(search, ask_and_tell, evaluations, seconds, watch, archive_recent_best)

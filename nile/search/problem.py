@@ -35,7 +35,9 @@ def learned_space(form: Form) -> Space:
     lower, upper = families.bounds(form)
     if form.family != "network":
         return Space(
-            *(lower, upper, 0.15 * (upper - lower)),
+            lower,
+            upper,
+            spread=0.15 * (upper - lower),
             draw=lambda count, random: random.uniform(lower, upper, (count, len(lower))),
             tidy=(lambda rows: np.clip(rows, lower, upper)) if form.family == "rbf" else np.asarray,
         )

@@ -1,4 +1,4 @@
-"""The policy forms and the optimisers by name. They are separate choices."""
+"""The policy forms and the algorithms by name. They are separate choices."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -42,17 +42,30 @@ FORMS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Algorithm:
     title: str
     about: str
     """In a line, for someone who has not met it."""
     policy: str
     """Its form, unless another is chosen."""
-    optimiser: Callable[[Problem], Optimiser] | None
-    """None for DQN, which needs an environment as well as a problem."""
     shape: tuple[Family, int] | None = None
     """Its family and hidden units on an environment, if it runs on one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PolicySearch(Algorithm):
+    """An optimiser proposes a policy's parameters, and is told how whole episodes went."""
+
+    optimiser: Callable[[Problem], Optimiser]
+
+
+@dataclass(frozen=True, kw_only=True)
+class QLearning(Algorithm):
+    """DQN acts in an environment, and learns from the reward of each step."""
+
+    thresholded: bool
+    """Whether its preferences are thresholds, not weights."""
 
 
 def _emodps(problem: Problem) -> Optimiser:
@@ -73,18 +86,40 @@ def _mones(problem: Problem) -> Optimiser:
 
 _NETWORKS = later("Evolves neural networks that set each dam's release.")
 _REWARDS = later("Learns from rewards, month by month.")
-ALGORITHMS = {
-    "compass": Algorithm(later("Compass"), later("The recommended search."), "network", compass, ("network", 12)),
-    "rules": Algorithm(later("Written rules"), later("Clauses that people can read and sign."), RULES, compass),
-    "mones": Algorithm("MONES", _NETWORKS, "network", _mones, ("network", 50)),
-    "emodps": Algorithm(
-        "EMODPS", later("The field's usual method: it breeds release curves."), "rbf", _emodps, ("rbf", 10)
+ALGORITHMS: dict[str, Algorithm] = {
+    "compass": PolicySearch(
+        title=later("Compass"),
+        about=later("The recommended search."),
+        policy="network",
+        shape=("network", 12),
+        optimiser=compass,
     ),
-    "mones-thesis": Algorithm(
-        later("MONES, as in the thesis"), _NETWORKS, "thesis-network", lambda problem: ThesisMones()
+    "rules": PolicySearch(
+        title=later("Written rules"),
+        about=later("Clauses that people can read and sign."),
+        policy=RULES,
+        optimiser=compass,
     ),
-    "dqn-tlo": Algorithm(later("DQN with thresholds"), _REWARDS, CHOICES, None, ("q", 48)),
-    "dqn-linear": Algorithm(later("DQN with weights"), _REWARDS, CHOICES, None, ("q", 48)),
+    "mones": PolicySearch(title="MONES", about=_NETWORKS, policy="network", shape=("network", 50), optimiser=_mones),
+    "emodps": PolicySearch(
+        title="EMODPS",
+        about=later("The field's usual method: it breeds release curves."),
+        policy="rbf",
+        shape=("rbf", 10),
+        optimiser=_emodps,
+    ),
+    "mones-thesis": PolicySearch(
+        title=later("MONES, as in the thesis"),
+        about=_NETWORKS,
+        policy="thesis-network",
+        optimiser=lambda problem: ThesisMones(),
+    ),
+    "dqn-tlo": QLearning(
+        title=later("DQN with thresholds"), about=_REWARDS, policy=CHOICES, shape=("q", 48), thresholded=True
+    ),
+    "dqn-linear": QLearning(
+        title=later("DQN with weights"), about=_REWARDS, policy=CHOICES, shape=("q", 48), thresholded=False
+    ),
 }
 DEFAULT_ALGORITHM = "compass"
 AIMABLE = ("compass", "rules")
@@ -100,6 +135,6 @@ def algorithm_named(name: str) -> Algorithm:
 def forms_for(algorithm: str) -> list[str]:
     """Those that it can search, its own first."""
     own = algorithm_named(algorithm).policy
-    return (
-        [own] if own in (RULES, CHOICES) else list(dict.fromkeys([own, *(name for name in FORMS if name != CHOICES)]))
-    )
+    if own in (RULES, CHOICES):
+        return [own]
+    return [own, *(name for name in FORMS if name not in (own, CHOICES))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,6 +22,9 @@ from nile.training.algorithms import ALGORITHMS, algorithm_named
 from nile.training.base import Training
 from nile.training.request import Request
 from nile.units import Floats
+
+if TYPE_CHECKING:
+    from nile.dqn.learner import Dqn
 
 _EVALUATIONS = 3000
 _EPISODES, _PRUNING_EPISODES = 4, 16
@@ -61,25 +65,26 @@ class EnvironmentTraining(Training):
         self.pruning_seeds = range(first + episodes, first + episodes + (_PRUNING_EPISODES if repeats else 1))
         self.problem = environment_problem(name, form, range(first, first + episodes), jobs)
         self.trained_on = f"{name}, {episodes} episodes"
-        if request.learns_values:
+        if request.is_dqn:
             self.settings = deep_q.settings_for(request, form)
             known, objectives = BENCHMARKS.get(name, Benchmark("", (), ())), self.problem.objectives
             self.preferences = deep_q.preferences_for(
                 request, objectives, known.weights, known.thresholds, np.ones(len(objectives))
             )
-        self.request = request.with_budget(self.settings.steps if request.learns_values else _EVALUATIONS)
+        self.request = request.with_budget(self.settings.steps if request.is_dqn else _EVALUATIONS)
         self.given_optimiser = optimiser
 
-    def _learner(self) -> Optimiser:
+    def _dqn(self) -> "Dqn":
+        from nile.dqn.learner import Dqn
+
         spec = spec_of(self.name)
-        return deep_q.learner(
-            self.settings, self.preferences, partial(make, spec), max(100, spec.max_episode_steps or 1000)
-        )
+        round_steps = max(100, spec.max_episode_steps or 1000)
+        return Dqn(self.settings, self.preferences, partial(make, spec), round_steps)
 
     def finish(self, search: Search, name: str) -> Front:
         pruning = environment_problem(self.name, self.problem.form, self.pruning_seeds, self.jobs)
         parameters = self.problem.space.tidy(search.archive.parameters)
-        rows, settings = self._chosen(search, pruning.costs(parameters))
+        rows, settings = self.method.select(search, pruning.costs(parameters))
         origin = self._origin(search, settings, trained_on=self.trained_on)
         return evaluate_returns(
             Front(name, self.problem.objectives, {}, self.problem.form, parameters[rows], origin=origin), self.jobs

@@ -8,7 +8,7 @@ from nile.basin.schema import MAX_OBJECTIVES, Basin
 from nile.documents import Document
 from nile.errors import InputError
 from nile.rules.rule import Rule
-from nile.training.algorithms import AIMABLE, DEFAULT_ALGORITHM, RULES, algorithm_named, forms_for
+from nile.training.algorithms import AIMABLE, DEFAULT_ALGORITHM, RULES, QLearning, algorithm_named, forms_for
 
 DEFAULT_EVALUATIONS = 50_000
 _USUAL_FUTURES, _FRESH_FUTURES, _MANY_FUTURES = 8, 4, 32
@@ -37,8 +37,13 @@ class Request(Document):
     command: str = ""
 
     @property
-    def learns_values(self) -> bool:
-        return algorithm_named(self.algorithm).optimiser is None
+    def is_dqn(self) -> bool:
+        return isinstance(algorithm_named(self.algorithm), QLearning)
+
+    @property
+    def has_thresholds(self) -> bool:
+        algorithm = algorithm_named(self.algorithm)
+        return isinstance(algorithm, QLearning) and algorithm.thresholded
 
     @property
     def form_name(self) -> str:
@@ -56,7 +61,7 @@ class Request(Document):
         )
         if len(names) < 2:
             raise InputError(f"a front needs two or more objectives; {basin.name} has {', '.join(basin.indicators)}")
-        if self.learns_values and names != basin.objective_names:
+        if self.is_dqn and names != basin.objective_names:
             raise InputError("DQN learns only the basin's own objectives")
         return names
 
@@ -73,7 +78,7 @@ class Request(Document):
 
     @property
     def _usual_futures(self) -> int:
-        if self.is_aimed or self.learns_values:
+        if self.is_aimed or self.is_dqn:
             return _MANY_FUTURES  # limits are often near zero, which futures without a drought would meet too easily
         return _FRESH_FUTURES if self.algorithm == "compass" and self.form_name != RULES else _USUAL_FUTURES
 
@@ -95,7 +100,7 @@ class Request(Document):
             raise ValueError(f"{self.algorithm} has no policy form {self.policy}; choose from {', '.join(forms)}")
         if self.evaluations and self.seconds:
             raise ValueError("give either evaluations or seconds, not both")
-        if (self.preferences or self.paper or self.dqn) and not self.learns_values:
+        if (self.preferences or self.paper or self.dqn) and not self.is_dqn:
             raise ValueError("preferences and DQN's settings are only for dqn-tlo and dqn-linear")
         if "steps" in self.dqn:
             raise ValueError("DQN's steps are its budget; give them as evaluations")

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ from nile.parallel import ALL_CORES
 from nile.policies.form import Form
 from nile.policies.wirings import network_form, power_dams
 from nile.search.archive import thin
-from nile.search.loop import Optimiser, Search, candidates
+from nile.search.loop import Optimiser, Search
 from nile.search.pareto import REFERENCE
 from nile.search.problem import Problem, Target, learned_space
 from nile.simulation.environment import DiscreteNileEnv
@@ -35,6 +36,9 @@ from nile.training.base import Training
 from nile.training.request import Request
 from nile.training.scoring import EXACT, REPEATED, SAMPLED, Caution, FuturePool, Scorer
 from nile.units import Booleans, Floats, Integers
+
+if TYPE_CHECKING:
+    from nile.dqn.learner import Dqn
 
 _PRUNING_FUTURES = 64
 _MOST_CANDIDATES = 700
@@ -63,7 +67,7 @@ class RiverTraining(Training):
         self.request, self._pool = request, FuturePool(scenario, request.seed, Stream.TRAINING)
         self._check()
         self.holds_rules = start.holds_rules if start else request.form_name == RULES
-        if request.learns_values:
+        if request.is_dqn:
             self.settings = deep_q.settings_for(request, self._learned_form)
             if self.settings.discount == 1:
                 raise InputError("the river never ends, so DQN's discount must be under 1")
@@ -71,7 +75,7 @@ class RiverTraining(Training):
             monthly = np.array([1 if each.is_share else 1 / 12 for each in self.objectives])
             automatic = deep_q.preferences_for(request, self.objectives, (), (), monthly / (1 - self.settings.discount))
             self.preferences = replace(automatic, return_per_unit=monthly * scenario.futures.months)
-        self.request = request.with_budget(self.settings.steps if request.learns_values else request.usual_evaluations)
+        self.request = request.with_budget(self.settings.steps if request.is_dqn else request.usual_evaluations)
 
     def _check(self) -> None:
         scenario, request, start = self.scenario, self.request, self.start_front
@@ -109,7 +113,7 @@ class RiverTraining(Training):
             basin.indicators[each.indicator] for each in basin.search_limits if each.indicator in basin.indicators
         ]
         dams = [dam for each in watched if each.measure == "firm_power" for dam in power_dams(basin, each.country)]
-        if not dams or self.request.learns_values or not (basin.search_limits or self.request.deals):
+        if not dams or self.request.is_dqn or not (basin.search_limits or self.request.deals):
             return {}
         series = replay_policy(self._baseline, 0, self.scenario).series
         return {dam.name: float(np.quantile(series[f"{dam.name}_power_mw"], 0.05, method="lower")) for dam in dams}
@@ -171,7 +175,11 @@ class RiverTraining(Training):
 
         best, worst = self._fitting_scale() or (None, None)
         return Problem(
-            *(self.objectives, scorer.form, score, best, worst),
+            self.objectives,
+            scorer.form,
+            score,
+            best=best,
+            worst=worst,
             target=self._target(self.futures),
             seeks_deals=self.request.deals,
             own_space=scorer.space,
@@ -201,9 +209,11 @@ class RiverTraining(Training):
         shown, own = start.costs(self.objectives), self._values(start, futures) * signs(self.objectives)
         return translated(target_of(limits, self.objectives, shown), shown, own)
 
-    def _learner(self) -> Optimiser:
+    def _dqn(self) -> "Dqn":
+        from nile.dqn.learner import Dqn
+
         make = partial(DiscreteNileEnv, self.scenario.basin, self.scenario.record)
-        return deep_q.learner(self.settings, self.preferences, make, 4 * self.futures.months)
+        return Dqn(self.settings, self.preferences, make, round_steps=4 * self.futures.months)
 
     def start(self) -> Search:
         search = super().start()
@@ -232,10 +242,7 @@ class RiverTraining(Training):
         futures = self.scenario.futures if request.is_aimed else pruning.spaced(_PRUNING_FUTURES)
         archive = search.archive
         rows = thin(archive.costs, _MOST_CANDIDATES, self.problem.target)
-        thinned = replace(
-            search, archive=replace(archive, parameters=archive.parameters[rows], costs=archive.costs[rows])
-        )
-        parameters = self.problem.space.tidy(candidates(self.optimiser, thinned))
+        parameters = self.problem.space.tidy(self.method.candidates(search, archive.parameters[rows]))
         if request.keep_start and (are_new := self._are_new(parameters)).any():
             parameters = parameters[are_new]
         values, breaches = self._scorer.measure(parameters, futures, self._pruning_caution)
@@ -243,7 +250,7 @@ class RiverTraining(Training):
         worthwhile = np.flatnonzero(self._is_worthwhile(costs, breaches, futures))
         if target is not None:
             worthwhile = worthwhile[_inside_or_nearest(target.violations(costs[worthwhile]))]
-        rows, settings = self._chosen(search, costs[worthwhile], target)
+        rows, settings = self.method.select(search, costs[worthwhile], target)
         if self.start_front:  # whose form it has, whatever the algorithm's own
             family = self.problem.form.family
             settings["policy"] = RULES if family == "rule" else family
@@ -277,11 +284,13 @@ class RiverTraining(Training):
             alone = self._values(self._baseline, futures)[0] * signs(self.objectives)
             # It must be ahead somewhere by enough to stay ahead in other futures.
             ahead = (costs <= alone - noticeable).any(axis=1)
-            kept &= ahead if (kept & ahead).any() else True
+            if (kept & ahead).any():
+                kept &= ahead
         if self.request.deals:
             steps = (self._values(self._baseline, futures) * signs(self.objectives) - costs) / noticeable
             gains = (steps[:, np.isin(self.names, self.scenario.basin.interests)] >= 1).any(axis=1)
-            kept &= gains if (kept & gains).any() else True
+            if (kept & gains).any():
+                kept &= gains
         return kept
 
     def _front_of(self, name: str, parameters: Floats, futures: Futures, target: Target | None) -> Front:
@@ -298,8 +307,6 @@ class RiverTraining(Training):
             return costs + 1e6 * (breaches + (0 if target is None else target.violations(costs)))[:, None]
 
         simple = self._rule_space.simplified(parameters, costs, [each.noticeable for each in self.objectives])
-        rules = [
-            *(start.rule(row) for row in range(len(start) if start else 0) if start),
-            *self._rule_space.rules(simple),
-        ]
+        kept = [start.rule(row) for row in range(len(start))] if start else []
+        rules = [*kept, *self._rule_space.rules(simple)]
         return Front.of_rules(name, list(dict.fromkeys(rules)), objectives)

@@ -23,7 +23,7 @@ from nile.fronts.front import Front
 from nile.fronts.schema import FrontFile
 from nile.parallel import ALL_CORES
 from nile.search.checkpoint import load_checkpoint, save_checkpoint
-from nile.search.loop import Search, optimise
+from nile.search.loop import Search
 from nile.training.base import Training
 from nile.training.destination import Destination
 from nile.training.request import Request
@@ -249,7 +249,7 @@ class Run:
                 reported_s = search.seconds
             return cancel.exists()
 
-        optimise(training.problem, training.optimiser, search, *order.request.budget, after_round)
+        training.run(search, after_round)
         save_checkpoint(search, checkpoint)
         report("finishing")
         self._save_front(front := training.finish(search, order.out.stem), order.out)

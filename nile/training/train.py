@@ -1,12 +1,10 @@
 """Training, in one call."""
 
-from collections.abc import Callable
-
 from nile.basin.scenario import Scenario
 from nile.errors import InputError
 from nile.fronts.front import Front
 from nile.parallel import ALL_CORES
-from nile.search.loop import Optimiser, Search, optimise
+from nile.search.loop import Optimiser, Watch
 from nile.training.base import Training
 from nile.training.deep_q import require_torch
 from nile.training.environment import EnvironmentTraining
@@ -22,7 +20,7 @@ def training_for(
     optimiser: Optimiser | None = None,
 ) -> Training:
     """Refuses what cannot be trained, before any river is simulated. `where` is a scenario or an environment's id."""
-    if request.learns_values:
+    if request.is_dqn:
         require_torch()
     if not isinstance(where, str):
         return RiverTraining(where, request, start, jobs, optimiser)
@@ -38,9 +36,8 @@ def train(
     start: Front | None = None,
     jobs: int = ALL_CORES,
     optimiser: Optimiser | None = None,
-    watch: Callable[[Search], bool | None] = lambda search: False,
+    watch: Watch = lambda search: False,
 ) -> Front:
     """Train in this process, with no checkpoints. `optimiser` replaces the algorithm's own, and keeps its form."""
     training = training_for(where, request, start, jobs, optimiser)
-    search = optimise(training.problem, training.optimiser, training.start(), *training.request.budget, watch)
-    return training.finish(search, name)
+    return training.finish(training.run(training.start(), watch), name)
