@@ -7,7 +7,7 @@ import pandas as pd
 
 from nile.charts.style import NO_AGREEMENT_PEN, Pen
 from nile.decisions.deals import is_deal, steps_gained
-from nile.decisions.picks import within
+from nile.decisions.limits import within
 from nile.fronts.collection import Collection
 from nile.fronts.rules import NO_AGREEMENT
 from nile.objective import Objective

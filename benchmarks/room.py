@@ -21,8 +21,8 @@ from workshops import COUNTRIES, PASSPHRASE, delegation, with_clause
 from nile.basin.scenario import load_scenario
 from nile.files import shipped
 from nile.fronts.files import load_front, shipped_fronts
-from nile.workshop.archive import create_workshop
 from nile.workshop.documents import STEPS
+from nile.workshop.files import create_workshop
 from nile.workshop.seat import Seat
 
 CLIENTS, ROUNDS = 30, 3

@@ -14,8 +14,8 @@ from workshops import WASTEFUL, on_few_futures, policies_of
 from nile.basin.files import load_basin
 from nile.rules.rule import KINDS
 from nile.training.runs import Run
-from nile.workshop.archive import create_workshop
 from nile.workshop.documents import STEPS
+from nile.workshop.files import create_workshop
 from nile.workshop.seat import Seat
 from nile.workshop.sharing import facilitator_key
 from nile.workshop.store import Store

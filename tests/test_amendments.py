@@ -24,8 +24,8 @@ from nile.simulation.summary import describe
 from nile.workshop import amendments
 from nile.workshop.amendment import AFTER, BEFORE, Amendment
 from nile.workshop.amendments import accept, decline, floor_of, propose, withdraw, working_copy
-from nile.workshop.archive import create_workshop, import_workshop
 from nile.workshop.documents import GROUND_STEP
+from nile.workshop.files import create_workshop, import_workshop
 from nile.workshop.history import Edited, Start, history_of
 from nile.workshop.seat import NotAllowed, Seat
 from nile.workshop.suggestion import suggest

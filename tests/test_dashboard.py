@@ -34,7 +34,8 @@ from nile.basin.scenario import load_scenario
 from nile.charts.style import front_colour
 from nile.decisions.bargaining import price
 from nile.decisions.deals import deals_in
-from nile.decisions.picks import best_for, within
+from nile.decisions.limits import within
+from nile.decisions.picks import best_for
 from nile.decisions.preview import make_opening, shipped_opening
 from nile.decisions.stress import stressed
 from nile.files import shipped

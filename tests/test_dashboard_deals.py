@@ -22,7 +22,7 @@ from nile.fronts.rules import load_rule, rule_bytes
 from nile.objective import Objective
 from nile.simulation.summary import describe
 from nile.training.runs import Run
-from nile.workshop.archive import create_workshop
+from nile.workshop.files import create_workshop
 from nile.workshop.seat import NotAllowed, Seat
 
 OTHER = "worked out for other assumptions"

@@ -15,7 +15,7 @@ from nile.basin.understanding import corrected, found_in, sheets_of, understand
 from nile.fronts.evaluation import replay_policy
 from nile.fronts.files import load_front
 from nile.units import MONTH_NAMES
-from nile.workshop.archive import create_workshop
+from nile.workshop.files import create_workshop
 from nile.workshop.seat import Seat
 from nile.workshop.sharing import facilitator_key
 

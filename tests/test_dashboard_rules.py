@@ -147,10 +147,10 @@ def test_a_rule_is_edited_and_saved_over_its_own_name_on_the_practice_river(chro
 
 def shared_draft():
     import streamlit as st
-    from nile.app.views.rule_form import rule_form
+    from nile.app.views.rule_editor import rule_editor
 
     state = st.session_state
-    rule_form(
+    rule_editor(
         state.room["draft"], state.scenario, "draft", lambda edit: state.room.update(draft=edit(state.room["draft"]))
     )
 

@@ -12,7 +12,7 @@ from nile.basin.files import load_basin
 from nile.basin.inflows import load_inflows
 from nile.basin.scenario import Scenario
 from nile.basin.uncertainty import uncertainties
-from nile.decisions.picks import within
+from nile.decisions.limits import within
 from nile.decisions.stress import Study, stressed, where_it_breaks
 from nile.fronts.evaluation import evaluate, replay_policy
 from nile.fronts.files import load_front

@@ -27,8 +27,8 @@ from nile.files import shipped
 from nile.fronts.evaluation import evaluate
 from nile.fronts.files import load_front
 from nile.training.runs import Run
-from nile.workshop.archive import create_workshop
 from nile.workshop.documents import GROUND_STEP, LINES_STEP, STEPS
+from nile.workshop.files import create_workshop
 from nile.workshop.seat import Seat
 from nile.workshop.sharing import facilitator_key
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from nile.decisions.deals import deal_limits, deals_in, distinct, is_deal, near_miss, power_prices, steps_gained
-from nile.decisions.picks import within
+from nile.decisions.limits import within
 from nile.objective import Objective
 
 SHORT = Objective(name="short", title="Shortage", unit="BCM", country="Lowland", noticeable=0.1)

@@ -13,8 +13,8 @@ from wire import Client
 from nile.basin.scenario import load_scenario
 from nile.files import shipped
 from nile.fronts.files import front_bytes, load_front, shipped_fronts
-from nile.workshop.archive import create_workshop
 from nile.workshop.documents import STEPS
+from nile.workshop.files import create_workshop
 from nile.workshop.seat import Seat
 from nile.workshop.sharing import facilitator_key
 

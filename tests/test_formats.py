@@ -19,10 +19,10 @@ from nile.fronts.evaluation import evaluate, is_current, simulator_for
 from nile.fronts.files import load_front
 from nile.fronts.returns import evaluate_returns
 from nile.fronts.rules import load_rule, parse_rule, rule_front
-from nile.reports.workshop import Record
+from nile.reports.workshop import WorkshopRecord
 from nile.rules.format_1 import named_terms
-from nile.workshop.archive import import_workshop
 from nile.workshop.documents import STEPS
+from nile.workshop.files import import_workshop
 from nile.workshop.seat import Seat
 from nile.workshop.store import Store
 
@@ -119,5 +119,5 @@ def test_a_workshop_opens_whole(is_imported):
     )
     assert seat_view.tally(1).loc["draft1", "Sudan"] == "1 of 1"
     assert StoredScenario.of(facilitator.scenario(seat_view.room.scenario)).record.label == "the record ours.csv"
-    page = Record.of(facilitator).page()
+    page = WorkshopRecord.of(facilitator).page()
     assert all(text in page for text in ("Too little in a drought", "at least 37 BCM", "Worked out afterwards"))

@@ -12,7 +12,8 @@ from nile.basin.files import load_basin
 from nile.basin.scenario import load_scenario
 from nile.decisions.baseline import operating_limits
 from nile.decisions.deals import distinct, is_deal, steps_gained
-from nile.decisions.picks import best_for, compromise_by_rank, compromise_by_value, within
+from nile.decisions.limits import within
+from nile.decisions.picks import best_for, compromise_by_rank, compromise_by_value
 from nile.errors import InputError
 from nile.fronts.evaluation import evaluate, is_current
 from nile.fronts.files import front_bytes, load_front, new_front_path, parse_front, shipped_fronts

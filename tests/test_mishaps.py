@@ -27,11 +27,11 @@ from nile.fronts.evaluation import evaluate, replay_policy
 from nile.fronts.files import load_front, parse_front
 from nile.fronts.returns import evaluate_returns
 from nile.fronts.rules import parse_rule
-from nile.reports.workshop import Record
+from nile.reports.workshop import WorkshopRecord
 from nile.search.checkpoint import load_checkpoint
 from nile.training.request import Request
 from nile.training.runs import Run
-from nile.workshop.archive import import_workshop
+from nile.workshop.files import import_workshop
 from nile.workshop.seat import Seat
 from nile.workshop.sharing import facilitator_key
 from nile.workshop.store import file_bytes, opened
@@ -202,7 +202,7 @@ def use_basin(content, name):
 
 
 def use_workshop(content, name):
-    Record.of(Seat(import_workshop(content, name))).workbook()
+    WorkshopRecord.of(Seat(import_workshop(content, name))).workbook()
 
 
 READERS = {path.name: use_front for path in FIXTURES.glob("*.json")} | {

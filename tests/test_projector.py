@@ -13,8 +13,8 @@ from nile.files import shipped
 from nile.fronts.rules import load_rule
 from nile.language import LANGUAGES
 from nile.workshop import amendments
-from nile.workshop.archive import create_workshop
 from nile.workshop.documents import STEPS
+from nile.workshop.files import create_workshop
 from nile.workshop.seat import Seat
 
 LEAST_TYPE_PX = 18

@@ -15,7 +15,7 @@ from nile.basin.readers import reader_of
 from nile.decisions.drafting import added
 from nile.fronts.rules import NO_AGREEMENT
 from nile.language import LANGUAGES, TRANSLATED, translation_note, writing_for
-from nile.reports.workshop import Record
+from nile.reports.workshop import WorkshopRecord
 from nile.rules.least import YearlyRelease
 from nile.rules.levels import Floor
 from nile.workshop import amendments
@@ -60,13 +60,13 @@ def whole_agenda(seats):
 
 
 def summary_of(seat):
-    page = Record.of(seat).page()
+    page = WorkshopRecord.of(seat).page()
     return " ".join(text_in(page[page.index('<section id="summary">') : page.index("</section>")]).split())
 
 
 def page_in(language, seat):
     with writing_for(reader_of(language, load_basin())):
-        return Record.of(seat).page()
+        return WorkshopRecord.of(seat).page()
 
 
 @pytest.fixture
@@ -84,7 +84,7 @@ def test_the_first_page_has_the_text_the_vote_and_the_gains(basin):
     shown = lead.round_minute(1).written()
     assert all(f"{label} {row['No agreement']} {row['draft1']}" in summary for label, row in shown.iterrows())
 
-    text = " ".join(text_in(Record.of(lead).page()).split())
+    text = " ".join(text_in(WorkshopRecord.of(lead).page()).split())
     events = ("a copy of “No agreement”", "facilitator's edits", "1 was declined", "2 was accepted", "the search found")
     assert sorted(events, key=text.index) == list(events)
     assert not re.search("eastern-nile|no-agreement|_", text)
@@ -127,7 +127,7 @@ def test_every_seat_gets_the_same_record_even_while_a_round_is_open(seats):
     seats["Egypt"].vote(2, "Kim", [], "Still secret")
     seats["Egypt"].set_position(red_lines={"egypt_deficit_bcm": 0.1234567}, notes="Still secret")
     amendments.give_reason(seats["Egypt"], "Still secret")
-    (text,) = {text_in(Record.of(seat).page()) for seat in seats.values()}
+    (text,) = {text_in(WorkshopRecord.of(seat).page()) for seat in seats.values()}
     assert all(words in text for words in ("A text was agreed.", "Round 2 is still open."))
     assert not re.search("Still secret|1234567", text)
 
@@ -136,13 +136,13 @@ def test_a_reason_stays_text(seats):
     amendments.edit_copy(seats["Egypt"], partial(added, clause=Floor(dam="GERD", level_m=600)))
     amendments.give_reason(seats["Egypt"], "<img src=x> {0}")
     amendments.propose(seats["Egypt"])
-    assert "&lt;img src=x&gt; {0}" in Record.of(seats["Sudan"]).page()
+    assert "&lt;img src=x&gt; {0}" in WorkshopRecord.of(seats["Sudan"]).page()
 
 
 def test_the_workbook_has_the_tally_and_the_amendments_in_english(seats):
     lead = whole_agenda(seats)
     with pseudo_languages(), writing_for(reader_of("ar")):
-        book = openpyxl.load_workbook(io.BytesIO(Record.of(lead).workbook()))
+        book = openpyxl.load_workbook(io.BytesIO(WorkshopRecord.of(lead).workbook()))
     tally, amended, effects = (list(book[name].values) for name in ("Tally", "Amendments", "Effects of amendments"))
     assert len(tally) == 1 + 3 * 3
     assert {(1, "draft1", "Egypt", 1, 1, True, 3), (1, "No agreement", "Sudan", 0, 1, False, 1)} <= set(tally)

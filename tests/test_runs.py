@@ -16,7 +16,7 @@ from waiting import wait_until
 
 from nile.basin.scenario import Scenario, load_scenario
 from nile.decisions.deals import deals_in
-from nile.decisions.picks import within
+from nile.decisions.limits import within
 from nile.errors import InputError
 from nile.fronts.evaluation import evaluate
 from nile.fronts.files import load_front
@@ -27,7 +27,7 @@ from nile.training.request import Request
 from nile.training.river import RiverTraining
 from nile.training.runs import Run
 from nile.training.train import train
-from nile.workshop.archive import import_workshop
+from nile.workshop.files import import_workshop
 from nile.workshop.search import aim_search
 from nile.workshop.seat import Seat
 

@@ -13,7 +13,7 @@ from nile.fronts.files import load_front, new_front_path, save_front, save_new_r
 from nile.fronts.rules import load_rule
 from nile.training.request import Request
 from nile.training.runs import Run
-from nile.workshop.archive import create_workshop
+from nile.workshop.files import create_workshop
 from nile.workshop.seat import NotAllowed, Seat
 
 

@@ -19,11 +19,11 @@ from nile.decisions.bargaining import stakes_on
 from nile.errors import InputError
 from nile.fronts.files import load_front
 from nile.fronts.rules import load_rule
-from nile.reports.workshop import Record
+from nile.reports.workshop import WorkshopRecord
 from nile.rules.rule import Rule
 from nile.workshop.agenda import Agenda
-from nile.workshop.archive import import_workshop
 from nile.workshop.documents import GROUND_STEP, PROPOSALS_STEP
+from nile.workshop.files import import_workshop
 from nile.workshop.search import aim_search
 from nile.workshop.seat import NotAllowed, Seat
 
@@ -119,7 +119,7 @@ def test_red_lines_and_concessions_reach_only_their_owner_until_revealed(seats):
         return [word in seen for word in (str(SECRET), "worst year", "walk away")]
 
     def published():
-        record = Record.of(seats["Egypt"])
+        record = WorkshopRecord.of(seats["Egypt"])
         texts = record.page(), repr(cells_of(record)), repr(seats["facilitator"].export())
         return [str(SECRET) in text for text in texts]
 
@@ -173,7 +173,7 @@ def test_a_round_keeps_the_numbers_that_it_opened_with(seats, basin):
     copy = Seat(import_workshop(facilitator.export(), "workshop.sqlite"))
     assert copy.store != facilitator.store
     assert copy.look() == replace(facilitator.look(), with_passphrase=(), lines_version=copy.look().lines_version)
-    page = Record.of(copy).page()
+    page = WorkshopRecord.of(copy).page()
     assert all(text in page for text in (*shown["rules-1"], "under assumptions 1", "Assumptions 2", "Too dry"))
     assert now["rules-1"][energy] not in page
     with pytest.raises(NotAllowed):
@@ -188,25 +188,25 @@ def test_the_record_keeps_what_the_room_saw_through_changes_and_an_export(seats,
     count = seats["projector"].common_ground().count
     assert 0 < count.acceptable < count.policies
     assert [each.topic for each in facilitator.minutes()] == ["common-ground"]
-    assert "Nash" not in Record.of(facilitator).page().split("</h1>")[-1]
+    assert "Nash" not in WorkshopRecord.of(facilitator).page().split("</h1>")[-1]
     facilitator.arrange(step=PROPOSALS_STEP)
     proposed = [seat.common_ground().proposed for seat in seats.values()][-1]
     stress = Agenda(facilitator.look().room, policies_of(facilitator)).under_stress(["rules-1"], "floods")
     for _ in range(2):
         facilitator.keep_minute(stress)
     assert [each.changed(at=None) for each in facilitator.minutes()[1:]] == [proposed, stress]
-    seen = cells_of(Record.of(facilitator))
+    seen = cells_of(WorkshopRecord.of(facilitator))
 
     facilitator.adopt(load_scenario(basin.changed(flow_factor=0.8)))
     copy = Seat(import_workshop(facilitator.export(), "workshop.sqlite"))
     with pytest.raises(InputError, match="red lines of Ethiopia stayed behind"):
         copy.common_ground()
-    kept = cells_of(Record.of(copy))
+    kept = cells_of(WorkshopRecord.of(copy))
     assert all(kept[title] == seen[title] for title in ("Common ground", "Proposals", "Proposed policies", "Stresses"))
-    assert count.sentence in Record.of(copy).page()
+    assert count.sentence in WorkshopRecord.of(copy).page()
     delegation(copy, "Ethiopia").move_red_lines({"ethiopia_energy_twh": 99})
     assert copy.common_ground().count.acceptable == 0
-    assert count.sentence in Record.of(copy).page()
+    assert count.sentence in WorkshopRecord.of(copy).page()
 
 
 def test_a_rule_is_one_finalist_however_often_it_is_shortlisted(seats):
@@ -273,7 +273,7 @@ def test_withdrawals_can_be_set_and_taken_back_whatever_the_red_lines(seats, bas
     assert facilitator.common_ground().shown
     seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": 14})
     assert seats["Ethiopia"].look().positions["Ethiopia"].red_lines == {new: 0, "ethiopia_energy_twh": 14}
-    assert "at least" in repr(cells_of(Record.of(facilitator))["Revealed red lines"])
+    assert "at least" in repr(cells_of(WorkshopRecord.of(facilitator))["Revealed red lines"])
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows keeps each account's data folder private")

@@ -9,9 +9,9 @@ from workshops import PASSPHRASE, policies_of
 
 from nile.errors import InputError
 from nile.files import write_atomically
-from nile.reports.workshop import Record
+from nile.reports.workshop import WorkshopRecord
 from nile.workshop.agenda import Agenda
-from nile.workshop.archive import import_workshop
+from nile.workshop.files import import_workshop
 from nile.workshop.seat import Seat
 from nile.workshop.store import Store
 
@@ -51,7 +51,9 @@ def test_a_workshop_of_0_2_0_gives_the_values_that_it_gave(old):
         "rules-2": {"Egypt": "1 of 1", "Ethiopia": "0 of 1", "Sudan": "0 of 1", "Countries approving": 1},
         "compass-1": {"Egypt": "0 of 1", "Ethiopia": "1 of 1", "Sudan": "0 of 1", "Countries approving": 1},
     }
-    assert all(text in Record.of(old).page() for text in ("Too dry", "at least 35 BCM", "1,700 MW", "Assumptions 2"))
+    assert all(
+        text in WorkshopRecord.of(old).page() for text in ("Too dry", "at least 35 BCM", "1,700 MW", "Assumptions 2")
+    )
 
 
 def test_its_links_its_draft_and_its_open_round_carry_on(old):
@@ -84,5 +86,6 @@ def test_a_workshop_of_schema_2_opens_whole():
     )
     assert facilitator.common_ground().count == facilitator.minutes()[0].count
     assert all(
-        text in Record.of(facilitator).page() for text in ("Too little in a drought", "860 m", "Three dry years")
+        text in WorkshopRecord.of(facilitator).page()
+        for text in ("Too little in a drought", "860 m", "Three dry years")
     )

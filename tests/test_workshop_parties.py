@@ -19,12 +19,12 @@ from nile.decisions.stress import possible_stresses
 from nile.errors import InputError
 from nile.fronts.files import load_front
 from nile.objective import Objective
-from nile.reports.workshop import Record
+from nile.reports.workshop import WorkshopRecord
 from nile.training.request import Request
 from nile.training.runs import Run
 from nile.workshop.agenda import Agenda
-from nile.workshop.archive import create_workshop, import_workshop
 from nile.workshop.documents import GROUND_STEP, PROPOSALS_STEP
+from nile.workshop.files import create_workshop, import_workshop
 from nile.workshop.search import aim_search, collect_searches
 from nile.workshop.seat import NotAllowed, Seat
 
@@ -90,7 +90,7 @@ def test_the_whole_agenda_on_the_practice_river():
         seat.vote(1, "Kim", [finalist] if country == "Highmark" else [draft])
     facilitator.set_voting(False)
 
-    record = Record.of(Seat(import_workshop(facilitator.export(), "workshop.sqlite")))
+    record = WorkshopRecord.of(Seat(import_workshop(facilitator.export(), "workshop.sqlite")))
     assert record.seat_view.tally(1).iloc[0].tolist() == ["1 of 1", "0 of 1", "1 of 1", "1 of 1", 3]
     page, texts = unescape(record.page().split("</h1>")[-1]), [*rule.sentences(basin), *rule.combination(basin)]
     assert all(text in page for text in (*texts, "860 m", ">6.4<", "Three dry years", "Crown Dam level"))
@@ -127,7 +127,7 @@ def test_eight_parties_may_be_called_anything():
     assert projector.look().link.role == "projector"
     with pytest.raises(NotAllowed, match="revoked"):
         seats["projector"].look()
-    record = Record.of(Seat(import_workshop(facilitator.export(), "workshop.sqlite")))
+    record = WorkshopRecord.of(Seat(import_workshop(facilitator.export(), "workshop.sqlite")))
     page, sheets = record.page().split("</h1>")[-1], sheets_of(record)
     assert "<img" not in page
     assert all(country in unescape(page) for country in AWKWARD)

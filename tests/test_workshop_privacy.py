@@ -10,8 +10,9 @@ import pandas as pd
 import pytest
 from workshops import PASSPHRASE, WASTEFUL, delegation, on_few_futures, policies_of, seats_in, some_of, with_clause
 
-from nile.decisions.overlap import as_limits, well_inside
-from nile.decisions.picks import costs_of, within
+from nile.decisions.limits import as_limits, within
+from nile.decisions.overlap import well_inside
+from nile.decisions.picks import costs_of
 from nile.errors import InputError
 from nile.fronts.collection import Collection
 from nile.fronts.evaluation import evaluate
@@ -19,8 +20,8 @@ from nile.fronts.files import user_fronts
 from nile.fronts.front import Front
 from nile.objective import Objective, signs
 from nile.workshop.agenda import fronts_of
-from nile.workshop.archive import create_workshop, import_workshop
 from nile.workshop.documents import GROUND_STEP, PROPOSALS_STEP, Room
+from nile.workshop.files import create_workshop, import_workshop
 from nile.workshop.search import aim_search, collect_searches
 from nile.workshop.seat import NotAllowed, Seat
 from nile.workshop.store import opened

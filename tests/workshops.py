@@ -12,7 +12,7 @@ from nile.fronts.collection import Collection
 from nile.fronts.files import load_front
 from nile.rules.rule import Rule
 from nile.workshop.agenda import fronts_of
-from nile.workshop.archive import create_workshop
+from nile.workshop.files import create_workshop
 from nile.workshop.seat import Seat
 
 PASSPHRASE = "the quiet words"

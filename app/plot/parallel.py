@@ -13,7 +13,7 @@ import pandas as pd
 import streamlit as st
 
 from nile.charts.style import Pen
-from nile.decisions.picks import Limits
+from nile.decisions.limits import Limits
 from nile.language import _, named
 from nile.objective import Objective
 

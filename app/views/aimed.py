@@ -7,7 +7,8 @@ import streamlit as st
 
 from nile.decisions.bargaining import fairest
 from nile.decisions.deals import deals_in
-from nile.decisions.picks import compromise_by_value, within
+from nile.decisions.limits import within
+from nile.decisions.picks import compromise_by_value
 from nile.fronts.files import free_name
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, policy_title

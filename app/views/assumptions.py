@@ -17,8 +17,8 @@ from ..downloads import download_button
 from ..shown import Shown
 from ..view import View
 from ..widgets import acting, bound, plain, reporting_errors, tabs
+from .flow_record import own_inflows
 from .frame import draw_shown, open_frame
-from .record import own_inflows
 from .river import Adopt, Change, choose_basin, leave_out, on_record
 
 

@@ -10,8 +10,7 @@ from nile.basin.scenario import Scenario
 from nile.basin.uncertainty import Ranges, Uncertainty, uncertainties
 from nile.charts.failures import failure_map
 from nile.decisions.finalists import Finalists
-from nile.decisions.picks import Limits
-from nile.decisions.robustness import red_lines
+from nile.decisions.limits import Limits, as_red_lines
 from nile.decisions.rule_review import percent
 from nile.decisions.stress import Study, where_it_breaks
 from nile.decisions.success import usual_limit
@@ -62,7 +61,7 @@ def _number(text: str, otherwise: float) -> float:
 
 def _success(view: View, policies: Collection) -> Limits:
     basin = policies.scenario.basin
-    given = {each.name: end for each, end in red_lines(view.limits, describe(basin, list(view.limits))).items()}
+    given = {each.name: end for each, end in as_red_lines(view.limits, describe(basin, list(view.limits))).items()}
     hint = _(
         "They start at your limits on the Explore page. Without any, they start at the worse end of the basin file's "
         "scale, or else at what the median policy reaches in its worst futures."

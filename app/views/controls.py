@@ -6,7 +6,8 @@ from functools import partial
 import streamlit as st
 
 from nile.decisions.bargaining import fairest
-from nile.decisions.picks import Limits, best_for, compromise_by_rank, compromise_by_value
+from nile.decisions.limits import Limits
+from nile.decisions.picks import best_for, compromise_by_rank, compromise_by_value
 from nile.language import _, named
 
 from ..shown import Shown

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from nile.decisions.picks import Limits, keeps
+from nile.decisions.limits import Limits, keeps
 from nile.language import _, later, plural
 
 from .. import library, setting

@@ -10,7 +10,8 @@ import streamlit as st
 from nile.basin.scenario import Scenario
 from nile.charts.style import Pen
 from nile.decisions.bargaining import fairest
-from nile.decisions.picks import Limits, compromise_by_value
+from nile.decisions.limits import Limits
+from nile.decisions.picks import compromise_by_value
 from nile.fronts.collection import Collection
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, policy_title, rule_front

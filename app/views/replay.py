@@ -16,7 +16,7 @@ from .. import library
 from ..shown import Shown
 from ..widgets import chart, chart_grid, csv_button, future_choice, plain, remembered, text_table
 from . import pair, river_map
-from .rule_form import show_clauses
+from .rule_editor import show_clauses
 
 _SUBJECTS = {
     "levels": later("Levels"),

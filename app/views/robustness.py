@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from nile.decisions.picks import Limits, within
+from nile.decisions.limits import Limits, within
 from nile.decisions.robustness import robustness
 from nile.language import _, plural
 from nile.simulation.rollout import Outcomes

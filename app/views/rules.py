@@ -30,7 +30,7 @@ from ..view import DraftOrigin, View
 from ..widgets import bound, chart, plain, reporting_errors, tabs, text_table
 from . import no_agreement
 from .frame import open_frame
-from .rule_form import DRAFT, RULE_KEYS, replay_of, rule_form, show_clauses
+from .rule_editor import DRAFT, RULE_KEYS, replay_of, rule_editor, show_clauses
 
 _NOTHING, _LEFT = later("an empty rule"), later("the draft that you left")
 _OPENED = later("the draft as it was opened")
@@ -85,7 +85,7 @@ def _editor(view: View, scenario: Scenario, policies: Collection | None, baselin
         else:
             lines.append(_("The clauses are those of {rule}.", rule=name))
         st.caption("  \n".join(map(plain, lines)))
-        rule_form(rule, scenario, "rule", change, original)
+        rule_editor(rule, scenario, "rule", change, original)
         _keep(view, rule, origin)
     view.publish()
 

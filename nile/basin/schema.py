@@ -79,7 +79,7 @@ class Stress(Document):
     fixed_demand_bcm: dict[Name, Amount] = Field(default={}, description="By party: its demand in every year")
 
 
-class Scale(Document):
+class HypervolumeScale(Document):
     """The range of the objectives over which a search measures its hypervolume."""
 
     best: tuple[float, ...]
@@ -128,7 +128,7 @@ class Basin(Document):
     search_limits: tuple[SearchLimit, ...] = Field(default=(), max_length=20)
     tariff_usd_per_mwh: Amount | None = Field(default=None, description="What hydropower is worth")
     everyday_terms: tuple[EverydayTerm, ...] = Field(default=(), max_length=2 * consistency.MAX_PARTIES)
-    scale: Scale | None = None
+    scale: HypervolumeScale | None = None
     climate: Climate | None = None
     spells: tuple[Spell, ...] = Field(default=(), max_length=100)
     parties: tuple[Party, ...] = ()

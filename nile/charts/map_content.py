@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from nile.basin.parts import Dam, District, Gauge, Inflow, Part, Reach
-from nile.charts.map_space import Space
+from nile.charts.map_space import MapSpace
 from nile.charts.river_layout import WIDTH_PX, along, distances_px, river_layout, sea, upstream_of
 from nile.language import _, named
 from nile.simulation.replay import Replay
@@ -59,7 +59,7 @@ class MapContent:
         self._replay, self._future, self._basin = replay, future, replay.scenario.basin
         self._layout = river_layout(self._basin)
         self.height_px = self._layout.height_px
-        self._space = Space(WIDTH_PX, self.height_px)
+        self._space = MapSpace(WIDTH_PX, self.height_px)
         self._add_water()
         self._add_parts()
 

@@ -22,7 +22,7 @@ class Spot:
     is_clear: bool
 
 
-class Space:
+class MapSpace:
     def __init__(self, width_px: float, height_px: float) -> None:
         self._size_px = np.array([width_px, height_px])
         self._water = np.empty((0, 3))

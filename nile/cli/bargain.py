@@ -45,7 +45,7 @@ def bargain(
     from nile.decisions.bargaining import METHODS, propose, stakes_on
     from nile.decisions.baseline import no_agreement
     from nile.decisions.deals import power_prices, priced_indicators
-    from nile.decisions.picks import within
+    from nile.decisions.limits import within
     from nile.fronts.evaluation import evaluate
     from nile.fronts.files import load_front
     from nile.fronts.rules import rule_front

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from nile.basin.schema import Basin
-from nile.decisions.deals import ROUNDING, Values, is_deal, near_miss, steps_gained
+from nile.decisions.deals import ROUNDING, is_deal, near_miss, steps_gained
+from nile.decisions.limits import Values
 from nile.decisions.picks import costs_of, scaled_costs
 from nile.errors import InputError
 from nile.fronts.rules import NO_AGREEMENT, policy_title

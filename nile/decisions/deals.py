@@ -1,22 +1,19 @@
 """Deals: policies that leave no party noticeably worse off than no agreement, and some party noticeably better."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from nile.basin.parties import own_indicator_name
 from nile.basin.schema import Basin
-from nile.decisions.picks import Limits
+from nile.decisions.limits import Limits, Values
 from nile.language import _
 from nile.objective import Objective
 from nile.simulation.summary import describe
 from nile.units import BCM, Floats, Integers
 
-Values: TypeAlias = Mapping[str, float] | pd.Series
-"""By indicator."""
 ROUNDING = 1e-9
 
 

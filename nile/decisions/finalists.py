@@ -9,8 +9,7 @@ import pandas as pd
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
 from nile.decisions.deals import deal_limits
-from nile.decisions.picks import Limits
-from nile.decisions.robustness import red_lines
+from nile.decisions.limits import Limits, as_red_lines
 from nile.decisions.stress import Study, under_each
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT
@@ -51,11 +50,11 @@ def standings(values: pd.DataFrame, basin: Basin, limits: Limits) -> list[Standi
 
     A limit is judged as on the plot: by the mean over the futures, or over the worst of them if it is set on those.
     """
-    given, found = red_lines(limits, describe(basin, list(limits))), []
+    given, found = as_red_lines(limits, describe(basin, list(limits))), []
     for country in basin.countries:
         own = {each: end for each, end in given.items() if each.country == country}
         interests = describe(basin, basin.interests_of(country))
-        lines = own or red_lines(deal_limits(values.loc[NO_AGREEMENT], interests), interests)
+        lines = own or as_red_lines(deal_limits(values.loc[NO_AGREEMENT], interests), interests)
         broken = {
             str(policy): [each for each, end in lines.items() if each.gain(row[each.name], end) < 0]
             for policy, row in values.iterrows()

@@ -17,8 +17,9 @@ import pandas as pd
 
 from nile.basin.scenario import Scenario
 from nile.decisions.drafting import added
+from nile.decisions.limits import RedLines
 from nile.decisions.new_clauses import NewClauses
-from nile.decisions.overlap import LEAST_MARGIN, MOST_MARGIN, RedLines
+from nile.decisions.overlap import LEAST_MARGIN, MOST_MARGIN
 from nile.decisions.terms import Entry, check_fit, terms_entered_as
 from nile.errors import InputError
 from nile.fronts.evaluation import evaluate

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from nile.decisions.bargaining import Stakes, propose
-from nile.decisions.deals import Values, is_deal, near_miss, steps_gained
-from nile.decisions.overlap import RedLines, as_limits, well_inside
-from nile.decisions.picks import within
+from nile.decisions.deals import is_deal, near_miss, steps_gained
+from nile.decisions.limits import RedLines, Values, as_limits, within
+from nile.decisions.overlap import well_inside
 
 MOST_NEAREST = 4
 

@@ -1,6 +1,6 @@
 """What red lines leave acceptable to all, and what would have to give if nothing."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import combinations, takewhile
@@ -10,12 +10,9 @@ from operator import and_
 import numpy as np
 import pandas as pd
 
-from nile.decisions.deals import Values
-from nile.decisions.picks import Limits, costs_of
+from nile.decisions.limits import RedLines
+from nile.decisions.picks import costs_of
 from nile.objective import Objective, signs
-
-RedLines = Mapping[Objective, float]
-"""The worst acceptable value of each indicator. Its country is the one that holds the line."""
 
 MOST_SHOWN = 12
 LEAST_MARGIN, MOST_MARGIN = 0.1, 0.25
@@ -32,15 +29,6 @@ class Overlap:
     """For each country that could open an overlap by itself: where its lines would have to move."""
     shared: dict[Objective, float]
     """Where lines would move if the largest concession is to be as small as possible."""
-
-
-def as_limits(lines: RedLines) -> Limits:
-    return {each.name: (None, end) if each.lower_is_better else (end, None) for each, end in lines.items()}
-
-
-def broken(lines: RedLines, values: Values) -> list[Objective]:
-    """The lines that one policy crosses."""
-    return [each for each, end in lines.items() if each.gain(values[each.name], end) < 0]
 
 
 def overlap(table: pd.DataFrame, lines: RedLines) -> Overlap:

@@ -1,30 +1,11 @@
-"""Limits on a table of policies, and the policies that stand out in it."""
+"""The policies that stand out in a table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from nile.objective import Objective, signs
 from nile.search.pareto import flattened, scaled
-
-Limits = Mapping[str, tuple[float | None, float | None]]
-"""The lowest and the highest value allowed in a column, both included. None leaves a side open."""
-
-
-def within(table: pd.DataFrame, limits: Limits) -> pd.DataFrame:
-    return table[keeps(table, limits)]
-
-
-def keeps(table: pd.DataFrame, limits: Limits) -> np.ndarray:
-    """By row: whether it is within the limits."""
-    keep = np.ones(len(table), bool)
-    for name, (lowest, highest) in limits.items():
-        if lowest is not None:
-            keep &= table[name].to_numpy() >= lowest
-        if highest is not None:
-            keep &= table[name].to_numpy() <= highest
-    return keep
 
 
 def costs_of(table: pd.DataFrame, objectives: Sequence[Objective]) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from nile.basin.fields import key_of
-from nile.decisions.picks import Limits
+from nile.decisions.limits import Limits, as_red_lines
 from nile.language import later
 from nile.objective import Objective, signs
 from nile.simulation.rollout import Outcomes
@@ -22,12 +22,6 @@ ALL_HOLD = Objective(
     is_share=True,
     lower_is_better=False,
 )
-
-
-def red_lines(limits: Limits, objectives: Sequence[Objective]) -> dict[Objective, float]:
-    """The worse end of each limit. A future that beats the better end is no failure."""
-    ends = {each: limits[each.name][int(each.lower_is_better)] for each in objectives if each.name in limits}
-    return {objective: end for objective, end in ends.items() if end is not None}
 
 
 def limits_hold(outcomes: Outcomes, lines: dict[Objective, float]) -> NDArray[np.bool_]:
@@ -54,7 +48,7 @@ def robustness(
     outcomes: Outcomes, objectives: Sequence[Objective], limits: Limits
 ) -> tuple[pd.DataFrame, list[Objective]]:
     """By policy: the share of futures in which each country's limits hold, and all together; and its regret."""
-    lines, columns = red_lines(limits, objectives), {}
+    lines, columns = as_red_lines(limits, objectives), {}
     for country in sorted({objective.country for objective in lines}):
         own = {objective: end for objective, end in lines.items() if objective.country == country}
         column = ALL_HOLD.changed(

@@ -12,8 +12,8 @@ from nile.basin.scenario import Scenario
 from nile.basin.stresses import NO_STRESS, fixes_growth, stress_named, stresses_of, under_stress
 from nile.basin.uncertainty import EXTRA_GROWTH, Ranges, Uncertainty, futures_under, sample, uncertainties
 from nile.decisions.discovery import Discovery, discover
-from nile.decisions.picks import Limits
-from nile.decisions.robustness import limits_hold, red_lines, robustness
+from nile.decisions.limits import Limits, as_red_lines
+from nile.decisions.robustness import limits_hold, robustness
 from nile.errors import InputError
 from nile.fronts.evaluation import simulator_for
 from nile.fronts.front import Front, Progress
@@ -93,7 +93,7 @@ class Study:
         limits = self.limits or {}
         objectives = describe(scenario.basin, list(limits))
         for objective in objectives:
-            if objective not in red_lines(limits, objectives) and limits[objective.name] != (None, None):
+            if objective not in as_red_lines(limits, objectives) and limits[objective.name] != (None, None):
                 raise InputError(
                     f"The limit on {objective.name} would have no effect: give it as {objective.worst_allowed}"
                 )
@@ -130,7 +130,7 @@ class Study:
         if scenario.futures.traces:
             table.insert(2, "trace", np.tile(scenario.futures.traces, len(self.policies)))
         if self.limits:
-            lines = red_lines(self.limits, describe(scenario.basin, list(self.limits)))
+            lines = as_red_lines(self.limits, describe(scenario.basin, list(self.limits)))
             table["limits_hold"] = limits_hold(outcomes, lines).ravel()
         return table
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nile.decisions.deals import ROUNDING, Values
+from nile.decisions.deals import ROUNDING
+from nile.decisions.limits import Values
 from nile.language import _, listed
 from nile.objective import Objective
 

@@ -19,7 +19,7 @@ from nile.rules.least import YearlyRelease
 from nile.rules.levels import FloodLevel, Floor, Ramp
 from nile.rules.rule import Rule
 from nile.rules.usual import Cut, MeetDemand, PassInflow, Power, PowerStep
-from nile.search.problem import Space
+from nile.search.problem import SearchSpace
 from nile.simulation.replay import replay
 from nile.units import BCM, MCM, MW_PER_M3S_M, YEAR_SECONDS, Booleans, Floats, Integers, yearly_bcm
 
@@ -220,8 +220,8 @@ class RuleSpace:
         self.starts = self.tidy(parameters_of(rules[1:], self.layout))
 
     @cached_property
-    def space(self) -> Space:
-        return Space(self.lower, self.upper, 0.15 * (self.upper - self.lower), self._draw, self.tidy, self._vary)
+    def space(self) -> SearchSpace:
+        return SearchSpace(self.lower, self.upper, 0.15 * (self.upper - self.lower), self._draw, self.tidy, self._vary)
 
     def _draw(self, count: int, random: np.random.Generator) -> Floats:
         rows = random.uniform(self.lower, self.upper, (count, len(self.lower)))

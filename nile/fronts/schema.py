@@ -10,7 +10,7 @@ from nile.documents import Document
 from nile.fronts.format_2 import from_format_2
 from nile.fronts.front import Front, Origin, Stamp
 from nile.objective import Objective
-from nile.policies.form import Factor, Form
+from nile.policies.form import BoundedFloat, Form
 from nile.rules.rule import Rule
 
 FORMAT_VERSION = 3
@@ -26,7 +26,7 @@ class FrontFile(Document):
     origin: Origin | None = None
     stamp: Stamp | None = None
     values: dict[str, list[float]]
-    parameters: list[Annotated[list[Factor], Field(fail_fast=True)]] | None = Field(
+    parameters: list[Annotated[list[BoundedFloat], Field(fail_fast=True)]] | None = Field(
         default=None, min_length=1, max_length=MAX_POLICIES, fail_fast=True
     )
     rules: list[Rule] | None = Field(default=None, min_length=1, max_length=MAX_POLICIES, fail_fast=True)

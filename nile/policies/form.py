@@ -15,7 +15,7 @@ from nile.rules.rule import AnyClause, dams_named
 
 Family = Literal["rbf", "network", "rule", "q"]
 Width = Annotated[int, Field(ge=1, le=100_000)]
-Factor = Annotated[float, Field(ge=-1e15, le=1e15)]
+BoundedFloat = Annotated[float, Field(ge=-1e15, le=1e15)]
 
 CONVOLUTIONS = ((32, 4, 8, 4), (64, 32, 4, 2), (64, 64, 3, 1))
 """Filters, channels, size and stride of a Q-network's layers on images."""
@@ -29,8 +29,8 @@ class Signal(Document):
 
     quantity: Name = "none"
     of: tuple[Name, ...] = ()
-    scale: Factor = 1
-    offset: Factor = 0
+    scale: BoundedFloat = 1
+    offset: BoundedFloat = 0
     per_month: bool = Field(
         default=False, description="Also multiply by the month's seconds, which makes a flow a volume"
     )
@@ -41,7 +41,7 @@ class Outlet(Document):
 
     dam: Name
     times: Signal
-    bias: Factor = 0
+    bias: BoundedFloat = 0
     at_most: Signal | None = None
     is_floor: bool = Field(default=False, description="In place of adding, it raises the outlets before it to its flow")
 
@@ -49,7 +49,7 @@ class Outlet(Document):
 class Wiring(Document):
     inputs: tuple[Signal, ...]
     outlets: tuple[Outlet, ...]
-    storage_scales_m3: dict[Name, Factor] = Field(
+    storage_scales_m3: dict[Name, BoundedFloat] = Field(
         default={}, description="By which its dams are known if all are renamed"
     )
 
@@ -59,10 +59,10 @@ class Coupling(Document):
 
     environment: str = Field(max_length=200)
     encoding: Literal["scaled", "cell", "image"]
-    low: tuple[Factor, ...] = ()
-    high: tuple[Factor, ...] = ()
-    action_low: tuple[Factor, ...] = ()
-    action_high: tuple[Factor, ...] = ()
+    low: tuple[BoundedFloat, ...] = ()
+    high: tuple[BoundedFloat, ...] = ()
+    action_low: tuple[BoundedFloat, ...] = ()
+    action_high: tuple[BoundedFloat, ...] = ()
 
     @property
     def shape(self) -> tuple[object, ...]:
@@ -77,7 +77,7 @@ class Form(Document):
     outputs: Width
     wiring: Wiring | None = Field(default=None, description="None for a policy that is not for a river")
     coupling: Coupling | None = None
-    choices: tuple[tuple[Factor, ...], ...] = Field(default=(), description="A Q-network's actions, as outputs")
+    choices: tuple[tuple[BoundedFloat, ...], ...] = Field(default=(), description="A Q-network's actions, as outputs")
     objectives: int = Field(default=0, ge=0, le=100, description="How many a Q-network values")
     clauses: tuple[AnyClause, ...] = Field(default=(), description="The layout of written rules")
 

@@ -26,7 +26,7 @@ from nile.workshop.history import Start
 from nile.workshop.minutes import Minute
 
 
-class Record(Proceedings):
+class WorkshopRecord(Proceedings):
     def workbook(self) -> bytes:
         return workbook_of(self)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from nile.search.problem import Space
+from nile.search.problem import SearchSpace
 from nile.units import Floats
 
 Cost = Callable[[Floats], Floats]
@@ -13,7 +13,9 @@ _PARENTS, _CHILDREN = 8, 24
 _STARTS = 12
 
 
-def climb(space: Space, first: Floats, rough: Cost, rough_budget: int, exact: Cost, budget: int, seed: int) -> Floats:
+def climb(
+    space: SearchSpace, first: Floats, rough: Cost, rough_budget: int, exact: Cost, budget: int, seed: int
+) -> Floats:
     """Many short searches on a rough cost, since each may end on another hill; then one from their results."""
     random, share = np.random.default_rng(seed), rough_budget // _STARTS
     tops = []
@@ -23,7 +25,7 @@ def climb(space: Space, first: Floats, rough: Cost, rough_budget: int, exact: Co
     return _breed(space, exact, np.vstack([space.tidy(first), *tops]), budget, random)[0]
 
 
-def _breed(space: Space, cost: Cost, policies: Floats, budget: int, random: np.random.Generator) -> Floats:
+def _breed(space: SearchSpace, cost: Cost, policies: Floats, budget: int, random: np.random.Generator) -> Floats:
     """From the best so far, and ever more from the very best. Returns the two best, in order."""
     assert space.vary is not None
     rounds, costs, seen = max(1, budget // _CHILDREN), cost(policies), {row.tobytes() for row in policies}

@@ -19,7 +19,7 @@ def compass(problem: Problem) -> Optimiser:
         return Evolution()
     if problem.seeks_deals:
         return DealSearch()
-    return _GRADIENT if problem.target is None and problem.score_afresh else Evolution()
+    return _GRADIENT if problem.cost_limits is None and problem.score_afresh else Evolution()
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,10 @@ class DealSearch:
     rounds_after_first_deal: int = 80
 
     def _is_breeding(self, problem: Problem, search: Search) -> bool:
-        assert problem.target is not None
+        assert problem.cost_limits is not None
         if "mean" in search.memory:
             return bool(search.memory["rounds_with_deals"] >= self.rounds_after_first_deal)
-        return bool(search.memory or (problem.target.violations(search.archive.costs) == 0).any())
+        return bool(search.memory or (problem.cost_limits.violations(search.archive.costs) == 0).any())
 
     def ask(self, problem: Problem, search: Search, random: np.random.Generator) -> Floats:
         if self._is_breeding(problem, search):
@@ -49,12 +49,12 @@ class DealSearch:
     def tell(self, problem: Problem, search: Search, parameters: Floats, costs: Floats) -> None:
         if "mean" not in search.memory:
             return Evolution().tell(problem, search, parameters, costs)
-        assert problem.target is not None
-        noticeable, highest = np.array([each.noticeable for each in problem.objectives]), problem.target.highest
+        assert problem.cost_limits is not None
+        noticeable, highest = np.array([each.noticeable for each in problem.objectives]), problem.cost_limits.highest
         room = (np.where(np.isfinite(highest), highest, costs.max(axis=0)) - costs) / noticeable
         merit = np.where(room > 0, np.log1p(room.clip(0)), room).sum(axis=1)
         utility = np.empty(len(costs))
         utility[np.argsort(-merit, kind="stable")] = rank_weights(len(costs))
-        rounds = search.memory["rounds_with_deals"] + (problem.target.violations(search.archive.costs) == 0).any()
+        rounds = search.memory["rounds_with_deals"] + (problem.cost_limits.violations(search.archive.costs) == 0).any()
         search.memory = natural_step(search.memory, parameters, utility) | {"rounds_with_deals": np.asarray(rounds)}
         return None

@@ -49,7 +49,7 @@ class Evolution:
         else:
             children = self._children(problem, parents, leaders, nearest[rows], random)
         # Few leaders mean few ideas, so the empty places go to fresh policies.
-        if fresh := count * (self.leaders - len(leaders)) // (2 * self.leaders) * (problem.target is None):
+        if fresh := count * (self.leaders - len(leaders)) // (2 * self.leaders) * (problem.cost_limits is None):
             children[:fresh] = problem.space.draw(fresh, random)
         return problem.space.tidy(children)
 
@@ -59,8 +59,8 @@ class Evolution:
             costs = np.vstack([costs, search.memory["costs"]])
         rows = non_dominated(costs)
         if (
-            problem.target is not None
-            and len(inside := rows[problem.target.violations(costs[rows]) == 0]) > _NEIGHBOURS
+            problem.cost_limits is not None
+            and len(inside := rows[problem.cost_limits.violations(costs[rows]) == 0]) > _NEIGHBOURS
         ):
             rows = inside  # those outside would set the scale
         rows = rows[self._choose_leaders(problem, costs[rows], np.random.default_rng([search.seed, search.rounds, 1]))]
@@ -68,11 +68,11 @@ class Evolution:
 
     def _choose_leaders(self, problem: Problem, costs: Floats, random: np.random.Generator) -> Integers:
         """Greedily by hypervolume, estimated along random directions from the reference point (Golovin, Zhang 2020)."""
-        points = scaled(costs, *problem.cost_scale) if problem.target is None else scaled(costs)
+        points = scaled(costs, *problem.cost_scale) if problem.cost_limits is None else scaled(costs)
         room = np.maximum(_REFERENCE, points.min(axis=0) + 0.5) - points
         room /= room.max(axis=0)
-        if problem.target is not None:
-            violations = problem.target.violations(costs)
+        if problem.cost_limits is not None:
+            violations = problem.cost_limits.violations(costs)
             room -= _VIOLATION_WEIGHT * (violations - violations.min())[:, None]
         directions = np.abs(random.standard_normal((len(room.T), self.directions)))
         directions /= np.linalg.norm(directions, axis=0)

@@ -130,7 +130,7 @@ def optimise(
             costs = score_afresh(parameters, random) * signs(problem.objectives)
         else:
             costs = problem.costs(parameters)
-            search.archive = search.archive.joined(parameters, costs, problem.target)
+            search.archive = search.archive.joined(parameters, costs, problem.cost_limits)
         search.evaluations += len(parameters)
         if len(parameters) == len(proposed):
             optimiser.tell(problem, search, parameters, costs)
@@ -138,6 +138,6 @@ def optimise(
 
     def archive_recent_best() -> None:
         if resampling and len(latest := resampling.recent_best(search)[:_SHOWN_FOR_CURVE]):
-            search.archive = search.archive.joined(latest, problem.costs(latest), problem.target)
+            search.archive = search.archive.joined(latest, problem.costs(latest), problem.cost_limits)
 
     return run_rounds(search, ask_and_tell, evaluations, seconds, watch, archive_recent_best)

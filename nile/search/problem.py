@@ -16,7 +16,7 @@ _WEIGHT_SPREAD = 0.15
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
+class SearchSpace:
     """Where a search may look."""
 
     lower: Floats
@@ -31,10 +31,10 @@ class Space:
     """From parents and their mates to children, where small steps in all directions would make no sense."""
 
 
-def learned_space(form: Form) -> Space:
+def learned_space(form: Form) -> SearchSpace:
     lower, upper = families.bounds(form)
     if form.family != "network":
-        return Space(
+        return SearchSpace(
             lower,
             upper,
             spread=0.15 * (upper - lower),
@@ -48,11 +48,11 @@ def learned_space(form: Form) -> Space:
             parameters[:, form.hidden * (form.inputs + 1) :] *= random.uniform(0, 0.03, (count, 1))
         return parameters
 
-    return Space(lower, upper, np.full(len(lower), _WEIGHT_SPREAD), draw)
+    return SearchSpace(lower, upper, np.full(len(lower), _WEIGHT_SPREAD), draw)
 
 
 @dataclass(frozen=True, eq=False)
-class Target:
+class CostLimits:
     """A box of costs that a search works towards."""
 
     lowest: Floats
@@ -74,16 +74,16 @@ class Problem:
     best: Floats | None = None
     worst: Floats | None = None
     """The scale on which hypervolume is measured. Without one, the range of the policies at hand is used."""
-    target: Target | None = None
+    cost_limits: CostLimits | None = None
     seeks_deals: bool = False
-    """Whether the target is that of leaving nobody worse off."""
-    own_space: Space | None = None
+    """Whether the limits are those of leaving nobody worse off."""
+    own_space: SearchSpace | None = None
     """In place of the one that follows from the form."""
     score_afresh: Callable[[Floats, np.random.Generator], Floats] | None = None
     """As `score`, on as many futures drawn anew. None if there are no others."""
 
     @cached_property
-    def space(self) -> Space:
+    def space(self) -> SearchSpace:
         return self.own_space or learned_space(self.form)
 
     @property

@@ -75,12 +75,12 @@ def text_of(content: bytes, source: str) -> str:
 
 def _unpack(content: bytes, source: str, suffix: str) -> bytes:
     if suffix == ".zip":
-        archive = _open_zip(content, source)
-        names = [name for name in archive.namelist() if not re.search(r"/$|(^|/)(\.[^/]*$|__MACOSX/)", name)]
+        zipped = _open_zip(content, source)
+        names = [name for name in zipped.namelist() if not re.search(r"/$|(^|/)(\.[^/]*$|__MACOSX/)", name)]
         names = [name for name in names if name.lower().endswith((".csv", ".tsv"))] or names
         if len(names) != 1:
             raise InputError(f"{source}: the archive must hold one CSV file, not {len(names)}")
-        return archive.open(names[0]).read(UNPACKED_LIMIT_MB * MEGABYTE)
+        return zipped.open(names[0]).read(UNPACKED_LIMIT_MB * MEGABYTE)
     if suffix in _OPENERS:
         content = _OPENERS[suffix](io.BytesIO(content)).read(UNPACKED_LIMIT_MB * MEGABYTE + 1)
         check_size(len(content), f"{source}, unpacked", UNPACKED_LIMIT_MB)
@@ -88,12 +88,12 @@ def _unpack(content: bytes, source: str, suffix: str) -> bytes:
 
 
 def _open_zip(content: bytes, source: str) -> zipfile.ZipFile:
-    archive = zipfile.ZipFile(io.BytesIO(content))
-    check_size(sum(member.file_size for member in archive.infolist()), f"{source}, unpacked", UNPACKED_LIMIT_MB)
+    zipped = zipfile.ZipFile(io.BytesIO(content))
+    check_size(sum(member.file_size for member in zipped.infolist()), f"{source}, unpacked", UNPACKED_LIMIT_MB)
     # zipfile cannot bound what the other methods unpack.
-    if any(member.flag_bits & 1 or member.compress_type > zipfile.ZIP_DEFLATED for member in archive.infolist()):
+    if any(member.flag_bits & 1 or member.compress_type > zipfile.ZIP_DEFLATED for member in zipped.infolist()):
         raise InputError(f"{source}: the archive has a password or an unusual compression; unpack it first")
-    return archive
+    return zipped
 
 
 def _read_text(text: str, source: str, is_heading: IsHeading) -> Table:
@@ -180,11 +180,11 @@ def _cell_text(cell: object) -> str:
     return str(cell)
 
 
-def _check_extent(archive: zipfile.ZipFile, source: str) -> None:
+def _check_extent(zipped: zipfile.ZipFile, source: str) -> None:
     """The reader sets aside room for every cell up to the farthest."""
-    for name in archive.namelist():
+    for name in zipped.namelist():
         if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-            cells = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*>', archive.read(name))
+            cells = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*>', zipped.read(name))
             widest = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters), default=b"")
             columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(widest)))
             rows = int(cells[-1][1]) if cells else 0

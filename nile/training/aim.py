@@ -7,13 +7,13 @@ import numpy as np
 from nile.basin.scenario import Scenario
 from nile.decisions.baseline import no_agreement, values_of
 from nile.decisions.deals import deal_limits
-from nile.decisions.picks import Limits
+from nile.decisions.limits import Limits
 from nile.errors import InputError
 from nile.fronts.evaluation import evaluate
 from nile.fronts.front import Front
 from nile.objective import Objective, signs
 from nile.search.archive import CAPACITY, thin
-from nile.search.problem import Target
+from nile.search.problem import CostLimits
 from nile.simulation.summary import describe
 from nile.training.algorithms import RULES
 from nile.training.request import Request
@@ -26,12 +26,12 @@ _FAMILIES = {RULES: "rule", "rbf": "rbf", "network": "network"}
 """The policy forms that stand for any front of their family. A published form takes no start."""
 
 
-def target_of(limits: Limits, objectives: Sequence[Objective], costs: Floats) -> Target:
+def as_cost_limits(limits: Limits, objectives: Sequence[Objective], costs: Floats) -> CostLimits:
     """Limits as a box of costs, on the scale of these costs."""
     ends = np.array([limits.get(objective.name, (None, None)) for objective in objectives], float)
     ends = np.where(np.isnan(ends), [-np.inf, np.inf], ends) * signs(objectives)[:, None]
     least_spans = [_LEAST_SPAN * objective.noticeable for objective in objectives]
-    return Target(ends.min(axis=1), ends.max(axis=1), np.maximum(np.ptp(costs, axis=0), least_spans))
+    return CostLimits(ends.min(axis=1), ends.max(axis=1), np.maximum(np.ptp(costs, axis=0), least_spans))
 
 
 def can_vary(front: Front, request: Request) -> bool:
@@ -77,11 +77,13 @@ def starting_front(fronts: Sequence[Front], scenario: Scenario, request: Request
         raise InputError(f"{request.algorithm} cannot start from any of these fronts")
     objectives = describe(scenario.basin, names)
     costs = [evaluate(front, scenario, names).costs(objectives) for front in fronts]
-    target = target_of(aim_of(request, scenario), objectives, np.vstack(costs))
-    violations = [target.violations(each) for each in costs]
+    cost_limits = as_cost_limits(aim_of(request, scenario), objectives, np.vstack(costs))
+    violations = [cost_limits.violations(each) for each in costs]
     nearest = min(range(len(fronts)), key=lambda index: (violations[index].min(), -(violations[index] == 0).sum()))
     alike = [index for index, front in enumerate(fronts) if _are_alike(front, fronts[nearest])]
-    rows = thin(np.vstack([costs[index] for index in alike]), CAPACITY if request.keep_start else _MOST_STARTS, target)
+    rows = thin(
+        np.vstack([costs[index] for index in alike]), CAPACITY if request.keep_start else _MOST_STARTS, cost_limits
+    )
     if request.keep_start and len(alike) == 1:
         return fronts[nearest]
     if fronts[nearest].holds_rules:
@@ -93,7 +95,7 @@ def starting_front(fronts: Sequence[Front], scenario: Scenario, request: Request
     return Front("start", objectives, {}, fronts[nearest].form, parameters)
 
 
-def translated(target: Target, shown: Floats, own: Floats) -> Target:
+def translated(cost_limits: CostLimits, shown: Floats, own: Floats) -> CostLimits:
     """Limits were set on the futures that people see, and a search has wetter or drier ones.
 
     Given some policies' costs on both, each limit moves to the value that as many of them meet on the search's.
@@ -103,4 +105,4 @@ def translated(target: Target, shown: Floats, own: Floats) -> Target:
     def moved(ends: Floats) -> Floats:
         return ends + [np.interp(end, old, new - old) for end, old, new in zip(ends, shown.T, own.T, strict=True)]
 
-    return Target(moved(target.lowest), moved(target.highest), target.spans)
+    return CostLimits(moved(cost_limits.lowest), moved(cost_limits.highest), cost_limits.spans)

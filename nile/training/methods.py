@@ -8,7 +8,7 @@ import numpy as np
 from nile.search.archive import thin
 from nile.search.loop import Optimiser, Resampling, Search, Watch, optimise
 from nile.search.pareto import non_dominated
-from nile.search.problem import Problem, Target
+from nile.search.problem import CostLimits, Problem
 from nile.training.request import Request
 from nile.units import Floats, Integers
 
@@ -34,10 +34,10 @@ class Optimising:
             return np.vstack([archived, self.optimiser.recent_best(search)])
         return archived
 
-    def select(self, search: Search, costs: Floats, target: Target | None = None) -> Selection:
+    def select(self, search: Search, costs: Floats, cost_limits: CostLimits | None = None) -> Selection:
         """A well-spread part of the non-dominated ones, in the order of the first objective."""
         rows = non_dominated(costs)
-        rows = rows[thin(costs[rows], self.request.size, target)]
+        rows = rows[thin(costs[rows], self.request.size, cost_limits)]
         return rows[np.argsort(costs[rows, 0], kind="stable")], _plain_fields(self.optimiser)
 
 
@@ -63,7 +63,7 @@ class Learning:
     def candidates(self, search: Search, archived: Floats) -> Floats:
         return archived
 
-    def select(self, search: Search, costs: Floats, target: Target | None = None) -> Selection:
+    def select(self, search: Search, costs: Floats, cost_limits: CostLimits | None = None) -> Selection:
         """The best for each preference. The settings say which row serves which."""
         preferences, current = self.dqn.preferences, self.dqn.current_preferences(search)
         best = np.unique(preferences.best(current, costs))

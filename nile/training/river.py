@@ -11,8 +11,7 @@ from nile.basin.futures import Futures, Stream
 from nile.basin.scenario import Scenario
 from nile.decisions.baseline import no_agreement, operating_limits
 from nile.decisions.deals import deals_in, distinct
-from nile.decisions.picks import Limits, within
-from nile.decisions.robustness import red_lines
+from nile.decisions.limits import Limits, as_red_lines, stricter, within
 from nile.errors import InputError
 from nile.fronts.evaluation import evaluate, replay_policy
 from nile.fronts.front import Front
@@ -25,12 +24,12 @@ from nile.policies.wirings import network_form, power_dams
 from nile.search.archive import thin
 from nile.search.loop import Optimiser, Search
 from nile.search.pareto import REFERENCE
-from nile.search.problem import Problem, Target, learned_space
+from nile.search.problem import CostLimits, Problem, learned_space
 from nile.simulation.environment import DiscreteNileEnv
 from nile.simulation.rollout import Simulator
 from nile.simulation.summary import describe, indicators_behind, summarise
 from nile.training import deep_q
-from nile.training.aim import aim_of, target_of, translated
+from nile.training.aim import aim_of, as_cost_limits, translated
 from nile.training.algorithms import AIMABLE, FORMS, RULES
 from nile.training.base import Training
 from nile.training.request import Request
@@ -150,10 +149,8 @@ class RiverTraining(Training):
         space = self._rule_space.space if self.holds_rules else learned_space(form)
         limits = operating_limits(self.scenario, self.request.baseline)
         if self.request.deals:
-            aimed = red_lines(self._aim, describe(self.scenario.basin, self.scenario.basin.interests))
-            limits |= {
-                each: end for each, end in aimed.items() if each not in limits or each.gain(end, limits[each]) > 0
-            }
+            aimed = as_red_lines(self._aim, describe(self.scenario.basin, self.scenario.basin.interests))
+            limits = stricter(limits, aimed)
         return Scorer(self.scenario.basin, form, space, self.names, limits, self.jobs)
 
     @property
@@ -180,7 +177,7 @@ class RiverTraining(Training):
             score,
             best=best,
             worst=worst,
-            target=self._target(self.futures),
+            cost_limits=self._cost_limits(self.futures),
             seeks_deals=self.request.deals,
             own_space=scorer.space,
             score_afresh=score_afresh if has_others and not self.request.is_aimed else None,
@@ -199,15 +196,15 @@ class RiverTraining(Training):
         simulator = Simulator(self.scenario.basin, front.simulated_form(), indicators_behind(self.names))
         return summarise(simulator.run(front.parameters, futures, self.jobs), self.objectives)
 
-    def _target(self, futures: Futures) -> Target | None:
+    def _cost_limits(self, futures: Futures) -> CostLimits | None:
         if not self.request.is_aimed:
             return None
         limits, start = self._aim, self.start_front
         if start is None or self.request.deals:
-            return target_of(limits, self.objectives, np.zeros((1, len(self.names))))
+            return as_cost_limits(limits, self.objectives, np.zeros((1, len(self.names))))
         self.start_front = start = evaluate(start, self.scenario, self.names, self.jobs)
         shown, own = start.costs(self.objectives), self._values(start, futures) * signs(self.objectives)
-        return translated(target_of(limits, self.objectives, shown), shown, own)
+        return translated(as_cost_limits(limits, self.objectives, shown), shown, own)
 
     def _dqn(self) -> "Dqn":
         from nile.dqn.learner import Dqn
@@ -218,14 +215,14 @@ class RiverTraining(Training):
     def start(self) -> Search:
         search = super().start()
         if (parameters := self._first_policies) is not None:
-            search.archive = search.archive.joined(parameters, self.problem.costs(parameters), self.problem.target)
+            search.archive = search.archive.joined(parameters, self.problem.costs(parameters), self.problem.cost_limits)
         return search
 
     def finds(self, search: Search) -> dict[str, list[float]]:
-        if (target := self.problem.target) is None:
+        if (cost_limits := self.problem.cost_limits) is None:
             return {}
         archive = search.archive
-        inside = np.flatnonzero((target.violations(archive.costs) == 0) & self._are_new(archive.parameters))
+        inside = np.flatnonzero((cost_limits.violations(archive.costs) == 0) & self._are_new(archive.parameters))
         if not len(inside):
             return {}
         rows = inside[thin(archive.costs[inside], _FINDS)]
@@ -241,16 +238,16 @@ class RiverTraining(Training):
         # Limits were set on the futures that people see, and are judged there.
         futures = self.scenario.futures if request.is_aimed else pruning.spaced(_PRUNING_FUTURES)
         archive = search.archive
-        rows = thin(archive.costs, _MOST_CANDIDATES, self.problem.target)
+        rows = thin(archive.costs, _MOST_CANDIDATES, self.problem.cost_limits)
         parameters = self.problem.space.tidy(self.method.candidates(search, archive.parameters[rows]))
         if request.keep_start and (are_new := self._are_new(parameters)).any():
             parameters = parameters[are_new]
         values, breaches = self._scorer.measure(parameters, futures, self._pruning_caution)
-        costs, target = values * signs(self.objectives), self._target(futures)
+        costs, cost_limits = values * signs(self.objectives), self._cost_limits(futures)
         worthwhile = np.flatnonzero(self._is_worthwhile(costs, breaches, futures))
-        if target is not None:
-            worthwhile = worthwhile[_inside_or_nearest(target.violations(costs[worthwhile]))]
-        rows, settings = self.method.select(search, costs[worthwhile], target)
+        if cost_limits is not None:
+            worthwhile = worthwhile[_inside_or_nearest(cost_limits.violations(costs[worthwhile]))]
+        rows, settings = self.method.select(search, costs[worthwhile], cost_limits)
         if self.start_front:  # whose form it has, whatever the algorithm's own
             family = self.problem.form.family
             settings["policy"] = RULES if family == "rule" else family
@@ -258,7 +255,7 @@ class RiverTraining(Training):
             noticeable = [each.noticeable for each in self.objectives]
             apart = distinct(-costs[worthwhile] / noticeable, -self._kept_deals_costs() / noticeable)
             rows = np.array(list(dict.fromkeys([*apart, *rows]))[: request.size])
-        front = self._front_of(name, parameters[worthwhile[rows]], futures, target)
+        front = self._front_of(name, parameters[worthwhile[rows]], futures, cost_limits)
         document = basin.model_dump(mode="json", exclude_none=True)
         origin = self._origin(search, settings, trained_on=f"{basin.label}, {self.futures.label}", basin=document)
         if request.keep_start and self.start_front and (earlier := self.start_front.origin):
@@ -293,7 +290,7 @@ class RiverTraining(Training):
                 kept &= gains
         return kept
 
-    def _front_of(self, name: str, parameters: Floats, futures: Futures, target: Target | None) -> Front:
+    def _front_of(self, name: str, parameters: Floats, futures: Futures, cost_limits: CostLimits | None) -> Front:
         basin, start = self.scenario.basin, self.start_front if self.request.keep_start else None
         # Which indicators had limits is as private as the limits.
         objectives = describe(basin, basin.objective_names) if self.request.is_aimed else self.objectives
@@ -304,7 +301,7 @@ class RiverTraining(Training):
         def costs(rows: Floats) -> Floats:
             values, breaches = self._scorer.measure(rows, futures, self._pruning_caution)
             costs = values * signs(self.objectives)
-            return costs + 1e6 * (breaches + (0 if target is None else target.violations(costs)))[:, None]
+            return costs + 1e6 * (breaches + (0 if cost_limits is None else cost_limits.violations(costs)))[:, None]
 
         simple = self._rule_space.simplified(parameters, costs, [each.noticeable for each in self.objectives])
         kept = [start.rule(row) for row in range(len(start))] if start else []

@@ -11,7 +11,7 @@ from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
 from nile.objective import Objective, signs
 from nile.policies.form import Form
-from nile.search.problem import Space
+from nile.search.problem import SearchSpace
 from nile.simulation.indicators import Recipe, Reduction, recipes
 from nile.simulation.rollout import Simulator
 from nile.simulation.summary import describe, indicators_behind, summarise
@@ -74,7 +74,13 @@ class Scorer:
     """
 
     def __init__(
-        self, basin: Basin, form: Form, space: Space, names: Sequence[str], limits: Mapping[Objective, float], jobs: int
+        self,
+        basin: Basin,
+        form: Form,
+        space: SearchSpace,
+        names: Sequence[str],
+        limits: Mapping[Objective, float],
+        jobs: int,
     ) -> None:
         self.form, self.space, self.objectives, self._jobs = form, space, describe(basin, names), jobs
         measured = recipes(basin, indicators_behind(names))

@@ -30,7 +30,7 @@ MOST_OPEN = 10
 
 
 @dataclass(frozen=True)
-class Floor:
+class AmendmentFloor:
     """All amendments and suggestions so far, oldest first. Every seat sees the same."""
 
     amendments: list[Amendment]
@@ -47,9 +47,9 @@ class Floor:
         return [sentence for turn, sentence in sorted([*sorted(decided)[-1:], *found], reverse=True)]
 
 
-def floor_of(seat: Seat) -> Floor:
+def floor_of(seat: Seat) -> AmendmentFloor:
     with seat.acting() as (documents, _link):
-        return Floor(list(documents.all(Amendment).values()), list(documents.all(Suggestion).values()))
+        return AmendmentFloor(list(documents.all(Amendment).values()), list(documents.all(Suggestion).values()))
 
 
 def now() -> datetime:

@@ -8,9 +8,7 @@ from nile.basin.scenario import Scenario
 from nile.basin.schema import MAX_OBJECTIVES
 from nile.decisions.baseline import values_of
 from nile.decisions.deals import deal_limits
-from nile.decisions.overlap import RedLines, as_limits
-from nile.decisions.picks import within
-from nile.decisions.robustness import red_lines
+from nile.decisions.limits import RedLines, as_limits, as_red_lines, stricter, within
 from nile.errors import InputError
 from nile.fronts.collection import Collection
 from nile.fronts.files import free_name, load_front
@@ -69,13 +67,10 @@ def is_searching(room: Room) -> bool:
 def _with_stakes(lines: RedLines, room: Room, scenario: Scenario) -> dict[Objective, float]:
     """A search for deals guards the basin's interests, but a delegation may bargain on something else."""
     stakes = describe(scenario.basin, [name for name, weight in room.weights.items() if weight])
-    tighter = dict(lines)
-    if stakes:
-        alone = {each.name: value for each, value in values_of(room.baseline, scenario, stakes).items()}
-        for each, end in red_lines(deal_limits(alone, stakes), stakes).items():
-            if each not in lines or each.gain(end, lines[each]) > 0:
-                tighter[each] = end
-    return tighter
+    if not stakes:
+        return dict(lines)
+    alone = {each.name: value for each, value in values_of(room.baseline, scenario, stakes).items()}
+    return stricter(lines, as_red_lines(deal_limits(alone, stakes), stakes))
 
 
 def collect_searches(seat: Seat) -> bool:

@@ -20,7 +20,6 @@ from nile.rules.rule import Rule
 from nile.simulation.summary import describe
 from nile.workshop.agenda import Agenda, countries_of, stored_fronts
 from nile.workshop.amendment import WorkingCopy
-from nile.workshop.archive import countries_with_work, exported, scenarios_on_record, stored_scenario
 from nile.workshop.changes import arrange_room, basin_of, check_fit, check_seat, shortlist_policy, store_front
 from nile.workshop.documents import (
     GROUND_STEP,
@@ -36,6 +35,7 @@ from nile.workshop.documents import (
     SearchResult,
     Unsent,
 )
+from nile.workshop.files import countries_with_work, exported, scenarios_in_use, stored_scenario
 from nile.workshop.ground import current_finding
 from nile.workshop.minutes import Minute
 from nile.workshop.passphrase import Passphrase
@@ -297,7 +297,7 @@ class Seat:
                     )
                 )
             check_fit(documents, scenario)
-            if room.scenario not in scenarios_on_record(documents):
+            if room.scenario not in scenarios_in_use(documents):
                 documents.delete(StoredScenario, room.scenario)
             documents.put(stored, name)
             documents.put(room.changed(scenario=name, countries=countries))

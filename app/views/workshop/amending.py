@@ -17,7 +17,7 @@ from nile.workshop.suggestion import suggest
 
 from ... import jobs
 from ...widgets import acting, plain, reporting_errors, text_table
-from ..rule_form import rule_form
+from ..rule_editor import rule_editor
 from . import own_lines
 from .board import PAGE_WIDTH, lines_of
 from .screen import Screen
@@ -60,7 +60,7 @@ def _section(title: str, blocks: list[str]) -> str:
     return f'<div class="amendment"><h3>{escape(title)}</h3>{"".join(blocks)}</div>'
 
 
-def _open(screen: Screen, floor: amendments.Floor) -> list[tuple[Amendment, Amendment | None]]:
+def _open(screen: Screen, floor: amendments.AmendmentFloor) -> list[tuple[Amendment, Amendment | None]]:
     """Each as it was proposed, and as it stands now."""
     room, scenario = screen.room, screen.scenario
 
@@ -147,7 +147,7 @@ def propose(screen: Screen) -> None:
 def _own_copy(screen: Screen, copy: WorkingCopy, reason_key: str) -> None:
     seat, is_behind = screen.seat, copy.draft.clauses != screen.room.draft.clauses
     st.caption(_("This is our own copy of the draft. No one else sees it until we send it."))
-    rule_form(copy.rule, screen.scenario, "amend", partial(amendments.edit_copy, seat), copy.draft)
+    rule_editor(copy.rule, screen.scenario, "amend", partial(amendments.edit_copy, seat), copy.draft)
     with st.container(), reporting_errors():  # one element, so that the reason keeps its place
         if is_behind:
             st.warning(_("The draft has changed where our copy changes it. Start again from the draft"))

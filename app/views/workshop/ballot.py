@@ -4,7 +4,7 @@ from html import escape
 
 import streamlit as st
 
-from nile.decisions.overlap import broken
+from nile.decisions.limits import broken
 from nile.decisions.verdict import change_in_words, verdict_on
 from nile.fronts.rules import NO_AGREEMENT, policy_title
 from nile.language import _, named, plural

@@ -10,8 +10,8 @@ from nile.errors import InputError
 from nile.fronts.evaluation import runs_on
 from nile.language import _, listed, named, reader, translation_note
 from nile.workshop.agenda import countries_of
-from nile.workshop.archive import create_workshop, import_workshop
 from nile.workshop.documents import STEPS, Link
+from nile.workshop.files import create_workshop, import_workshop
 from nile.workshop.seat import Seat
 from nile.workshop.store import Store
 

@@ -14,7 +14,7 @@ from nile.workshop.documents import MOST_FINALISTS
 
 from ...widgets import acting, bound
 from .. import rules
-from ..rule_form import DRAFT, replay_of, rule_form
+from ..rule_editor import DRAFT, replay_of, rule_editor
 from . import amending, own_lines, showing
 from .proposals import acceptable, marked, shortlist
 from .screen import Screen
@@ -81,7 +81,7 @@ def _for_the_facilitator(screen: Screen) -> None:
         st.selectbox(_("Start again from"), written, None, partial(marked, screen), **choosing)
         start = room.draft_start
         original = policies.front_of(start).rule(start) if start and start in written else None
-        rule_form(room.draft, screen.scenario, "draft", partial(screen.seat.edit_rule, "draft"), original)
+        rule_editor(room.draft, screen.scenario, "draft", partial(screen.seat.edit_rule, "draft"), original)
         is_full = len(room.shortlist) >= MOST_FINALISTS
         st.button(_("Put this rule on the shortlist"), on_click=acting(screen.seat.shortlist_draft), disabled=is_full)
         shortlist(screen)

@@ -14,7 +14,7 @@ from nile.workshop.seat import Seat
 from ... import setting
 from .. import assumptions as editing
 from .. import no_agreement
-from ..rule_form import rule_form
+from ..rule_editor import rule_editor
 from . import showing
 from .screen import Screen
 
@@ -61,7 +61,7 @@ def assumptions(screen: Screen) -> None:
         editing.editor(scenario, partial(_adopt, screen.seat))
         st.subheader(_("What happens with no agreement"))
         baseline_standing(screen)
-        rule_form(screen.room.baseline, scenario, "baseline", partial(screen.seat.edit_rule, "baseline"))
+        rule_editor(screen.room.baseline, scenario, "baseline", partial(screen.seat.edit_rule, "baseline"))
         screen.values(NO_AGREEMENT)  # simulate now, so that the next step is ready for every screen
         return
     values = screen.once("assumptions", lambda: assumption_table(scenario).iloc[:, 0].to_dict())

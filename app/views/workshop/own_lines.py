@@ -5,8 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from nile.decisions.deals import Values
-from nile.decisions.overlap import RedLines, broken
+from nile.decisions.limits import RedLines, Values, broken
 from nile.language import _, listed
 from nile.workshop.documents import lines_in_force
 

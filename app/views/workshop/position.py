@@ -5,9 +5,7 @@ from functools import partial
 import streamlit as st
 
 from nile.charts.style import NO_AGREEMENT_PEN
-from nile.decisions.overlap import as_limits
-from nile.decisions.picks import Limits, keeps
-from nile.decisions.robustness import red_lines as worse_ends
+from nile.decisions.limits import Limits, as_limits, as_red_lines, keeps
 from nile.fronts.rules import NO_AGREEMENT
 from nile.language import _, named
 from nile.objective import Objective
@@ -54,7 +52,7 @@ def _plot(screen: Screen) -> None:
     lines, own, every = own_lines.of(screen), _offered(screen), screen.agenda.policies.objectives
 
     def brushed(limits: Limits) -> None:
-        ends = worse_ends(limits, own)
+        ends = as_red_lines(limits, own)
         with errors_after_rerun():
             screen.seat.move_red_lines({each.name: ends.get(each) for each in own if ends.get(each) != lines.get(each)})
 

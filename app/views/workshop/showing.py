@@ -7,7 +7,7 @@ import streamlit as st
 
 from nile.charts.lakes import lake_chart, pen_sample
 from nile.charts.style import NO_AGREEMENT_PEN, POLICY_PENS, Pen
-from nile.decisions.deals import Values
+from nile.decisions.limits import Values
 from nile.decisions.preview import lake_levels
 from nile.decisions.verdict import verdict_on
 from nile.fronts.rules import NO_AGREEMENT, policy_title

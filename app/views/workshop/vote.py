@@ -9,7 +9,7 @@ from nile.decisions.stakes import briefed_parties
 from nile.fronts.rules import NO_AGREEMENT, policy_title
 from nile.language import _, listed, named, plural
 from nile.reports.briefing import briefing
-from nile.reports.workshop import Record
+from nile.reports.workshop import WorkshopRecord
 
 from ...downloads import download_button
 from ...widgets import acting, choice, plain
@@ -106,8 +106,8 @@ def record(screen: Screen) -> None:
 def _downloads(screen: Screen) -> None:
     seat = screen.seat
     with st.container(horizontal=True):
-        download_button(_("Download the record"), lambda: Record.of(seat).page(), "record.html", type="primary")
-        download_button(_("Download the workbook"), lambda: Record.of(seat).workbook(), "record.xlsx")
+        download_button(_("Download the record"), lambda: WorkshopRecord.of(seat).page(), "record.html", type="primary")
+        download_button(_("Download the workbook"), lambda: WorkshopRecord.of(seat).workbook(), "record.xlsx")
     _briefings(screen)
 
 

@@ -119,7 +119,7 @@ class _Form:
         return self.refusal is None
 
 
-def rule_form(
+def rule_editor(
     rule: Rule, scenario: Scenario, key: str, on_change: Callable[[Edit], object], original: Rule | None = None
 ) -> None:
     """Each clause in words, with how it fares and how it differs from the `original`. One at a time shows its terms.

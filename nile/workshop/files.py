@@ -86,7 +86,7 @@ def _check_references(documents: Documents) -> None:
         raise InputError(f"{documents.source}: a ballot belongs to no round")
     if any(name != amendment.key for name, amendment in documents.all(Amendment).items()):
         raise InputError(f"{documents.source}: an amendment is stored under another's number")
-    for name in scenarios_on_record(documents):
+    for name in scenarios_in_use(documents):
         documents.get(StoredScenario, name).scenario()
     scenario = documents.get(StoredScenario, room.scenario).scenario()
     for front in (*fronts, rule_front("draft", room.draft)):
@@ -111,7 +111,7 @@ def countries_with_work(documents: Documents) -> set[str]:
     }
 
 
-def scenarios_on_record(documents: Documents) -> set[str]:
+def scenarios_in_use(documents: Documents) -> set[str]:
     return {
         *(each.scenario for each in documents.get(Room).rounds),
         *(each.scenario for each in documents.all(Minute).values()),
