@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -179,19 +179,30 @@ def front_titles(names: Iterable[str]) -> dict[str, str]:
     return {name: titles.get(name, name) for name in names}
 
 
+@dataclass
+class _Simulation:
+    """A page can tell from it, without waiting, whether a front has yet to be simulated."""
+
+    result: Front | None
+
+
 @st.cache_resource(max_entries=100, hash_funcs=KEYS, show_spinner=False)
-def _slot(front: Front, scenario: Scenario) -> list[Front]:
-    """Holds the simulated front once there is one, so that a page can tell without waiting."""
+def _simulation(front: Front, scenario: Scenario) -> _Simulation:
     front = with_shipped_values(front, scenario)
-    return [front] if is_current(front, scenario) else []
+    return _Simulation(front if is_current(front, scenario) else None)
+
+
+def _is_simulated(front: Front, scenario: Scenario) -> bool:
+    return _simulation(front, scenario).result is not None
 
 
 def _simulated(front: Front, scenario: Scenario) -> Front:
-    if not (slot := _slot(front, scenario)):
+    simulation = _simulation(front, scenario)
+    if simulation.result is None:
         with _SIMULATING:  # a room's browsers all ask at once
-            if not slot:
-                slot.append(evaluate(front, scenario))
-    return slot[0]
+            if simulation.result is None:
+                simulation.result = evaluate(front, scenario)
+    return simulation.result
 
 
 @st.cache_resource(max_entries=12, hash_funcs=KEYS, show_spinner=False)
@@ -203,7 +214,7 @@ def collection(fronts: list[Front], scenario: Scenario, waiting: str = "") -> Co
     """Fronts that cannot run on this scenario are left out, with a warning."""
     ready, slot, warnings = [], st.empty(), []
     for index, front in enumerate(fronts):
-        if not _slot(front, scenario):
+        if not _is_simulated(front, scenario):
             slot.progress(index / len(fronts), plain(waiting or _("Simulating")))
         try:
             ready.append(_simulated(front, scenario))
@@ -221,7 +232,7 @@ def collection(fronts: list[Front], scenario: Scenario, waiting: str = "") -> Co
 @contextmanager
 def provisionally(fronts: list[Front], scenario: Scenario) -> Iterator[Collection]:
     """If simulating would take long, the page is first drawn from fewer futures, and again when all are done."""
-    waiting = [front for front in fronts if not _slot(front, scenario) and runs(front, scenario)]
+    waiting = [front for front in fronts if not _is_simulated(front, scenario) and runs(front, scenario)]
     months = sum(map(len, waiting)) * scenario.futures.months
     count = max(_LEAST_PROVISIONAL_FUTURES, _PROVISIONAL_MONTHS // max(months, 1))
     notice = st.container(key="notice-progress")

@@ -118,7 +118,7 @@ def test_red_lines_leave_an_overlap_or_name_the_conflict_and_the_concessions():
 
 def test_the_price_is_that_of_the_cheapest_nearby_step():
     step = price(TABLE, [SHORT, POWER], "c", SHORT)
-    assert (step.policy, step.gain, step.losses_per_unit) == ("a", 4, {POWER: 1})
+    assert (step.policy, step.gain, step.losses) == ("a", 4, {POWER: 4})
     assert price(TABLE, [SHORT, POWER], "a", SHORT) is None
 
 

@@ -1,7 +1,6 @@
 """The sidebar's trainings."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -11,7 +10,6 @@ import streamlit as st
 from nile.basin.scenario import Scenario
 from nile.charts.series import convergence_chart
 from nile.charts.style import COLOURS
-from nile.errors import InputError
 from nile.fronts.collection import Collection
 from nile.fronts.files import free_name
 from nile.language import _, later, named, plural
@@ -19,8 +17,9 @@ from nile.objective import Objective
 from nile.simulation.summary import describe
 from nile.training.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, FORMS, QLearning, forms_for
 from nile.training.deep_q import require_torch
+from nile.training.documents import Status
 from nile.training.request import Request
-from nile.training.runs import Run, Status
+from nile.training.runs import Run
 
 from .. import library, setting
 from ..shown import Shown
@@ -135,16 +134,10 @@ def offer_first_front(view: View) -> None:
         view.options["trained"] = name = free_name(DEFAULT_ALGORITHM)
         Run.create(name, scenario, Request(objectives=tuple(view.axes))).launch()
 
-    def is_for_this_river(run: Run) -> bool:
-        with suppress(InputError):  # it may end while it is read
-            where = run.order().where
-            return not isinstance(where, str) and where.basin.fingerprint == scenario.basin.fingerprint
-        return False
-
     if not scenario.basin.operated_dams:
         st.info(_("This river has no dam for a policy to operate. See the Assumptions page."))
         return
-    under_way = [run.name for run in Run.all() if run.status().is_active and is_for_this_river(run)]
+    under_way = [run.name for run in Run.all() if run.status().is_active and run.is_for(scenario.basin)]
     with st.container(border=True, key="first-front"):
         if under_way:
             st.markdown(

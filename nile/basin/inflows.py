@@ -118,11 +118,9 @@ def _monthly(column: Column, values: Floats, basin: Basin, reading: Reading) -> 
         conflict = f"is in {UNIT_LABELS[series.unit]}, but {UNIT_LABELS[reading.unit]} was chosen"
         raise InputError(f"{series.table.source}: column {quoted(series.heading)} {conflict}")
     means_m3s = np.array(next(inflow.mean_m3s for inflow in basin.inflows if inflow.name == column.inflow))
-    may_be_dry = (means_m3s <= flow_doubts.DRY_SHARE * means_m3s.mean())[
-        (series.calendar.months + reading.shift_months) % 12
-    ]
+    years, months = np.divmod(series.calendar.months + reading.shift_months, 12)
+    may_be_dry = means_m3s[months] <= flow_doubts.DRY_SHARE * means_m3s.mean()
     values = np.where(np.isin(values, reading.missing) & ~((values == 0) & may_be_dry), np.nan, values)
-    years = (series.calendar.months + reading.shift_months) // 12
     judged = (
         np.where((years >= reading.years[0]) & (years <= reading.years[1]), values, np.nan) if reading.years else values
     )

@@ -84,7 +84,12 @@ def monthly_flows(inflow: str, series: Series, values: Floats, unit: Unit, shift
     rows[slots[::-1]] = calendar.rows[::-1]
     rows = rows.reshape(shape)
     return MonthlyFlows(
-        inflow, series, unit, np.where(is_whole & (rows > 0), flows_m3s + 0.0, np.nan), rows, first_months
+        inflow,
+        series,
+        unit,
+        flows_m3s=np.where(is_whole & (rows > 0), flows_m3s + 0.0, np.nan),
+        rows=rows,
+        first_months=first_months,
     )
 
 

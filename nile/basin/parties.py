@@ -98,4 +98,12 @@ def _resolved(
 ) -> BasinIndicator:
     country, threshold = declared.country or owner, declared.threshold or 0
     title = declared.title or MEASURES[declared.measure].title.format(who=who, level=f"{threshold:,g}")
-    return BasinIndicator(declared.name, title, country, declared.measure, tuple(parts), is_of_party, threshold)
+    return BasinIndicator(
+        name=declared.name,
+        title=title,
+        country=country,
+        measure=declared.measure,
+        parts=tuple(parts),
+        is_of_party=is_of_party,
+        threshold=threshold,
+    )

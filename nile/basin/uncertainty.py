@@ -42,20 +42,38 @@ class Uncertainty:
 def _growth(scenario: Scenario, is_shared: bool) -> Uncertainty:
     if not is_shared:
         return Uncertainty(
-            EXTRA_GROWTH, _("further demand growth"), _("% a year"), 0, _FURTHER_GROWTH_PERCENT, (-20, 20)
+            EXTRA_GROWTH,
+            title=_("further demand growth"),
+            unit=_("% a year"),
+            lowest=0,
+            highest=_FURTHER_GROWTH_PERCENT,
+            allowed=(-20, 20),
         )
     percent = round(100 * (shared_growth(scenario.basin) or 0), 9)
     return Uncertainty(
-        SHARED_GROWTH, _("demand growth"), _("% a year"), percent, percent + _FURTHER_GROWTH_PERCENT, (-20, 22)
+        SHARED_GROWTH,
+        title=_("demand growth"),
+        unit=_("% a year"),
+        lowest=percent,
+        highest=percent + _FURTHER_GROWTH_PERCENT,
+        allowed=(-20, 22),
     )
 
 
 def _of_inflow(inflow: Inflow, kind: str) -> Uncertainty:
     """The ranges are those of Sari (2022)."""
-    ends = {"flow": (0.75, 1.25), "variability": (0.5, 1.5)}[kind]
+    lowest, highest = {"flow": (0.75, 1.25), "variability": (0.5, 1.5)}[kind]
     title = {"flow": later("{river} flow"), "variability": later("{river} variability")}[kind]
     name, title = f"{key_of(inflow.name)}_{kind}_factor", _(title, river=inflow.label)
-    return Uncertainty(name, title, _("times the assumed"), *ends, (0, 5), f"{kind}_factor")
+    return Uncertainty(
+        name,
+        title=title,
+        unit=_("times the assumed"),
+        lowest=lowest,
+        highest=highest,
+        allowed=(0, 5),
+        family=f"{kind}_factor",
+    )
 
 
 def _loss_name(reach: Reach) -> str:
@@ -75,7 +93,14 @@ def uncertainties(scenario: Scenario, ranges: Ranges | None = None) -> list[Unce
         if reach.loss_range:
             lowest, highest = (round(100 * share, 9) for share in reach.loss_range)
             found.append(
-                Uncertainty(_loss_name(reach), _("{reach} loss", reach=reach.label), "%", lowest, highest, (0, 100))
+                Uncertainty(
+                    _loss_name(reach),
+                    title=_("{reach} loss", reach=reach.label),
+                    unit="%",
+                    lowest=lowest,
+                    highest=highest,
+                    allowed=(0, 100),
+                )
             )
     known = dict.fromkeys(each.family or each.name for each in found)
     for name in ranges:

@@ -18,7 +18,8 @@ from nile.cli.river_options import BasinName, Columns, Inflows, InflowUnit, Read
 from nile.errors import InputError
 
 if TYPE_CHECKING:
-    from nile.training.runs import Run, Status
+    from nile.training.documents import Status
+    from nile.training.runs import Run
 
 _ON_RESUME = ("resume", "out", "overwrite", "jobs", "scheduler")
 

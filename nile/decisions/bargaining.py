@@ -115,10 +115,6 @@ class Price:
     losses: dict[Objective, float]
     """What each other objective loses in this step. Negative if it gains too."""
 
-    @property
-    def losses_per_unit(self) -> dict[Objective, float]:
-        return {objective: loss / self.gain for objective, loss in self.losses.items()}
-
 
 def price(table: pd.DataFrame, objectives: Sequence[Objective], policy: str, wanted: Objective) -> Price | None:
     """The cheapest of the nearest unbeaten policies that do clearly better on `wanted`. None if there is none."""

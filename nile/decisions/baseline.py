@@ -131,9 +131,8 @@ def best_response(
 
     def loss(rows: Floats, futures: Futures = futures) -> Floats:
         costs = summarise(simulator.run(rows, futures, jobs), measured) * steps
-        return costs[:, : len(interests)].sum(axis=1) + _BREACH_COST * (costs[:, len(interests) :] - ends).clip(0).sum(
-            axis=1
-        )
+        breaches = (costs[:, len(interests) :] - ends).clip(0).sum(axis=1)
+        return costs[:, : len(interests)].sum(axis=1) + _BREACH_COST * breaches
 
     def cost(futures: Futures, rows: Floats) -> Floats:
         return loss(rows, futures) + _CLAUSE_COST * rows[:, space.switches].sum(axis=1)

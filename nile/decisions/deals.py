@@ -137,6 +137,7 @@ def priced_indicators(basin: Basin) -> tuple[list[str], list[str]]:
     """Every party's shortage, and the hydropower of those that bargain on it."""
     shortages = [own_indicator_name(country, "shortage") for country in basin.countries]
     energies = [own_indicator_name(country, "energy") for country in basin.countries]
-    return [name for name in shortages if name in basin.indicators], [
-        name for name in energies if name in basin.interests
-    ]
+    return (
+        [name for name in shortages if name in basin.indicators],
+        [name for name in energies if name in basin.interests],
+    )

@@ -274,7 +274,10 @@ def least_amendment(
         children = [*edits.smaller(parents[0]), *(edits.child(parents) for _ in range(_CHILDREN))]
         progress((generation + 1) / (_GENERATIONS + 1))
     best = start
-    while best != (best := best_checked()) and meets_the_lines(best):
+    while (better := best_checked()) != best:
+        best = better
+        if not meets_the_lines(best):
+            break
         exact.measure(list(edits.smaller(best)))
     return best.rule() if meets_the_lines(best) else None
 

@@ -135,7 +135,16 @@ def stakes_of(
             cause: run.outlook(interest, years) if interest.name in run.values else None
             for cause, run in runs_without.items()
         }
-        stakes.append(Stake(interest, usual, agreed, usual_dry, agreed_dry, without))
+        stakes.append(
+            Stake(
+                interest,
+                alone=usual,
+                agreed=agreed,
+                alone_in_drought=usual_dry,
+                agreed_in_drought=agreed_dry,
+                without=without,
+            )
+        )
     return PartyStakes(
         party=party,
         policy=front.policies[row],

@@ -130,7 +130,7 @@ def sensitivities(policy: Front, rule: Rule, scenario: Scenario, interests: Sequ
                 changed = Scenario.of(changed.basin, scenario.record, len(scenario.futures))
             runs.append((values_of(rule, changed, interests), _means_of(policy, changed, interests)))
         alone, agreed = zip(*runs, strict=True)
-        found.append(Sensitivity(kind, subject, name, (low, high), alone, agreed))
+        found.append(Sensitivity(kind, subject, name, ends=(low, high), alone=alone, agreed=agreed))
     return sorted(found, key=lambda each: -each.swing)
 
 

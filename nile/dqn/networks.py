@@ -22,8 +22,13 @@ def initial_layers(form: Form, count: int, dueling: bool, random: np.random.Gene
         shapes += [(filters, channels, size, size) for filters, channels, size, _ in CONVOLUTIONS]
     layers = []
     for index, shape in enumerate(shapes):
-        active = 1 if index == 0 and form.coupling and form.coupling.encoding == "cell" else np.prod(shape[1:])
-        sd = (2 / active) ** 0.5 * (0.01 if index == form.hidden_layers else 0.3 if active == 1 else 1)
+        is_one_hot = index == 0 and form.coupling is not None and form.coupling.encoding == "cell"
+        active_inputs = 1 if is_one_hot else np.prod(shape[1:])
+        sd = (2 / active_inputs) ** 0.5
+        if index == form.hidden_layers:
+            sd *= 0.01
+        elif active_inputs == 1:
+            sd *= 0.3
         layers += [random.normal(0, sd, (count, *shape)).astype(np.float32), np.zeros((count, shape[0]), np.float32)]
     return layers
 

@@ -1,7 +1,7 @@
 """Environments by id, and what is known about the usual ones."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import gymnasium
@@ -37,25 +37,37 @@ class Benchmark:
 
 _SEA, _CAR = ("treasure", "time"), ("time", "reversing", "accelerating")
 _SEA_WEIGHTS = tuple((weight, 1 - weight) for weight in (0.01, 0.25, 0.5, 0.75))
-_NARROW = (_SEA, (-20, -10), _SEA_WEIGHTS, ((0,), (13.625,), (63.125,)))
-_WIDE = (_SEA, (-20, -20), _SEA_WEIGHTS, ((0,), (3.08,), (11.2,), (33.225,), (74.605,)))
+_NARROW = Benchmark(
+    "Deep Sea Treasure, 3 wide",
+    _SEA,
+    reference=(-20, -10),
+    weights=_SEA_WEIGHTS,
+    thresholds=((0,), (13.625,), (63.125,)),
+)
+_WIDE = Benchmark(
+    "Deep Sea Treasure, 5 wide",
+    _SEA,
+    reference=(-20, -20),
+    weights=_SEA_WEIGHTS,
+    thresholds=((0,), (3.08,), (11.2,), (33.225,), (74.605,)),
+)
 BENCHMARKS = {
-    "nile/DeepSeaTreasure3-v0": Benchmark("Deep Sea Treasure, 3 wide", *_NARROW),
-    "nile/DeepSeaTreasure5-v0": Benchmark("Deep Sea Treasure, 5 wide", *_WIDE),
+    "nile/DeepSeaTreasure3-v0": _NARROW,
+    "nile/DeepSeaTreasure5-v0": _WIDE,
     "nile/MountainCar-v0": Benchmark(
         "Mountain car",
         _CAR,
-        (-110, -60, -60),
-        ((1, 0, 0), (0, 1, 0), (0, 0, 1), (0.5, 0.5, 0), (0.5, 0, 0.5), (0, 0.5, 0.5)),
-        ((0, -110), (-110, 0), (-110, -110), (-5, -3), (-5, -110), (-110, -3)),
-        ("Position", "Velocity", "Action: 0 reverse, 1 coast, 2 accelerate"),
+        reference=(-110, -60, -60),
+        weights=((1, 0, 0), (0, 1, 0), (0, 0, 1), (0.5, 0.5, 0), (0.5, 0, 0.5), (0, 0.5, 0.5)),
+        thresholds=((0, -110), (-110, 0), (-110, -110), (-5, -3), (-5, -110), (-110, -3)),
+        traces=("Position", "Velocity", "Action: 0 reverse, 1 coast, 2 accelerate"),
     ),
     "water-reservoir-v0": Benchmark(
-        "Water reservoir", ("flooding", "supply"), (-500, -1200), traces=("Water stored", "Release")
+        "Water reservoir", ("flooding", "supply"), reference=(-500, -1200), traces=("Water stored", "Release")
     ),
-    "deep-sea-treasure-v0": Benchmark("MO-Gymnasium's Deep Sea Treasure", _SEA, (0, -25)),
-    "nile/DeepSeaTreasure3Image-v0": Benchmark("Deep Sea Treasure, 3 wide, from pixels", *_NARROW),
-    "nile/DeepSeaTreasure5Image-v0": Benchmark("Deep Sea Treasure, 5 wide, from pixels", *_WIDE),
+    "deep-sea-treasure-v0": Benchmark("MO-Gymnasium's Deep Sea Treasure", _SEA, reference=(0, -25)),
+    "nile/DeepSeaTreasure3Image-v0": replace(_NARROW, title="Deep Sea Treasure, 3 wide, from pixels"),
+    "nile/DeepSeaTreasure5Image-v0": replace(_WIDE, title="Deep Sea Treasure, 5 wide, from pixels"),
 }
 
 _REWARDS = {

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from nile.documents import Document, digest
 from nile.errors import InputError
@@ -21,7 +21,7 @@ from nile.units import Floats
 
 class Origin(Document):
     algorithm: str
-    settings: dict[str, JsonValue] = {}  # noqa: RUF012
+    settings: dict[str, JsonValue] = Field(default={})
     seed: int | None = None
     trained_on: str = ""
     basin: dict[str, JsonValue] | None = None

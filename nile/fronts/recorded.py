@@ -54,7 +54,14 @@ def table_of_values(content: bytes, source: str) -> Table:
             raise InputError(f"{source}: row {number} has {len(cells)} values, but the first has {width}")
     columns = [list(column) for column in zip(*rows.values(), strict=True)]
     comments = tuple(line for line in lines if line.startswith("#"))
-    return Table(source, tuple(map(str, range(1, width + 1))), columns, list(rows), True, comments)
+    return Table(
+        source,
+        headings=tuple(map(str, range(1, width + 1))),
+        columns=columns,
+        row_numbers=list(rows),
+        point_is_usual=True,
+        titles=comments,
+    )
 
 
 def recorded_front(table: Table, known: Mapping[str, Objective], columns: Mapping[str, str]) -> Front:

@@ -221,7 +221,14 @@ class RuleSpace:
 
     @cached_property
     def space(self) -> SearchSpace:
-        return SearchSpace(self.lower, self.upper, 0.15 * (self.upper - self.lower), self._draw, self.tidy, self._vary)
+        return SearchSpace(
+            self.lower,
+            self.upper,
+            spread=0.15 * (self.upper - self.lower),
+            draw=self._draw,
+            tidy=self.tidy,
+            vary=self._vary,
+        )
 
     def _draw(self, count: int, random: np.random.Generator) -> Floats:
         rows = random.uniform(self.lower, self.upper, (count, len(self.lower)))

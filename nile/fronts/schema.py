@@ -70,4 +70,12 @@ class FrontFile(Document):
         if self.rules:
             front = Front.of_rules(name, self.rules, self.objectives)
             return replace(front, values=values, stamp=self.stamp, origin=self.origin)
-        return Front(name, self.objectives, values, self.form, np.array(self.parameters), self.stamp, self.origin)
+        return Front(
+            name,
+            self.objectives,
+            values,
+            form=self.form,
+            parameters=np.array(self.parameters),
+            stamp=self.stamp,
+            origin=self.origin,
+        )

@@ -32,14 +32,14 @@ def load_checkpoint(path: Path) -> Search:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as saved:
             seed, rounds, evaluations = saved["counts"].tolist()
             return Search(
-                seed,
-                Archive(saved["parameters"], saved["costs"]),
-                {name.removeprefix(_MEMORY): saved[name] for name in saved if name.startswith(_MEMORY)},
-                rounds,
-                evaluations,
-                float(saved["seconds"]),
-                saved["scale"] if saved["scale"].size else None,
-                [(int(count), seconds, volume) for count, seconds, volume in saved["curve"].tolist()],
+                seed=seed,
+                archive=Archive(saved["parameters"], saved["costs"]),
+                memory={name.removeprefix(_MEMORY): saved[name] for name in saved if name.startswith(_MEMORY)},
+                rounds=rounds,
+                evaluations=evaluations,
+                seconds=float(saved["seconds"]),
+                scale=saved["scale"] if saved["scale"].size else None,
+                curve=[(int(count), seconds, volume) for count, seconds, volume in saved["curve"].tolist()],
             )
     except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: the checkpoint is damaged") from error

@@ -40,7 +40,8 @@ class DealSearch:
 
     def ask(self, problem: Problem, search: Search, random: np.random.Generator) -> Floats:
         if self._is_breeding(problem, search):
-            search.memory = {} if "mean" in search.memory else search.memory
+            if "mean" in search.memory:  # the gradient's, which breeding would take for its own
+                search.memory = {}
             return Evolution().ask(problem, search, random)
         if not search.memory:
             search.memory = _GRADIENT.first_gaussian(problem, None, random) | {"rounds_with_deals": np.zeros(())}
@@ -48,7 +49,8 @@ class DealSearch:
 
     def tell(self, problem: Problem, search: Search, parameters: Floats, costs: Floats) -> None:
         if "mean" not in search.memory:
-            return Evolution().tell(problem, search, parameters, costs)
+            Evolution().tell(problem, search, parameters, costs)
+            return
         assert problem.cost_limits is not None
         noticeable, highest = np.array([each.noticeable for each in problem.objectives]), problem.cost_limits.highest
         room = (np.where(np.isfinite(highest), highest, costs.max(axis=0)) - costs) / noticeable
@@ -57,4 +59,3 @@ class DealSearch:
         utility[np.argsort(-merit, kind="stable")] = rank_weights(len(costs))
         rounds = search.memory["rounds_with_deals"] + (problem.cost_limits.violations(search.archive.costs) == 0).any()
         search.memory = natural_step(search.memory, parameters, utility) | {"rounds_with_deals": np.asarray(rounds)}
-        return None

@@ -35,7 +35,7 @@ class EpsilonNsga2:
         parents, size = memory["parents"], int(memory["size"])
         if len(parents) < size:  # a restart: new points join the ε-archive, as with Platypus's UM(1.0)
             return problem.space.draw(size - len(parents), random)
-        pairs = -(-size // 2)
+        pairs = (size + 1) // 2
         winners = random.integers(size, size=(2, 2, pairs)).min(axis=0)  # binary tournaments; parents are sorted
         eta, half = np.full((pairs, 1), _CROSSOVER_ETA), np.full((pairs, 1), 0.5)
         children = np.vstack(cross_sbx(parents[winners], lower, upper, eta, half, half, random_state=random))[:size]

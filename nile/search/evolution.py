@@ -49,7 +49,8 @@ class Evolution:
         else:
             children = self._children(problem, parents, leaders, nearest[rows], random)
         # Few leaders mean few ideas, so the empty places go to fresh policies.
-        if fresh := count * (self.leaders - len(leaders)) // (2 * self.leaders) * (problem.cost_limits is None):
+        fresh = count * (self.leaders - len(leaders)) // (2 * self.leaders)
+        if fresh and problem.cost_limits is None:
             children[:fresh] = problem.space.draw(fresh, random)
         return problem.space.tidy(children)
 
@@ -58,11 +59,10 @@ class Evolution:
             parameters = np.vstack([parameters, search.memory["parameters"]])
             costs = np.vstack([costs, search.memory["costs"]])
         rows = non_dominated(costs)
-        if (
-            problem.cost_limits is not None
-            and len(inside := rows[problem.cost_limits.violations(costs[rows]) == 0]) > _NEIGHBOURS
-        ):
-            rows = inside  # those outside would set the scale
+        if problem.cost_limits is not None:
+            inside = rows[problem.cost_limits.violations(costs[rows]) == 0]
+            if len(inside) > _NEIGHBOURS:
+                rows = inside  # those outside would set the scale
         rows = rows[self._choose_leaders(problem, costs[rows], np.random.default_rng([search.seed, search.rounds, 1]))]
         search.memory = {"parameters": parameters[rows], "costs": costs[rows]}
 

@@ -85,5 +85,10 @@ def collect(rows: Rows, header_row: int, source: str, point_is_usual: bool) -> T
     columns = [cells[index::width] for index in range(width)]
     kept = [index for index in range(width) if headings[index] or any(map(str.strip, columns[index]))]
     return Table(
-        source, tuple(headings[i] for i in kept), [columns[i] for i in kept], row_numbers, point_is_usual, titles
+        source,
+        headings=tuple(headings[i] for i in kept),
+        columns=[columns[i] for i in kept],
+        row_numbers=row_numbers,
+        point_is_usual=point_is_usual,
+        titles=titles,
     )

@@ -140,7 +140,8 @@ class Table:
         values = np.array(
             [[float(cell) if isinstance(cell, StoredNumber) else known[cell] for cell in column] for column in columns]
         )
-        for row, column in np.argwhere(~np.isfinite(values.T))[:1]:
+        if not np.isfinite(values).all():
+            row, column = np.argwhere(~np.isfinite(values.T))[0]
             cause = "is not a finite number"
             if len(choices := sorted(set(readings.get(columns[column][row], {}).values()))) > 1:
                 cause = f"could be {choices[0]:g} or {choices[1]:g}; save with decimal points and no thousands marks"

@@ -88,9 +88,8 @@ def starting_front(fronts: Sequence[Front], scenario: Scenario, request: Request
         return fronts[nearest]
     if fronts[nearest].holds_rules:
         policies = [(fronts[index], row) for index in alike for row in range(len(fronts[index]))]
-        return Front.of_rules(
-            "start", [front.rule(row) for front, row in (policies[each] for each in rows)], objectives
-        )
+        chosen = [policies[each] for each in rows]
+        return Front.of_rules("start", [front.rule(row) for front, row in chosen], objectives)
     parameters = np.vstack([fronts[index].parameters for index in alike])[rows]
     return Front("start", objectives, {}, fronts[nearest].form, parameters)
 

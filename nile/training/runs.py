@@ -15,7 +15,8 @@ from typing import Literal, Self
 from filelock import FileLock, Timeout
 
 from nile.basin.scenario import Scenario, StoredScenario
-from nile.documents import Document, digest
+from nile.basin.schema import Basin
+from nile.documents import digest
 from nile.errors import InputError
 from nile.files import home, read_bytes, write_atomically
 from nile.fronts.files import front_bytes, new_front_path
@@ -26,6 +27,7 @@ from nile.search.checkpoint import load_checkpoint, save_checkpoint
 from nile.search.loop import Search
 from nile.training.base import Training
 from nile.training.destination import Destination
+from nile.training.documents import Order, Status
 from nile.training.request import Request
 from nile.training.train import training_for
 
@@ -51,29 +53,6 @@ _DECIDING = (
 _SOURCES = [path for name in _DECIDING for path in sorted((Path(__file__).parents[1] / name).glob("*.py"))]
 CODE_DIGEST = digest(*(path.read_text("utf-8") for path in _SOURCES))
 """Of the code that gives a checkpoint its meaning. A version number would miss the changes between releases."""
-
-
-class Order(Document):
-    request: Request
-    where: StoredScenario | str
-    out: Path
-    start: FrontFile | None = None
-    shows_finds: bool = False
-    """Never where the limits are private."""
-
-
-class Status(Document):
-    stage: Literal["starting", "searching", "finishing", "cancelled", "interrupted", "failed"]
-    at_s: float = 0
-    share: float = 0
-    curve: tuple[tuple[int, float, float], ...] = ()
-    policies: int = 0
-    finds: dict[str, list[float]] = {}  # noqa: RUF012
-    message: str = ""
-
-    @property
-    def is_active(self) -> bool:
-        return self.stage in ("starting", "searching", "finishing")
 
 
 @dataclass(frozen=True)
@@ -134,6 +113,13 @@ class Run:
 
     def order(self) -> Order:
         return Order.from_json(read_bytes(path := self.folder / "order.json", _LIMIT_MB), str(path))
+
+    def is_for(self, basin: Basin) -> bool:
+        try:
+            where = self.order().where
+        except InputError:  # it may end while it is read
+            return False
+        return not isinstance(where, str) and where.basin.fingerprint == basin.fingerprint
 
     def status(self) -> Status:
         try:

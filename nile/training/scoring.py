@@ -90,10 +90,8 @@ class Scorer:
             (own,) = recipes(basin, [objective.name]).values()
             if own.is_pooled:
                 name = f"months short of {objective.name}"
-                measured[name], self._allowed_shares[name] = (
-                    Recipe(own.signal, Reduction.SHARE_BELOW, end),
-                    1 - own.setting,
-                )
+                measured[name] = Recipe(own.signal, Reduction.SHARE_BELOW, end)
+                self._allowed_shares[name] = 1 - own.setting
             else:
                 measured[objective.name], self._means[objective] = own, end
         self._simulator = Simulator(basin, form, measured)

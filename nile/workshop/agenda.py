@@ -16,6 +16,7 @@ from nile.decisions.picks import best_for
 from nile.decisions.stress import Study, stressed
 from nile.errors import InputError
 from nile.fronts.collection import Collection
+from nile.fronts.evaluation import evaluate
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, rule_front
 from nile.fronts.schema import FrontFile
@@ -72,6 +73,11 @@ class Agenda:
     @property
     def names(self) -> list[str]:
         return [objective.name for objective in self.objectives]
+
+    def draft_values(self) -> dict[str, float]:
+        """Every indicator's, under the room's draft."""
+        front = evaluate(rule_front("draft", self.room.draft), self.policies.scenario)
+        return front.table(list(self.policies.objectives)).iloc[0].to_dict()
 
     def comparison(self, policies: Sequence[str]) -> pd.DataFrame:
         return against_baseline(self.policies.table, policies, self.objectives)

@@ -40,6 +40,9 @@ class AmendmentFloor:
     def open(self) -> list[Amendment]:
         return [each for each in self.amendments if each.decision is None]
 
+    def count_from(self, country: str) -> int:
+        return sum(each.proposer == country for each in self.amendments)
+
     def news(self, draft: Rule) -> list[str]:
         """The latest decision, and the search's last word if it is about this draft. The newer comes first."""
         decided = [(each.decision.turn, each.standing) for each in self.amendments if each.decision]

@@ -116,6 +116,15 @@ class Room(Document):
         return bool(self.rounds) and self.rounds[-1].is_open
 
     @property
+    def closed_rounds(self) -> list[int]:
+        """Their numbers, the latest first."""
+        return [number for number, held in enumerate(self.rounds, 1) if not held.is_open][::-1]
+
+    @property
+    def has_unvoted_finalists(self) -> bool:
+        return not set(self.shortlist) <= {name for each in self.rounds for name in each.finalists}
+
+    @property
     def weights(self) -> dict[str, float]:
         """The stakes of all countries, by indicator."""
         return {name: weight for stakes in self.stakes.values() for name, weight in stakes.items()}

@@ -8,24 +8,32 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 from nile.basin.scenario import Scenario, StoredScenario
-from nile.decisions.bargaining import stakes_on
 from nile.decisions.in_force import checked, worked_out
 from nile.errors import InputError
 from nile.fronts.collection import Collection
 from nile.fronts.front import Front, Progress
-from nile.fronts.rules import NO_AGREEMENT, rule_front
+from nile.fronts.rules import NO_AGREEMENT
 from nile.fronts.schema import FrontFile
-from nile.language import _, listed
+from nile.language import _
 from nile.rules.rule import Rule
 from nile.simulation.summary import describe
-from nile.workshop.agenda import Agenda, countries_of, stored_fronts
-from nile.workshop.amendment import WorkingCopy
-from nile.workshop.changes import arrange_room, basin_of, check_fit, check_seat, shortlist_policy, store_front
+from nile.workshop.agenda import Agenda, stored_fronts
+from nile.workshop.changes import (
+    adopt_scenario,
+    arrange_room,
+    basin_of,
+    cast_ballot,
+    check_seat,
+    forget_private_work,
+    reweighed_stakes,
+    shortlist_policy,
+    shortlist_the_draft,
+    store_front,
+)
 from nile.workshop.documents import (
     GROUND_STEP,
     STEPS,
     Ballot,
-    Finding,
     LatestSearch,
     Link,
     Position,
@@ -35,7 +43,7 @@ from nile.workshop.documents import (
     SearchResult,
     Unsent,
 )
-from nile.workshop.files import countries_with_work, exported, scenarios_in_use, stored_scenario
+from nile.workshop.files import exported
 from nile.workshop.ground import current_finding
 from nile.workshop.minutes import Minute
 from nile.workshop.passphrase import Passphrase
@@ -215,39 +223,13 @@ class Seat:
     def weigh_stake(self, name: str, share: float) -> None:
         """Give one stake this share of the weight. The others divide the rest in their present proportions."""
         with self._acting_unlocked() as (documents, country):
-            stakes = stakes_on(basin_of(documents), documents.get(Room).weights)
-            others = {each.name: weight for each, weight in stakes.items() if each.country == country}
-            order = list(others)
-            if others.pop(name, None) is None:
-                raise InputError(f"{country} does not bargain on {name}")
-            total = sum(others.values())
-            rest = {
-                each: (1 - share) * (weight / total if total else 1 / len(others)) for each, weight in others.items()
-            }
-            _set_stakes(documents, country, {each: rest.get(each, share) for each in order})
+            _set_stakes(documents, country, reweighed_stakes(documents, country, name, share))
 
     def vote(
         self, round_number: int, voter: str, approved: Sequence[str], dissent: str = "", replace: bool = False
     ) -> None:
         with self._acting_for_country(writing=True) as (documents, country):
-            room = documents.get(Room)
-            if not room.is_voting or round_number != len(room.rounds):
-                raise InputError(_("This round is closed, so the ballot was not counted"))
-            if not set(approved) <= set(room.rounds[-1].finalists):
-                raise InputError(_("Only this round's finalists can be approved"))
-            if not voter.strip():
-                raise InputError(_("Give your name, so that your ballot is kept apart from your colleagues'"))
-            content = {
-                "round": round_number,
-                "country": country,
-                "voter": voter,
-                "approved": approved,
-                "dissent": dissent,
-            }
-            ballot = Ballot.checked(content, "The ballot")
-            if documents.find(Ballot, ballot.key) and not replace:
-                raise InputError(_("A ballot under this name is in already. Replace it, or use another name"))
-            documents.put(ballot, ballot.key)
+            cast_ballot(documents, country, round_number, voter, approved, dissent, replace)
 
     # The facilitator's actions
 
@@ -284,23 +266,8 @@ class Seat:
 
     def adopt(self, scenario: Scenario) -> None:
         """A red line on an indicator that the new basin lacks rests until it returns: a refusal would betray it."""
-        stored, name = stored_scenario(scenario)
         with self.acting("facilitator", writing=True) as (documents, _link):
-            room, countries = documents.get(Room), countries_of(scenario.basin)
-            if countries != room.countries and (countries_with_work(documents) or room.rounds):
-                raise InputError(
-                    _(
-                        "This basin's parties are {parties}, but the workshop has links, positions or votes for the "
-                        "seats of {seats}. Start a new workshop on it",
-                        parties=listed(countries),
-                        seats=listed(room.countries),
-                    )
-                )
-            check_fit(documents, scenario)
-            if room.scenario not in scenarios_in_use(documents):
-                documents.delete(StoredScenario, room.scenario)
-            documents.put(stored, name)
-            documents.put(room.changed(scenario=name, countries=countries))
+            adopt_scenario(documents, scenario)
 
     def add_front(self, front: Front, stem: str) -> str:
         """For all to see. Returns its name: `stem` and a number. A workshop's policies never change."""
@@ -322,18 +289,7 @@ class Seat:
     def shortlist_draft(self) -> str:
         """Returns the finalist's name. A rule that the workshop has already keeps the name that it has."""
         with self.acting("facilitator", writing=True) as (documents, _link):
-            room = documents.get(Room)
-            same = [
-                policy
-                for front in stored_fronts(documents, room)
-                if front.holds_rules and front.name != NO_AGREEMENT
-                for row, policy in enumerate(front.policies)
-                if front.rule(row).clauses == room.draft.clauses
-            ]
-            same.sort(key=lambda policy: policy not in room.shortlist)
-            policy = same[0] if same else store_front(documents, rule_front("draft", room.draft), "draft")
-            shortlist_policy(documents, policy)
-        return policy
+            return shortlist_the_draft(documents)
 
     def keep_minute(self, minute: Minute) -> None:
         """What the room is being shown. Showing the same again adds nothing."""
@@ -367,27 +323,7 @@ class Seat:
     def reset_seat(self, country: str) -> None:
         """For a lost passphrase. With it go the unrevealed lines and notes, and the searches that could betray them."""
         with self.acting("facilitator", writing=True) as (documents, _link):
-            check_seat(documents, country)
-            position = documents.find(Position, country) or Position()
-            kept = position.public()
-            if kept.red_lines != position.red_lines:
-                documents.delete(Finding, "")
-                for name in documents.names(SearchResult):
-                    documents.delete(SearchResult, name)
-            documents.delete(Passphrase, country)
-            documents.delete(WorkingCopy, country)
-            for name, unsent in documents.all(Unsent).items():
-                if unsent.country == country:
-                    documents.put(unsent.changed(note=""), name)
-            documents.put(
-                Position(
-                    red_lines=kept.red_lines,
-                    notes=kept.notes,
-                    lines_revealed=bool(kept.red_lines),
-                    notes_revealed=bool(kept.notes),
-                ),
-                country,
-            )
+            forget_private_work(documents, country)
 
     def new_link(self, country: str | None) -> str:
         """The key for a delegation, or with None for the projector. Only its hash is kept."""

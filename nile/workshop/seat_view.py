@@ -75,19 +75,20 @@ def view_from(
     every: dict[str, Position] = {country: positions.get(country, Position()) for country in room.countries}
     open_ballots = [key.partition("=")[0] for key in ballot_keys]
     return SeatView(
-        link,
-        room.changed(page=0) if link.country and room.page else room,  # so that turning a page redraws no phone
-        {
+        link=link,
+        room=room.changed(page=0) if link.country and room.page else room,
+        positions={
             country: each if is_unlocked and country == link.country else each.public()
             for country, each in every.items()
         },
-        is_unlocked,
-        tuple(with_passphrase),
-        tuple(country for country, position in every.items() if position.red_lines),
-        ballots,
-        {country: open_ballots.count(f"{len(room.rounds)} {country}") for country in room.countries},
-        # Python salts the hash of a string in each process, so this cannot be matched against guesses.
-        hash(repr([position.red_lines for position in every.values()])) if room.step >= GROUND_STEP else 0,
+        is_unlocked=is_unlocked,
+        with_passphrase=tuple(with_passphrase),
+        with_red_lines=tuple(country for country, position in every.items() if position.red_lines),
+        ballots=ballots,
+        turnout={country: open_ballots.count(f"{len(room.rounds)} {country}") for country in room.countries},
+        lines_version=hash(repr([position.red_lines for position in every.values()]))
+        if room.step >= GROUND_STEP
+        else 0,
     )
 
 

@@ -78,8 +78,8 @@ def on_the_projector(screen: Screen) -> None:
         for block, text in _blocks(screen, amendment, current):
             board.add(f'<div class="amendment">{block}</div>', _LINE_HEIGHT * lines_of(text, PAGE_WIDTH - 4))
         board.new_page()
-    for sentence in floor.news(screen.room.draft)[:1]:
-        board.say(sentence, "warning")
+    if news := floor.news(screen.room.draft):
+        board.say(news[0], "warning")
 
 
 def on_the_floor(screen: Screen) -> None:
@@ -138,7 +138,7 @@ def propose(screen: Screen) -> None:
         # The form simulates, so it is drawn only for those who ask for it or have begun.
         is_begun = copy.is_changed or bool(copy.reason)
         # It is in the keys, so that sending one shuts the form and empties the reason.
-        sent = sum(each.proposer == screen.country for each in amendments.floor_of(screen.seat).amendments)
+        sent = amendments.floor_of(screen.seat).count_from(screen.country)
         if st.container(key="amending").toggle(_("Propose an amendment"), is_begun, f"amending-{sent}"):
             with reporting_errors():
                 _own_copy(screen, copy, f"amend-reason-{sent}")

@@ -6,8 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from nile.decisions.bargaining import against_baseline
-from nile.fronts.evaluation import evaluate
-from nile.fronts.rules import NO_AGREEMENT, rule_front
+from nile.fronts.rules import NO_AGREEMENT
 from nile.language import _
 from nile.simulation.replay import Replay
 from nile.workshop.documents import MOST_FINALISTS
@@ -30,18 +29,13 @@ def written_rule(screen: Screen) -> None:
     else:
         board.add(partial(amending.on_the_floor, screen), 0)
     board.say(_("The draft"), "heading")
-    values = screen.once(("draft", draft.clauses), partial(_values, screen))
+    values = screen.once(("draft", draft.clauses), screen.agenda.draft_values)
     showing.gains(screen, values)
     board.clauses(draft, screen.scenario.basin)
     if screen.is_delegation:
         board.add(partial(amending.propose, screen), 0)
     _effects(screen, values)
     shortlist(screen)
-
-
-def _values(screen: Screen) -> dict[str, float]:
-    front = evaluate(rule_front(DRAFT, screen.room.draft), screen.scenario)
-    return front.table(list(screen.agenda.policies.objectives)).iloc[0].to_dict()
 
 
 def _effects(screen: Screen, values: dict[str, float]) -> None:
@@ -67,10 +61,8 @@ def _for_the_facilitator(screen: Screen) -> None:
     editing, beside = rules.side_by_side()
     with beside:  # first, because it is what people wait for
         rules.effects(room.draft, room.baseline, screen.scenario, policies, screen.agenda.objectives)
-    written, good = (
-        [name for front in policies.fronts.values() if front.holds_rules for name in front.policies],
-        acceptable(screen),
-    )
+    written = [name for front in policies.fronts.values() if front.holds_rules for name in front.policies]
+    good = acceptable(screen)
     written.sort(key=lambda name: (name not in room.shortlist, name not in good, len(policies.front_of(name)) > 1))
 
     def chosen(name: str) -> None:

@@ -24,11 +24,9 @@ from .screen import Screen
 
 def acceptable(screen: Screen) -> list[str]:
     """Those that are shown. In an exported workshop none is known until the private lines are set again."""
-    return (
-        []
-        if any(each.lines_left_behind for each in screen.seat_view.positions.values())
-        else screen.common_ground.shown
-    )
+    if any(each.lines_left_behind for each in screen.seat_view.positions.values()):
+        return []
+    return screen.common_ground.shown
 
 
 def marked(screen: Screen, policy: str) -> str:
@@ -109,6 +107,10 @@ def proposals(screen: Screen) -> None:
     _closer_look(screen, on_show, compared)
 
 
+def _put_on_show(screen: Screen, policy: str) -> None:
+    acting(partial(screen.seat.arrange, on_show=policy))()
+
+
 def _closer_look(screen: Screen, policy: str, compared: list[str]) -> None:
     agenda, board = screen.agenda, screen.board
     board.new_page()
@@ -119,9 +121,7 @@ def _closer_look(screen: Screen, policy: str, compared: list[str]) -> None:
         st.caption(_("Click a line to show another policy on every screen."))
         names = [*(screen.common_ground.shown or agenda.policies.table.index), *compared]
         pens = {policy: POLICY_PENS[0], NO_AGREEMENT: NO_AGREEMENT_PEN}
-        showing.plot(
-            screen, names, pens, "candidates", lambda name: acting(lambda: screen.seat.arrange(on_show=name))()
-        )
+        showing.plot(screen, names, pens, "candidates", partial(_put_on_show, screen))
     board.say(_("If one country leaves"), "heading")
     leaving = screen.once(("leaving", policy), partial(agenda.if_one_leaves, policy))
     showing.minute_table(screen, leaving, "defection")

@@ -47,16 +47,18 @@ def _round_minute(_seat: Seat, workshop: str, number: int) -> Minute:
 
 
 @dataclass
-class _Simulated:
-    policies: Collection
+class _Shared:
+    """What all of a room's screens work out once."""
+
+    policies: Collection | None = None
+    """Simulated by the first screen, which shows its progress while it does."""
     answers: dict[str, Any] = field(default_factory=dict)
     answering: threading.RLock = field(default_factory=threading.RLock)
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
-def _slot(workshop: str, contents: str) -> list[_Simulated]:
-    """Filled by the first screen, which shows its progress while it does."""
-    return []
+def _shared_by(workshop: str, contents: str) -> _Shared:
+    return _Shared()
 
 
 @dataclass(frozen=True)
@@ -102,17 +104,19 @@ class Screen:
         return Board(in_pages=self.is_projector)
 
     @cached_property
-    def _simulated(self) -> _Simulated:
+    def _shared(self) -> _Shared:
         room, workshop = self.room, self.seat.store.name
-        if not (slot := _slot(workshop, repr((room.scenario, room.fronts, room.baseline)))):
+        shared = _shared_by(workshop, repr((room.scenario, room.fronts, room.baseline)))
+        if shared.policies is None:
             fronts = fronts_of(room, lambda name: _front(self.seat, workshop, name))
             with self.notices:
-                slot.append(_Simulated(library.collection(fronts, self.scenario)))
-        return slot[0]
+                shared.policies = library.collection(fronts, self.scenario)
+        return shared
 
     @cached_property
     def agenda(self) -> Agenda:
-        return Agenda(self.room, self._simulated.policies)
+        assert self._shared.policies is not None
+        return Agenda(self.room, self._shared.policies)
 
     @property
     def for_plots(self) -> pd.DataFrame:
@@ -146,13 +150,13 @@ class Screen:
 
     def once(self, question: object, answer: Callable[[], Answer]) -> Answer:
         """For what every screen asks of the agenda at the same moment. Never for anything private."""
-        simulated, key = self._simulated, repr((question, self.room.stakes, reader().language))
-        with simulated.answering:
-            if key not in simulated.answers:
-                simulated.answers[key] = answer()
-                if len(simulated.answers) > _MOST_ANSWERS:
-                    del simulated.answers[next(iter(simulated.answers))]
-            return simulated.answers[key]
+        shared, key = self._shared, repr((question, self.room.stakes, reader().language))
+        with shared.answering:
+            if key not in shared.answers:
+                shared.answers[key] = answer()
+                if len(shared.answers) > _MOST_ANSWERS:
+                    del shared.answers[next(iter(shared.answers))]
+            return shared.answers[key]
 
     def arranging(self, field: str, value: object, options: object = None) -> dict[str, Any]:
         """Arguments for a widget that shows this value, and sets one field of the room. New options renew it."""

@@ -47,14 +47,9 @@ def numbers(screen: Screen, number: int) -> None:
         )
 
 
-def _closed_rounds(screen: Screen) -> list[int]:
-    """The latest first."""
-    return [number for number, held in reversed(list(enumerate(screen.room.rounds, 1))) if not held.is_open]
-
-
 def _results(screen: Screen) -> None:
     board = screen.board
-    for number in _closed_rounds(screen):
+    for number in screen.room.closed_rounds:
         board.new_page()
         board.say(_("Round {number}", number=number), "heading")
         if approved := screen.seat_view.approved_by_all(number):
@@ -78,7 +73,7 @@ def _results(screen: Screen) -> None:
 
 def _not_yet_voted_on(screen: Screen, for_the_record: bool = False) -> None:
     room = screen.room
-    if not set(room.shortlist) <= {name for each in room.rounds for name in each.finalists}:
+    if room.has_unvoted_finalists:
         screen.board.say(_("The shortlist, not yet put to a vote"), "heading")
         showing.comparison(screen, room.shortlist, "finalists")
         if for_the_record and screen.leads:
@@ -92,7 +87,8 @@ def record(screen: Screen) -> None:
         screen.board.say(_("A round is still open. Its ballots join the record when it is closed."), "warning")
     _results(screen)
     _not_yet_voted_on(screen, for_the_record=True)
-    for number in _closed_rounds(screen)[:1]:
+    if screen.room.closed_rounds:
+        number = screen.room.closed_rounds[0]
         minute = screen.round_minute(number)
         for policy in screen.seat_view.approved_by_all(number):
             if policy in minute.rules:
@@ -114,7 +110,7 @@ def _downloads(screen: Screen) -> None:
 def _briefings(screen: Screen) -> None:
     """On the most widely approved finalist, unless another is chosen."""
     room, scenario = screen.room, screen.scenario
-    voted = [policy for number in _closed_rounds(screen) for policy in screen.seat_view.approvals(number)]
+    voted = [policy for number in screen.room.closed_rounds for policy in screen.seat_view.approvals(number)]
     policies = [policy for policy in (*voted, *room.shortlist, room.on_show) if policy and policy != NO_AGREEMENT]
     parties = [each for each in briefed_parties(scenario.basin) if screen.leads or each == screen.country]
     if not policies or not parties:
