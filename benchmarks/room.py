@@ -76,7 +76,7 @@ def cast(client: Client, number: int, index: int, together: threading.Barrier) -
     follow(client, f"Round {number}")
     name, approve, (submit, fragment) = (
         client.widget("Your name")[0],
-        client.widget("**I approve")[0],
+        client.widget("I approve")[0],
         client.widget("Cast"),
     )
     together.wait()

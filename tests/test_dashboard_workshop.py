@@ -19,6 +19,7 @@ from workshops import (
     policies_of,
     river_of,
     seats_in,
+    some_of,
     with_clause,
 )
 
@@ -185,7 +186,7 @@ def test_two_people_vote_on_one_phone_on_numbers_that_do_not_change(chromium, sh
 def test_no_screen_receives_more_of_a_search_than_the_dozen_that_are_shown(shared):
     seats = seats_in()
     facilitator, before = seats["facilitator"], len(policies_of(seats["Egypt"]).table)
-    facilitator.add_search(found := evaluate(load_front("compass"), load_scenario()))
+    facilitator.add_search(found := evaluate(some_of("compass", 200), load_scenario()))
     seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": found.table()["ethiopia_energy_twh"].min() / 2})
     lead, received = f"key={facilitator_key()}&workshop={facilitator.store.name}", b""
     for query in (lead, link_of(seats["projector"]), link_of(seats["Sudan"])):
@@ -273,7 +274,7 @@ def test_every_step_is_drawn_for_eight_parties_with_awkward_names(chromium, serv
         open_page(chromium, f"{server.url}/?{link_of(seat)}", PHONE) as phone,
     ):
         Screen(phone).unlock(country)
-        expect(phone.get_by_text(f"{country}'s delegation".replace(":", ":\u2060"))).to_be_visible()
+        expect(phone.get_by_text(f"{country}'s delegation")).to_be_visible()
         for step, title in enumerate(STEPS):
             facilitator.arrange(step=step)
             for page in (lead, projector, phone):

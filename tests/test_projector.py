@@ -87,7 +87,7 @@ def busy_room(basin):
 
 
 def wait_for_step(page, room):
-    page.locator(f".st-key-step-{room.step}").wait_for(state="attached")
+    expect(page.locator("h1")).to_contain_text(f"{room.step + 1}. ")
     settled(page)
     expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
 

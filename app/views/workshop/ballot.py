@@ -113,7 +113,7 @@ def _form(screen: Screen) -> None:
         device.typing(_("Your name"), unsent.voter, f"{key}-voter", acting(keep), 100)
     for name in finalists:
         with st.container(border=True, gap="xsmall"):
-            label = f"**{plain(_('I approve {policy}', policy=policy_title(name)))}**"
+            label = plain(_("I approve {policy}", policy=policy_title(name)))
             st.checkbox(label, name in approved, f"{key}-approve-{name}", on_change=acting(keep))
             st.html(_finalist(screen, number, name))
     with st.container():
