@@ -11,6 +11,8 @@ from nile.errors import InputError
 from nile.files import write_atomically
 from nile.reports.workshop import WorkshopRecord
 from nile.workshop.agenda import Agenda
+from nile.workshop.amendments import floor_of
+from nile.workshop.documents import SearchResult
 from nile.workshop.files import import_workshop
 from nile.workshop.seat import Seat
 from nile.workshop.store import Store
@@ -70,8 +72,13 @@ def test_its_links_its_draft_and_its_open_round_carry_on(old):
     assert (position.red_lines, position.notes) == ({"egypt_worst_year_bcm": 40, "gerd_lowest_release_bcm": 0}, "ours")
 
 
-def test_a_workshop_of_schema_2_opens_whole():
-    facilitator = Seat(import_workshop((FIXTURES / "workshop-v2.sqlite").read_bytes(), "workshop.sqlite"))
+@pytest.fixture
+def facilitator():
+    """Of a schema 2 workshop in which deals were proposed, until Highmark set a line that no policy meets."""
+    return Seat(import_workshop((FIXTURES / "workshop-v2.sqlite").read_bytes(), "workshop.sqlite"))
+
+
+def test_a_workshop_of_schema_2_opens_whole(facilitator):
     seat_view = Seat.at_link(facilitator.new_link("Midvale")).unlock(f"{PASSPHRASE} of Midvale").look()
     assert seat_view.room.countries == ("Eastfell", "Highmark", "Midvale", "Southport")
     assert (seat_view.positions["Midvale"].red_lines, seat_view.positions["Midvale"].notes) == (
@@ -79,13 +86,33 @@ def test_a_workshop_of_schema_2_opens_whole():
         "ملاحظة",
     )
     assert seat_view.tally(1).loc["draft1"].tolist() == ["0 of 0", "0 of 1", "1 of 1", "0 of 0", 1]
-    assert [each.topic for each in facilitator.minutes()] == ["proposals", "stress", "round"]
+    assert [each.topic for each in facilitator.minutes()] == ["proposals", "stress", "proposals", "round"]
     voted_on = facilitator.round_minute(1).all_indicators.table
     np.testing.assert_allclose(
         policies_of(facilitator).table.loc[voted_on.index, voted_on.columns], voted_on, 1e-6, 1e-6
     )
-    assert facilitator.common_ground().count == facilitator.minutes()[0].count
+    assert facilitator.common_ground().count == facilitator.minutes()[2].count
     assert all(
         text in WorkshopRecord.of(facilitator).page()
         for text in ("Too little in a drought", "860 m", "Three dry years")
     )
+
+
+def test_its_amendments_and_its_suggestion_open(facilitator):
+    floor = floor_of(facilitator)
+    accepted, suggested = floor.amendments
+    assert (accepted.proposer, accepted.status, accepted.reason) == ("Midvale", "accepted", "Our fields need a floor")
+    assert accepted.after.clauses == facilitator.look().room.draft.clauses == suggested.before.clauses
+    assert (suggested.proposer, suggested.status) == (None, "open")
+    assert [(each.outcome, each.amendment) for each in floor.suggestions] == [("suggested", suggested.number)]
+    shortage_bcm = suggested.effects.figures.table["midvale_deficit_bcm"]
+    assert shortage_bcm["after"] <= 0.34 < shortage_bcm["before"]  # Midvale's line at the time
+
+
+def test_its_search_its_proposals_and_its_nearest_policies_open(facilitator):
+    with facilitator.acting() as (documents, _link):
+        assert [len(each.front(name)) for name, each in documents.all(SearchResult).items()] == [2]
+    with_deals, _, without, _ = facilitator.minutes()
+    assert [each.policy for each in with_deals.proposals.values()] == ["search1-0"] * 4
+    assert (without.proposals, without.nearest) == ({}, {"search1-0": ("Highmark",)})
+    assert without.obstacles("search1-0")[0] == "It crosses a red line of Highmark."
