@@ -28,6 +28,7 @@ LAYERS = (
     "charts",
     "workshop",
     "reports",
+    "api",
     "cli",
 )
 
@@ -39,7 +40,35 @@ def blocks(page, language):
 @pytest.mark.parametrize("code", blocks("python.md", "python"), ids=lambda code: code.split()[1])
 def test_python_examples_run(code):
     exec(code, names := {})
-    assert names.keys() & {"front", "total", "outcomes"}
+    assert names.keys() & {"table", "front", "total", "outcomes"}
+
+
+def test_the_readmes_five_lines_run(capsys):
+    (code,) = blocks("../README.md", "python")
+    assert len(code.splitlines()) == 5
+    exec(code, {})
+    printed = capsys.readouterr().out
+    assert all(word in printed for word in ("egypt_deficit_bcm", "hypervolume", "nash"))
+
+
+def test_the_deep_imports_of_the_manual_of_0_2_0_still_work():
+    from nile.basin.assumptions import assume
+    from nile.basin.scenario import load_scenario
+    from nile.decisions.stress import Study, stressed
+    from nile.fronts.evaluation import evaluate, replay_policy
+    from nile.fronts.files import load_front, new_front_path, save_front
+    from nile.training.request import Request
+    from nile.training.train import train
+
+    scenario = load_scenario(assume(load_basin(), {"demand_growth_percent": 2}), count=4)
+    front = evaluate(load_front("compass"), scenario)
+    assert front.table(["egypt_deficit_bcm", "ethiopia_firm_power_mw"]).shape == (len(front), 2)
+    assert replay_policy(front, "compass-40", scenario).series["HAD_level_m"].shape == (4, 240)
+    study = Study(front, front.policies[:10], limits={"egypt_deficit_bcm": (None, 2)})
+    assert list(study.by_policy(stressed(scenario, "drought-now"))["policy"]) == front.policies[:10]
+    trained = train(scenario, Request(algorithm="compass", evaluations=100))
+    save_front(trained, new_front_path("mine"))
+    assert load_front("mine").identity == trained.identity
 
 
 @pytest.mark.parametrize("script", blocks("commands.md", "sh"), ids=lambda script: script.split()[1])

@@ -1,13 +1,12 @@
 """How the fronts compare, within the brush."""
 
-from dataclasses import asdict
-
 import pandas as pd
 import streamlit as st
 
 from nile.charts.series import convergence_chart
 from nile.fronts.collection import Collection
-from nile.fronts.quality import Quality, QualityScale, coverage
+from nile.fronts.comparison import quality_table
+from nile.fronts.quality import QualityScale, coverage
 from nile.language import _
 from nile.objective import Objective, signs
 from nile.search.pareto import REFERENCE
@@ -37,25 +36,23 @@ def _costs(shown: Shown) -> dict[str, Floats]:
     return {name: costs[fronts == name] for name in _searched(shown.policies) if name not in shown.view.hidden}
 
 
-def measured(shown: Shown) -> dict[str, Quality]:
+def measured(shown: Shown) -> pd.DataFrame:
     """On the scale of all fronts, ticked or not, so that ticking one changes no other's figures."""
     if not (costs := _costs(shown)):
-        return {}
-    quality_scale = _quality_scale(shown.policies, shown.axes)[0]
-    return {name: quality_scale.measure(points) for name, points in costs.items()}
+        return pd.DataFrame()
+    return quality_table(costs, shown.axes, _quality_scale(shown.policies, shown.axes)[0])
 
 
 def panel(shown: Shown) -> None:
-    costs, qualities = _costs(shown), measured(shown)
-    if not costs:
+    if not (costs := _costs(shown)):
         st.info(_("No front is ticked in the sidebar."))
         return
     titles = library.front_titles(costs)
-    table = pd.DataFrame(
-        {"front": name, **asdict(qualities[name])}
-        | {f"covers {other}": None if other == name else coverage(points, costs[other]) for other in costs}
-        for name, points in costs.items()
-    )
+    covers = {
+        f"covers {other}": [None if name == other else coverage(costs[name], costs[other]) for name in costs]
+        for other in costs
+    }
+    table = measured(shown).assign(**covers).reset_index(names="front")
     columns = {
         "size": (_("Unbeaten policies"), ",.0f"),
         "hypervolume": (f"{_('Hypervolume')} ↑", ".3f"),

@@ -1,20 +1,19 @@
 """The researchers' page: every algorithm on benchmark problems."""
 
-from dataclasses import asdict
 from functools import partial
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
+from nile import replay
 from nile.charts.research import fronts_chart, sea_path_chart, trace_charts
 from nile.charts.series import convergence_chart
 from nile.charts.style import COLOURS
 from nile.environments.catalogue import BENCHMARKS, make, raw_hypervolume, spec_of, true_front
+from nile.fronts.comparison import quality_table
 from nile.fronts.files import front_bytes, research_fronts, user_fronts
 from nile.fronts.front import Front
-from nile.fronts.quality import QualityScale
-from nile.fronts.returns import EPISODES, evaluate_returns, path_table
+from nile.fronts.returns import EPISODES, evaluate_returns
 from nile.training.deep_q import preference_report
 
 from .. import library
@@ -80,8 +79,7 @@ def _fronts(name: str, fronts: dict[str, Front]) -> None:
             "curves",
         )
     every = returns | ({} if true is None else {"True front": true})
-    quality_scale = QualityScale([-points for points in every.values()], axes)
-    table = pd.DataFrame([asdict(quality_scale.measure(-points)) for points in every.values()], list(every))
+    table = quality_table({title: -points for title, points in every.items()}, axes)
     if name in BENCHMARKS:
         table["hypervolume"] = [raw_hypervolume(name, points) for points in every.values()]
     titles = {"size": "Unbeaten policies", "hypervolume": "Hypervolume ↑", "epsilon": "ε ↓", "igd_plus": "IGD+ ↓"}
@@ -100,7 +98,7 @@ def _path(name: str, fronts: dict[str, Front]) -> None:
         label = lambda policy: f"{policy}: {', '.join(f'{value:.4g}' for value in front.table().loc[policy])}"  # noqa: E731
         policy = st.selectbox("Policy", front.policies, 0, label, width=380)
         download_button("Download this front", partial(front_bytes, front), f"{front.name}.json")
-    path = path_table(front, policy)
+    path = replay(front, policy)
     steps = st.slider("Step", 1, len(path), len(path), key=f"step-{policy}") if len(path) > 1 else 1
     sea_map = getattr(make(spec_of(name)).unwrapped, "sea_map", None)
     if sea_map is not None and "observation_2" in path:

@@ -64,11 +64,9 @@ def _show(view: View, name: str, shown: bool) -> None:
 def scores(shown: Shown) -> None:
     """Of the policies within the limits."""
     measured = quality.measured(shown)
-    if measured:
-        titles = {name: shown.legend[name][0] for name in measured}
-        rows = [(each.hypervolume, each.epsilon, each.igd_plus) for each in measured.values()]
-        cells = [["–" if value is None else f"{value:.2f}" for value in row] for row in rows]
-        text_table(
-            pd.DataFrame(cells, list(titles.values()), [f"{_('Hypervolume')}\u00a0↑", "ε\u00a0↓", "IGD+\u00a0↓"]),
-            "scores",
-        )
+    if not measured.empty:
+        headings = {"hypervolume": f"{_('Hypervolume')}\u00a0↑", "epsilon": "ε\u00a0↓", "igd_plus": "IGD+\u00a0↓"}
+        rows = zip(*(measured[name].tolist() for name in headings), strict=True)
+        cells = [["–" if pd.isna(value) else f"{value:.2f}" for value in row] for row in rows]
+        titles = [shown.legend[name][0] for name in measured.index]
+        text_table(pd.DataFrame(cells, titles, list(headings.values())), "scores")

@@ -1,14 +1,18 @@
 """The command line. Commands import what they need themselves, so that --help answers at once."""
 
 import io
+import re
 import sys
 from typing import Any
 
 import typer
 from typer.core import TyperCommand
 
-from nile.cli import bargain, brief, dashboard, fronts, reproduce, stress, train
+from nile.api.arguments import ArgumentError
+from nile.cli import bargain, brief, common, dashboard, fronts, reproduce, stress, train
 from nile.errors import InputError
+
+_OPTION_OF_ARGUMENT = {"objectives": "objective"}
 
 
 class _Command(TyperCommand):
@@ -19,6 +23,19 @@ class _Command(TyperCommand):
             if typed.count(option) > 1 and not option.multiple and not getattr(option, "is_flag", False):
                 raise InputError(f"{option.opts[0]} is given twice; give it once")
         return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        """Prints what the library reports, and spells the arguments that it refuses as options."""
+        options = {parameter.name: parameter.opts[0] for parameter in self.params}
+
+        def as_option(argument: re.Match[str]) -> str:
+            return options.get(_OPTION_OF_ARGUMENT.get(argument[1], argument[1]), argument[0])
+
+        try:
+            with common.printing_reports():
+                return super().invoke(ctx)
+        except ArgumentError as error:
+            raise InputError(re.sub(r"`(\w+)`", as_option, str(error))) from error
 
 
 app = typer.Typer(

@@ -1,12 +1,12 @@
 """The commands about written rules and deals."""
 
 import json
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import nile
 from nile.cli import common, river_options
 from nile.cli.common import AsJson, AtLeast, AtMost, FrontName, Jobs
 from nile.cli.river_options import BasinName, Columns, Inflows, InflowUnit, Read, Without, Years
@@ -14,7 +14,7 @@ from nile.errors import InputError
 from nile.files import write_atomically
 
 if TYPE_CHECKING:
-    from nile.rules.rule import Rule
+    import pandas as pd
 
 
 def bargain(
@@ -40,36 +40,18 @@ def bargain(
     as_json: AsJson = False,
 ) -> None:
     """Propose a policy by each of four bargaining methods."""
-    import pandas as pd
+    from nile.decisions.bargaining import METHODS
 
-    from nile.decisions.bargaining import METHODS, propose, stakes_on
-    from nile.decisions.baseline import no_agreement
-    from nile.decisions.deals import power_prices, priced_indicators
-    from nile.decisions.limits import within
-    from nile.fronts.evaluation import evaluate
-    from nile.fronts.files import load_front
-    from nile.fronts.rules import rule_front
-
-    loaded, limits = [load_front(front) for front in fronts], common.parse_limits(at_least, at_most)
-    if len({front.name for front in loaded}) < len(loaded):
-        raise InputError("two of the fronts have the same name; rename one file")
-    scenario = river_options.open_scenario(context, loaded)
-    stakes = stakes_on(scenario.basin, common.numbers_by_name(stake, "--stake"))
-    names = list(dict.fromkeys([*(objective.name for objective in stakes), *limits]))
-    measured = list(dict.fromkeys([*names, *chain(*priced_indicators(scenario.basin))]))
-    table = pd.concat([evaluate(front, scenario, measured, jobs).table(measured) for front in loaded])
-    rule = _written_rule(baseline) if baseline else no_agreement(scenario)
-    alone = evaluate(rule_front("baseline", rule), scenario, measured).table(measured).iloc[0]
-    if (allowed := within(table, limits)).empty:
-        common.note("No policy is within the limits.")
-    rows: list[dict[str, Any]] = []
-    for proposal in propose(allowed, alone, stakes):
-        shown = proposal.policy or proposal.nearest
-        changes = {name: table[name][shown] - alone[name] for name in names} if shown else {}
-        prices = (
-            [each.sentence for each in power_prices(table.loc[[shown]].iloc[0], alone, scenario.basin)] if shown else []
-        )
-        rows.append(vars(proposal) | {"explanation": METHODS[proposal.method][1], "changes": changes, "prices": prices})
+    table = nile.bargain(
+        [nile.load_front(front) for front in fronts],
+        river_options.load_noted(context),
+        stakes=common.numbers_by_name(stake, "--stake"),
+        at_most=common.numbers_by_name(at_most, "--at-most"),
+        at_least=common.numbers_by_name(at_least, "--at-least"),
+        baseline=baseline,
+        jobs=jobs,
+    )
+    rows = _records(table)
     if as_json:
         return typer.echo(json.dumps(rows, indent=2))
     for row in rows if rows[0]["policy"] else rows[:1]:
@@ -82,13 +64,17 @@ def bargain(
     return None
 
 
-def _written_rule(name: str) -> "Rule":
-    from nile.fronts.files import load_front
+def _records(proposals: "pd.DataFrame") -> list[dict[str, Any]]:
+    """As --json prints them."""
+    from nile.api.bargain import CHANGE
 
-    front = load_front(name)
-    if len(front) > 1:
-        raise InputError(f"{name}: holds {len(front)} policies, but no agreement is one written rule")
-    return front.rule()
+    changes = [name for name in proposals if name.endswith(CHANGE)]
+    return [
+        {name: row[name] for name in ("method", "policy", "note", "nearest", "explanation")}
+        | {"changes": {name.removesuffix(CHANGE): row[name] for name in changes if row[name] is not None}}
+        | {"prices": row["prices"]}
+        for row in proposals.astype(object).where(proposals.notna(), None).reset_index().to_dict("records")
+    ]
 
 
 def baseline(
@@ -110,8 +96,8 @@ def baseline(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file at --out.")] = False,
 ) -> None:
     """Work out no agreement: upstream first, each party takes the clauses that serve it best."""
-    from nile.basin.assumptions import assume_under
-    from nile.basin.scenario import Scenario
+    from nile.api.bargain import written_rule
+    from nile.api.river import future_count, with_assumptions
     from nile.decisions.baseline import deviations, values_of, work_out
     from nile.fronts.rules import rule_bytes
     from nile.rules.text import rule_text
@@ -127,11 +113,11 @@ def baseline(
         raise InputError(f"{out}: exists already; choose another file, or add --overwrite")
     common.protect(out, [*river_options.input_files(context)])
     given = river_options.open_scenario(context)
-    assumed = assume_under(given.record, given.basin, common.numbers_by_name(assume, "--assume"))
-    scenario = Scenario.of(assumed, given.record)
+    scenario = with_assumptions(given, common.numbers_by_name(assume, "--assume"), future_count(given))
+    assumed = scenario.basin
     with common.progress_bar("Searching") as progress:
         if check is not None:
-            found = deviations(scenario, _written_rule(check), seed, jobs, progress)
+            found = deviations(scenario, written_rule(check), seed, jobs, progress)
             return typer.echo("\n".join(each.sentence for each in found))
         rule = work_out(scenario, seed, jobs, progress)
     typer.echo(rule_text(rule, assumed) + "\n")

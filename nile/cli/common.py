@@ -1,15 +1,17 @@
 """Options and output that commands share."""
 
+import logging
 import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from nile.api.arguments import limits_of, log
 from nile.errors import InputError
 from nile.files import check_writable, write_atomically
 
@@ -45,6 +47,23 @@ def note(text: str) -> None:
     typer.echo(text, err=True)
 
 
+class _Printer(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)  # a progress bar swaps the stream, to keep lines above itself
+
+
+@contextmanager
+def printing_reports() -> Iterator[None]:
+    printer, level = _Printer(), log.level
+    log.addHandler(printer)
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        log.removeHandler(printer)
+        log.setLevel(level)
+
+
 def given(context: typer.Context, *names: str) -> list[str]:
     """Of the parameters with these Python names, the options that the user typed, as they are spelt there."""
     spellings = {parameter.name: parameter.opts[0] for parameter in context.command.params}
@@ -52,18 +71,19 @@ def given(context: typer.Context, *names: str) -> list[str]:
     return [spellings[name] for name, source in sources.items() if source and source.name == "COMMANDLINE"]
 
 
+def typed(context: typer.Context, name: str) -> Any:
+    """The option's value, or None if it was left at its default."""
+    return context.params[name] if given(context, name) else None
+
+
 def refuse(context: typer.Context, names: Iterable[str], reason: str) -> None:
     """An option either takes effect or is refused."""
-    if typed := given(context, *names):
-        raise InputError(f"{' and '.join(typed)} would have no effect: {reason}")
+    if idle := given(context, *names):
+        raise InputError(f"{' and '.join(idle)} would have no effect: {reason}")
 
 
 def parse_limits(at_least: list[str] | None, at_most: list[str] | None) -> dict[str, tuple[float | None, float | None]]:
-    lowest, highest = numbers_by_name(at_least, "--at-least"), numbers_by_name(at_most, "--at-most")
-    for name in lowest.keys() & highest.keys():
-        if lowest[name] > highest[name]:
-            raise InputError(f"{name} cannot be at least {lowest[name]:g} and at most {highest[name]:g}")
-    return {name: (lowest.get(name), highest.get(name)) for name in highest | lowest}
+    return limits_of(numbers_by_name(at_least, "--at-least"), numbers_by_name(at_most, "--at-most"))
 
 
 def texts_by_name(texts: list[str] | None, option: str) -> dict[str, str]:

@@ -97,35 +97,28 @@ def _record(options: dict[str, Any], basin: "Basin") -> "Futures":
         raise InputError(f"{doubt} (with --read, --unit, --years, --column or --inflows INFLOW=FILE)") from doubt
 
 
-def load_noted(context: typer.Context, count: int) -> "Scenario":
+def load_noted(context: typer.Context, count: int | None = None) -> "Scenario":
     """The scenario, after printing what was noticed in its files."""
-    from nile.basin.doubts import doubts
+    from nile.api.river import report_doubts
     from nile.basin.files import load_basin, shipped_basins
+    from nile.basin.futures import EVALUATION_FUTURES
     from nile.basin.scenario import Scenario
 
     options = context.params
     if not options["inflows"] and (idle := given(context, *_OF_FILES)):
         raise InputError(f"{idle[0]} describes an inflow file; give one with --inflows")
     basin = load_basin(options["basin"]).without(options["without"] or ())
-    scenario = Scenario.of(basin, _record(options, basin) if options["inflows"] else None, count)
-    source = [] if options["basin"] in shipped_basins() else [f"The basin is from {options['basin']}."]
-    for text in (*source, *doubts(basin), *scenario.futures.notes):
-        note(text)
+    scenario = Scenario.of(basin, _record(options, basin) if options["inflows"] else None, count or EVALUATION_FUTURES)
+    if options["basin"] not in shipped_basins():
+        note(f"The basin is from {options['basin']}.")
+    report_doubts(scenario)
     return scenario
 
 
 def open_scenario(context: typer.Context, fronts: Iterable["Front"] = ()) -> "Scenario":
-    from nile.basin.futures import EVALUATION_FUTURES
+    """As `load_noted`, and it also prints what the fronts run on."""
+    from nile.api.river import report_run
 
-    scenario = load_noted(context, EVALUATION_FUTURES)
-    note(f"On {scenario.label}.")
-    note_fit(fronts, scenario)
+    scenario = load_noted(context)
+    report_run(fronts, scenario)
     return scenario
-
-
-def note_fit(fronts: Iterable["Front"], scenario: "Scenario") -> None:
-    from nile.fronts.evaluation import notes_on
-
-    for front in fronts:
-        for text in notes_on(front, scenario):
-            note(text)

@@ -1,8 +1,8 @@
 """Fronts side by side: which objectives they share, and their quality on those."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,13 +10,14 @@ import pandas as pd
 from nile.basin.schema import Basin
 from nile.errors import InputError
 from nile.files import read_bytes
-from nile.fronts.files import LIMIT_MB, TABLES, load_front
+from nile.fronts.files import LIMIT_MB, TABLES, FrontSource, load_front
 from nile.fronts.front import Front
 from nile.fronts.quality import QualityScale
 from nile.fronts.recorded import SETS, known_objectives, recorded_front, table_of_values
 from nile.fronts.workbench import is_from_workbench
 from nile.objective import Objective
 from nile.tables.table import normalise
+from nile.units import Floats
 
 _POSSIBLE = {
     ("_fraction",): (0, 1, "a share lies from 0 to 1"),
@@ -47,22 +48,22 @@ def check_recorded(front: Front) -> None:
                 raise InputError(f"{front.name}: policy {row} has {values[row]:g} for {name}, but {reason}")
 
 
-def load_recorded(names: Sequence[str], basin: Basin, columns: Mapping[str, str]) -> list[Front]:
+def load_recorded(sources: Sequence[FrontSource], basin: Basin, columns: Mapping[str, str]) -> list[Front]:
     """Fronts with the values that their files hold. `columns` maps the headings of other tools' files."""
     tables, own = {}, {}
-    for name in names:
-        if name.lower().endswith((*SETS, *TABLES)):
-            table = table_of_values(read_bytes(Path(name), LIMIT_MB), name)
+    for source in sources:
+        if not isinstance(source, Front) and str(source).lower().endswith((*SETS, *TABLES)):
+            table = table_of_values(read_bytes(Path(source), LIMIT_MB), str(source))
             if not is_from_workbench(table):
-                tables[name] = table
+                tables[source] = table
                 continue
-        own[name] = load_front(name)
+        own[source] = load_front(source)
     headings = {normalise(heading) for table in tables.values() for heading in table.headings}
     for heading in columns:
         if normalise(heading) not in headings:
             raise InputError(f"no file has a column {heading} to map")
     known = known_objectives(basin, list(own.values()))
-    fronts = [own[name] if name in own else recorded_front(tables[name], known, columns) for name in names]
+    fronts = [own[each] if each in own else recorded_front(tables[each], known, columns) for each in sources]
     check_same_problem(list(own.values()))
     for front in fronts:
         check_recorded(front)
@@ -92,8 +93,9 @@ def recorded_objectives(fronts: Sequence[Front], names: Sequence[str] = ()) -> t
     return objectives
 
 
-def quality_table(fronts: Sequence[Front], objectives: Sequence[Objective]) -> pd.DataFrame:
-    """One row for each front, on the scale of all of them."""
-    costs = [front.costs(tuple(objectives)) for front in fronts]
-    quality_scale = QualityScale(costs, objectives)
-    return pd.DataFrame([asdict(quality_scale.measure(points)) for points in costs], [front.name for front in fronts])
+def quality_table(
+    costs: Mapping[Any, Floats], objectives: Sequence[Objective], scale: QualityScale | None = None
+) -> pd.DataFrame:
+    """By front: size, hypervolume, epsilon and igd_plus, on the scale of all of them unless another is given."""
+    scale = scale or QualityScale(list(costs.values()), objectives)
+    return pd.DataFrame([vars(scale.measure(points)) for points in costs.values()], list(costs))

@@ -17,13 +17,25 @@ from nile.rules.rule import Rule
 LIMIT_MB = 200
 TABLES = (".csv", ".csv.gz", ".tsv", ".xlsx", ".xls", ".ods")
 
+FrontSource = str | Path | Front
+"""A front's or a written rule's name, its file, or a loaded front."""
+
 
 def front_bytes(front: Front) -> bytes:
     return FrontFile.of(front).model_dump_json(exclude_none=True).encode() + b"\n"
 
 
-def save_front(front: Front, path: str | Path) -> None:
-    write_atomically(Path(path), front_bytes(front))
+def save_front(front: FrontSource, path: str | Path) -> None:
+    """Writes a front as one JSON file, in place of any file that is there.
+
+    >>> import nile
+    >>> nile.save_front("mones", "mine.json")
+    >>> nile.load_front("mine.json").policies[0]
+    'mine-0'
+    """
+    if str(path).lower().endswith((*TABLES, *SETS, ".toml")):  # it would be read back as another format
+        raise InputError(f"{path}: a front is written as one JSON file, such as front.json")
+    write_atomically(Path(path), front_bytes(load_front(front)))
 
 
 def parse_front(content: bytes, source: str) -> Front:
@@ -100,8 +112,15 @@ def replace_rule(name: str, rule: Rule) -> None:
     write_atomically(path, rule_bytes(rule))
 
 
-def load_front(front: str | Path) -> Front:
-    """A front or a written rule by its name, or a file."""
+def load_front(front: FrontSource) -> Front:
+    """A front or a written rule by its name, or a file: Nile's JSON, a rule's TOML or an EMA Workbench table.
+
+    >>> import nile
+    >>> nile.load_front("compass").policies[:2]
+    ['compass-0', 'compass-1']
+    """
+    if isinstance(front, Front):
+        return front
     known = user_rules() | user_fronts() | research_fronts() | preset_rules() | shipped_fronts()
     path = Path(front) if Path(front).is_file() or isinstance(front, Path) else known.get(str(front))
     if path is None:

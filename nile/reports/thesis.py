@@ -13,9 +13,9 @@ from nile.charts.parallel import parallel_chart
 from nile.charts.series import convergence_chart, level_chart
 from nile.charts.style import COLOURS
 from nile.decisions.picks import best_for, compromise_by_rank, compromise_by_value
+from nile.fronts.comparison import quality_table
 from nile.fronts.evaluation import replay_policy
 from nile.fronts.front import Front, Progress
-from nile.fronts.quality import QualityScale
 from nile.parallel import ALL_CORES
 from nile.reports.page import render
 from nile.training.request import Request
@@ -116,16 +116,10 @@ def best_values(fronts: Mapping[str, Front]) -> pd.DataFrame:
 
 
 def indicators(fronts: Mapping[str, Front]) -> pd.DataFrame:
-    costs = {title: front.costs(front.objectives) for title, front in fronts.items()}
-    quality_scale = QualityScale(list(costs.values()), next(iter(fronts.values())).objectives)
-    columns = {}
-    for title, points in costs.items():
-        quality = quality_scale.measure(points)
-        columns[title] = [
-            str(quality.size),
-            *map("{:.3f}".format, (quality.hypervolume, quality.epsilon, quality.igd_plus)),
-        ]
-    return pd.DataFrame(columns, ["Non-dominated policies", "Hypervolume ↑", "Additive ε ↓", "IGD+ ↓"])
+    objectives = next(iter(fronts.values())).objectives
+    table = quality_table({title: front.costs(objectives) for title, front in fronts.items()}, objectives)
+    written = table.map("{:.3f}".format).assign(size=table["size"].astype(str))
+    return written.T.set_axis(["Non-dominated policies", "Hypervolume ↑", "Additive ε ↓", "IGD+ ↓"])
 
 
 def _beside(thesis: Mapping[str, tuple[str, ...]], ours: pd.DataFrame) -> pd.DataFrame:

@@ -1,0 +1,1 @@
+"""What `import nile` gives. The command line calls the same functions."""
