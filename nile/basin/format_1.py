@@ -92,7 +92,9 @@ def from_format_1(basin: Table) -> Table:
 def _part(part: Table, has_climate: bool) -> Table:
     kind, name = part.get("kind"), str(part.get("name"))
     if kind == "inflow":
-        unused = _VARIABILITY if not has_climate else () if part.get("annual_cv") else ("correlation",)
+        if has_climate and part.get("annual_cv"):
+            return dict(part)
+        unused = ("correlation",) if has_climate else _VARIABILITY
         return {field: value for field, value in part.items() if field not in unused}
     part = dict(part)
     # Spaces and hyphens stayed in the names of indicators.

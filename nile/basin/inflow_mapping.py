@@ -38,7 +38,8 @@ class Column:
 
 def columns_of(files: Sequence[FlowFile], basin: Basin, reading: Reading, notes: list[str]) -> list[Column]:
     """Every series in the files, each with its inflow if it has one. Nothing is refused yet for a lack of them."""
-    names, columns = Names(basin), list[Column]()
+    names = Names(basin)
+    columns: list[Column] = []
     has_workbook = any(file.source.lower().endswith(WORKBOOKS) for file in files)
     for file in files:
         sheets = reading.sheets if file.source.lower().endswith(WORKBOOKS) or not has_workbook else ()

@@ -115,7 +115,8 @@ def _attempt(
     try:
         return Understanding(parse_inflows(files, basin, reading)), None
     except InputError as error:
-        return Understanding(None, str(error)), error.remedy if isinstance(error, Doubt) else None
+        remedy = error.remedy if isinstance(error, Doubt) else None
+        return Understanding(None, str(error)), remedy
 
 
 def _remedied(reading: Reading, remedy: dict[str, object] | None) -> Reading | None:

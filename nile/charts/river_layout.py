@@ -99,7 +99,8 @@ def _lanes_and_rows(basin: Basin) -> dict[str, tuple[int, float]]:
     while waiting:
         part, lane, row = waiting.pop()
         if lane is None:
-            lane = lanes = lanes + 1
+            lanes += 1
+            lane = lanes
         found[part.name] = lane, row
         above = row + (2.2 if isinstance(part, Dam) else 1)  # room for the lake
         # The main stem is walked first, so that no tributary crosses one that joins further up.

@@ -57,6 +57,11 @@ def stakes_on(basin: Basin, chosen: Mapping[str, float]) -> Stakes:
     return dict(sorted(stakes.items(), key=lambda stake: stake[0].country))
 
 
+def weighted(stakes: Stakes) -> list[Objective]:
+    """Those that have any weight."""
+    return [objective for objective, weight in stakes.items() if weight > 0]
+
+
 def gains(steps: pd.DataFrame, stakes: Stakes) -> pd.DataFrame:
     """By policy and country: the weighted mean of its interests' gains, in noticeable differences."""
     countries = {}
@@ -70,7 +75,7 @@ def gains(steps: pd.DataFrame, stakes: Stakes) -> pd.DataFrame:
 
 def propose(table: pd.DataFrame, baseline: Values, stakes: Stakes) -> list[Proposal]:
     """Each method's choice among the table's deals. Nothing but those deals has a bearing on it."""
-    interests = [objective for objective, weight in stakes.items() if weight > 0]
+    interests = weighted(stakes)
     if min(stakes.values()) < 0 or {each.country for each in interests} != {each.country for each in stakes}:
         raise InputError(_("weights cannot be negative, and each country needs one above zero"))
     if table.empty:

@@ -99,12 +99,16 @@ def _fullness(replay: Replay, dam: Dam) -> Floats:
 
 def _level(replay: Replay, dam: Dam) -> Kind:
     fullness = _fullness(replay, dam).mean()
-    return "high" if fullness >= _HIGH else "low" if fullness < _LOW else "part-full"
+    if fullness >= _HIGH:
+        return "high"
+    return "low" if fullness < _LOW else "part-full"
 
 
 def _change_of_level(replay: Replay, without: Replay | None, dam: Dam) -> Kind | None:
     change = _fullness(replay, dam).mean() - _fullness(without, dam).mean() if without else 0
-    return None if abs(change) < _NOTICEABLE_STORAGE else "higher" if change > 0 else "lower"
+    if abs(change) < _NOTICEABLE_STORAGE:
+        return None
+    return "higher" if change > 0 else "lower"
 
 
 def _is_alike(replay: Replay, without: Replay, dam: Dam) -> bool:
@@ -154,7 +158,9 @@ def _rationing(replay: Replay, dam: Dam) -> Kind | None:
         most_m3s = np.interp(left_mcm, limits.storage_mcm or (), limits.max_m3s)
     needed_m3s = replay.series[f"{dam.name}_release_m3s"][short] + deficit_m3s[short]
     share = ((left_mcm > 0) & (needed_m3s <= most_m3s.clip(max=dam.safe_release_m3s))).sum() / short.size
-    return "rations-often" if share >= _OFTEN else "rations" if share >= _AT_TIMES else None
+    if share >= _OFTEN:
+        return "rations-often"
+    return "rations" if share >= _AT_TIMES else None
 
 
 def _pattern(replay: Replay, dam: Dam) -> Kind | None:

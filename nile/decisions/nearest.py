@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from nile.decisions.bargaining import Stakes, propose
+from nile.decisions.bargaining import Stakes, propose, weighted
 from nile.decisions.deals import is_deal, near_miss, steps_gained
 from nile.decisions.limits import RedLines, Values, as_limits, within
 from nile.decisions.overlap import well_inside
@@ -13,8 +13,9 @@ MOST_NEAREST = 4
 
 
 def nearest_to_a_deal(table: pd.DataFrame, baseline: Values, stakes: Stakes, count: int) -> list[str]:
-    interests = [each for each, weight in stakes.items() if weight]
-    steps, found = steps_gained(table, baseline, interests), list[str]()
+    interests = weighted(stakes)
+    steps = steps_gained(table, baseline, interests)
+    found: list[str] = []
     while len(found) < min(count, len(table)):
         found.append(near_miss(steps.drop(found), interests).policy)
     return found
@@ -45,7 +46,7 @@ def nearest_to_the_lines(
         if crossed := tuple(country for country, kept in keeping.items() if policy not in kept):
             by_crossed.setdefault(crossed, []).append(policy)
     fewest = min(map(len, by_crossed), default=0)
-    deals = is_deal(steps_gained(table, baseline, [each for each, weight in stakes.items() if weight]))
+    deals = is_deal(steps_gained(table, baseline, weighted(stakes)))
     nearest = {}
     for crossed in sorted(each for each in by_crossed if len(each) == fewest)[:MOST_NEAREST]:
         others = {each: end for each, end in private.items() if each.country not in crossed}

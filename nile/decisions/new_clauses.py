@@ -81,7 +81,12 @@ class NewClauses:
         if term.endswith("level_m") or clause.dam not in self._hydrology:
             return 1.0
         own = self._hydrology[clause.dam]
-        size = own.sustainable_mw if term.endswith("mw") else own.mean_m3s if term.endswith("m3s") else own.mean_bcm
+        if term.endswith("mw"):
+            size = own.sustainable_mw
+        elif term.endswith("m3s"):
+            size = own.mean_m3s
+        else:
+            size = own.mean_bcm
         return round_step(size / 40) if size > 0 else 1.0
 
     def _fitting(self, kind: type[Clause], dam: str) -> list[Clause]:

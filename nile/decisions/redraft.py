@@ -88,7 +88,8 @@ class Passage:
 
 def changed_passages(before: Rule, after: Rule, basin: Basin) -> list[Passage]:
     """In the reader's language. A clause that goes has its old number, and any other its new one."""
-    changes, passages = differences(before, after), list[Passage]()
+    changes = differences(before, after)
+    passages: list[Passage] = []
     for index, clause in enumerate(after.clauses):
         if index in changes.changed:
             passages += _passages(_("Clause {number}:", number=index + 1), changes.changed[index], clause, basin)
@@ -117,7 +118,8 @@ def _table_rows(old: Clause | None, new: Clause | None) -> Iterator[Passage]:
     for place in sorted(before | after):
         if before.get(place) != after.get(place):
             words = rows.setdefault(place[0], [])
-            words += [("", " · ")] if words else []
+            if words:
+                words.append(("", " · "))
             words += marked(before.get(place, ""), after.get(place, ""))
     for inflow_bcm, words in rows.items():
         yield Passage(_("In its table, at an inflow of {volume} BCM:", volume=f"{inflow_bcm:g}"), words)

@@ -43,7 +43,11 @@ class Usage:
 
 def percent(share: float) -> str:
     """Never 0% or 100% unless it is."""
-    return _("under 1%") if 0 < share < 0.01 else _("over 99%") if 0.99 < share < 1 else f"{share:.0%}"
+    if 0 < share < 0.01:
+        return _("under 1%")
+    if 0.99 < share < 1:
+        return _("over 99%")
+    return f"{share:.0%}"
 
 
 def usage(rule: Rule, replay: Replay) -> list[Usage]:

@@ -99,7 +99,8 @@ def _ranges(basin: Basin) -> Iterator[tuple[str, str, str, Sequence[float]]]:
     yield "flow", "", *around("flow_percent", share=0.1)
     yield "evaporation", "", *around("evaporation_percent", share=0.2)
     yield "persistence", "", *around("persistence", step=0.2)
-    for inflow in sorted(basin.main_inflows, key=lambda inflow: sum(inflow.mean_m3s))[-1:]:
+    if basin.main_inflows:
+        inflow = sorted(basin.main_inflows, key=lambda inflow: sum(inflow.mean_m3s))[-1]
         yield "variability", inflow.label, *around(f"{key_of(inflow.name)}_variability_percent", share=0.25)
     for reach in basin.reaches:
         if reach.loss_range:

@@ -171,8 +171,10 @@ def _ranges(basin: Basin, hydrology: dict[str, Hydrology], clause: Clause) -> It
         elif name.endswith("level_m"):
             yield hydrology[clause.other_dam or clause.dam].levels
         elif isinstance(clause, MeetDemand) and name == "percent":
-            deepest_percent = 100 * min(basin.deepest_cut, _DEEPEST_CUT)
-            yield _range(0, deepest_percent, 1) if place else (100, 100 if is_last(basin, own.dam) else 400, 10)
+            if place == 0:  # the share of the demand that it releases; the later ones are cuts
+                yield 100, 100 if is_last(basin, own.dam) else 400, 10
+            else:
+                yield _range(0, 100 * min(basin.deepest_cut, _DEEPEST_CUT), 1)
         elif isinstance(clause, PassInflow):
             yield 50, 120, 5
         else:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from nile.basin.scenario import Scenario
-from nile.decisions.bargaining import stakes_on
+from nile.decisions.bargaining import stakes_on, weighted
 from nile.decisions.drafting import Edit, is_own_description
 from nile.decisions.redraft import carried_over
 from nile.errors import InputError
@@ -46,8 +46,10 @@ class AmendmentFloor:
     def news(self, draft: Rule) -> list[str]:
         """The latest decision, and the search's last word if it is about this draft. The newer comes first."""
         decided = [(each.decision.turn, each.standing) for each in self.amendments if each.decision]
-        found = [(each.turn, each.sentence) for each in self.suggestions[-1:] if each.draft.clauses == draft.clauses]
-        return [sentence for turn, sentence in sorted([*sorted(decided)[-1:], *found], reverse=True)]
+        latest = [max(decided)] if decided else []
+        if self.suggestions and (word := self.suggestions[-1]).draft.clauses == draft.clauses:
+            latest.append((word.turn, word.sentence))
+        return [sentence for turn, sentence in sorted(latest, reverse=True)]
 
 
 def floor_of(seat: Seat) -> AmendmentFloor:
@@ -60,7 +62,7 @@ def now() -> datetime:
 
 
 def bargained_on(room: Room, scenario: Scenario) -> tuple[str, ...]:
-    return tuple(each.name for each, weight in stakes_on(scenario.basin, room.weights).items() if weight)
+    return tuple(each.name for each in weighted(stakes_on(scenario.basin, room.weights)))
 
 
 def effects_of(after: Rule, room: Room, scenario: Scenario) -> Effects:

@@ -14,7 +14,7 @@ from typing import Self
 import pandas as pd
 
 from nile.basin.scenario import StoredScenario
-from nile.decisions.bargaining import propose
+from nile.decisions.bargaining import propose, weighted
 from nile.decisions.deals import is_deal, steps_gained
 from nile.decisions.nearest import MOST_NEAREST, nearest_to_a_deal, nearest_to_the_lines
 from nile.decisions.overlap import MOST_SHOWN, overlap, spread, well_inside
@@ -99,7 +99,7 @@ def _find(store: Store, before: Finding | None, simulated: Collection | None) ->
     lines = lines_in_force(positions, objectives)
     private = lines_in_force({name: each for name, each in positions.items() if not each.lines_revealed}, objectives)
     alone, stakes = table.loc[[NO_AGREEMENT], agenda.names].iloc[0], agenda.stakes
-    deals = is_deal(steps_gained(table, alone, [each for each, weight in stakes.items() if weight]))
+    deals = is_deal(steps_gained(table, alone, weighted(stakes)))
     seed = before.seed if before else secrets.randbits(128)
     found = overlap(table, lines)
     acceptable, acceptable_deals = found.acceptable, int(deals[found.acceptable].sum())
@@ -143,7 +143,7 @@ def _find(store: Store, before: Finding | None, simulated: Collection | None) ->
             count=count,
             weights={objective.name: weight for objective, weight in agenda.stakes.items()},
             proposals={
-                each.method: Choice(policy=names.get(str(each.policy), each.policy), note=each.note)
+                each.method: Choice(policy=names.get(str(each.policy), str(each.policy)), note=each.note)
                 for each in proposals
             },
             nearest={names.get(policy, policy): crossed for policy, crossed in nearest.items()},

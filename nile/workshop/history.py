@@ -53,7 +53,8 @@ def history_of(seat: Seat) -> list[Event]:
         def catch_up(policy: str | None, latest: Rule, baseline: Rule) -> None:
             nonlocal start, draft
             if start is None or start.policy != policy:
-                events.append(start := Start(policy, starting_rule(documents, policy, baseline) or latest))
+                start = Start(policy, starting_rule(documents, policy, baseline) or latest)
+                events.append(start)
                 draft = start.rule
             if latest.clauses != draft.clauses:
                 events.append(Edited(draft, latest))
@@ -64,7 +65,8 @@ def history_of(seat: Seat) -> list[Event]:
                 catch_up(event.draft_start, event.draft, room.baseline)
             elif event.decision:
                 catch_up(event.decision.draft_start, event.decision.draft, event.effects.baseline)
-                draft = event.after if event.status == "accepted" else draft
+                if event.status == "accepted":
+                    draft = event.after
             events.append(event)
         catch_up(room.draft_start, room.draft, room.baseline)
     return [*events, *(each for each in amendments if not each.decision)]

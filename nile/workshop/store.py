@@ -63,9 +63,11 @@ class Documents:
     def find(self, kind: type[Stored], name: str = "") -> Stored | None:
         query = "SELECT body FROM documents WHERE kind = ? AND name = ?"
         row = self.connection.execute(query, (_KINDS[kind], name)).fetchone()
-        if row and kind in (Room, Link):
+        if row is None:
+            return None
+        if kind in (Room, Link):
             return cast(Stored, _public(kind, str(row[0]), self.source))
-        return row and kind.from_json(str(row[0]).encode(), f"{self.source}: {_KINDS[kind]}")
+        return kind.from_json(str(row[0]).encode(), f"{self.source}: {_KINDS[kind]}")
 
     def get(self, kind: type[Stored], name: str = "") -> Stored:
         if (document := self.find(kind, name)) is None:

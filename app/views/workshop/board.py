@@ -180,7 +180,8 @@ class Board:
                 end += 1
             html = f'<div style="--cell: {cell_width:.1f}rem">{table_html(table.iloc[first:end])}</div>'
             self.add(html, head + sum(heights[first:end]))
-            if (first := end) < len(heights):
+            first = end
+            if first < len(heights):
                 self._turn()
 
     def figures(self, figures: Mapping[str, str]) -> None:

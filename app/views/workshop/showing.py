@@ -7,6 +7,7 @@ import streamlit as st
 
 from nile.charts.lakes import lake_chart, pen_sample
 from nile.charts.style import NO_AGREEMENT_PEN, POLICY_PENS, Pen
+from nile.decisions.bargaining import weighted
 from nile.decisions.limits import Values
 from nile.decisions.preview import lake_levels
 from nile.decisions.verdict import verdict_on
@@ -43,7 +44,7 @@ def minute_table(screen: Screen, minute: Minute, key: str, columns: Mapping[str,
 
 def gains(screen: Screen, values: Values) -> None:
     """Whether it is a deal, for whom, and whether it keeps the seat's own lines."""
-    interests = [each for each, weight in screen.agenda.stakes.items() if weight]
+    interests = weighted(screen.agenda.stakes)
     verdict = verdict_on(values, screen.values(NO_AGREEMENT), interests)
     standings = (
         _("{country}: {standing}.", country=each, standing=verdict.standing(each)) for each in screen.room.countries
