@@ -124,6 +124,7 @@ def test_what_was_assumed_is_a_warning(record, caplog):
         ("train('mones', start='compass')", "`start` would have no effect"),
         ("train(keep_start=True)", "give `start` too"),
         ("train(env='nile/MountainCar-v0', basin='sari-2022')", "`basin` would have no effect"),
+        ("train('dqn-linear', paper=True, optimiser=object())", "`paper` would have no effect"),
         ("train(paper=True)", "only for dqn"),
         ("load_scenario('sari-2022', futures=5)", "`futures` would have no effect"),
         ("save_front('mones', 'mones.csv')", "one JSON file"),

@@ -4,11 +4,9 @@ import logging
 import math
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
-from typing import TypeVar
+from typing import Any
 
 from nile.errors import InputError
-
-Item = TypeVar("Item")
 
 log = logging.getLogger("nile.api")
 """What was doubted or assumed is a warning, and what was simulated is information."""
@@ -24,11 +22,11 @@ def refuse(reason: str, **arguments: object) -> None:
         raise ArgumentError(f"{' and '.join(given)} would have no effect: {reason}")
 
 
-def as_list(items: Item | Iterable[Item] | None) -> list[Item]:
+def as_list(items: object) -> list[Any]:
     """A lone name, file or front stands for a list of one."""
     if items is None:
         return []
-    return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]  # type: ignore[list-item]
+    return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
 
 
 def check_whole(least: int, **arguments: object) -> None:

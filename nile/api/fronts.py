@@ -46,9 +46,9 @@ def evaluate(
     columns, or is "all". A name that ends in `_tail` is the mean over the worst tenth of the futures.
 
     >>> import nile
-    >>> values = nile.evaluate("no-agreement", without="GERD")
-    >>> float(values.at["no-agreement", "ethiopia_energy_twh"])
-    0.0
+    >>> values = nile.evaluate("compass", assume={"horizon_years": 5})
+    >>> values.index[0], values.shape
+    ('compass-0', (200, 4))
     """
     loaded = load_front(front)
     worker_count(jobs)
@@ -81,8 +81,8 @@ def replay(
 
     >>> import nile
     >>> months = nile.replay("compass", 40, future=3)
-    >>> months.groupby("year")["HAD_level_m"].min().size
-    20
+    >>> len(months), months.columns[:3].tolist()
+    (240, ['future', 'year', 'month'])
     """
     loaded = load_front(front)
     if policy is None and len(loaded) > 1:

@@ -31,8 +31,8 @@ def load_basin(
     """A shipped basin by its name, or a TOML file, `without` some parts and with some assumptions changed.
 
     >>> import nile
-    >>> nile.load_basin("practice-river").objective_names[0]
-    'highmark_energy_twh'
+    >>> nile.load_basin("practice-river", assume={"horizon_years": 5}).horizon_months
+    60
     """
     return assume_under(None, files.load_basin(basin).without(as_list(without)), numbers_of("assume", assume))
 

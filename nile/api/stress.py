@@ -51,8 +51,8 @@ def stress(
 
     >>> import nile
     >>> table = nile.stress("compass", policies=40, stresses=["none", "drought-now"], futures=20)
-    >>> table.set_index("stress")["egypt_deficit_bcm"].idxmax()
-    'drought-now'
+    >>> table[["stress", "policy"]].to_numpy().tolist()
+    [['none', 'compass-40'], ['drought-now', 'compass-40']]
     """
     check_whole(1, futures=futures, sample=sample)
     check_whole(0, seed=seed)

@@ -64,6 +64,8 @@ def train(
     worker_count(jobs)
     if start is None:
         refuse("give `start` too", keep_start=keep_start)
+    if optimiser is not None:
+        refuse("`optimiser` replaces DQN", preferences=len(preferences) > 0, dqn=dqn, paper=paper)
     search = {"algorithm": algorithm, "policy": policy, "seed": seed, "size": size, "keep_start": keep_start}
     budget = {"evaluations": evaluations, "seconds": seconds, "futures": futures}
     aims = {"objectives": as_list(objectives), "limits": limits_of(at_least, at_most), "deals": deals}

@@ -16,7 +16,7 @@ from nile.fronts.quality import QualityScale
 from nile.fronts.recorded import SETS, known_objectives, recorded_front, table_of_values
 from nile.fronts.workbench import is_from_workbench
 from nile.objective import Objective
-from nile.tables.table import normalise
+from nile.tables.table import Table, normalise
 from nile.units import Floats
 
 _POSSIBLE = {
@@ -50,7 +50,8 @@ def check_recorded(front: Front) -> None:
 
 def load_recorded(sources: Sequence[FrontSource], basin: Basin, columns: Mapping[str, str]) -> list[Front]:
     """Fronts with the values that their files hold. `columns` maps the headings of other tools' files."""
-    tables, own = {}, {}
+    tables: dict[FrontSource, Table] = {}
+    own: dict[FrontSource, Front] = {}
     for source in sources:
         if not isinstance(source, Front) and str(source).lower().endswith((*SETS, *TABLES)):
             table = table_of_values(read_bytes(Path(source), LIMIT_MB), str(source))
