@@ -68,8 +68,7 @@ class Count(Document):
 class Choice(Document):
     """What one method of bargaining proposed."""
 
-    policy: str | None
-    """None only in a schema 1 file, where there was no deal."""
+    policy: str
     note: str = ""
 
 
