@@ -271,6 +271,13 @@ def test_it_prints_on_two_a4_pages(page, figures, basin):
     check_print(page, briefing_page(figures), basin)
 
 
+def test_it_owns_up_to_a_presets_illustrative_terms_and_to_the_demands(page, scenario, basin):
+    preset = load_front("washington-2020")
+    check_print(page, briefing(preset, 0, scenario, "Sudan"), basin)
+    assert page.inner_text("#description") == preset.description
+    assert "Egypt asks for 55.5 BCM in every year." in page.inner_text("#demands")
+
+
 def passing(basin):
     return rule_front("passing", Rule(clauses=tuple(PassInflow(dam=dam.name) for dam in basin.operated_dams)))
 

@@ -60,6 +60,8 @@ class Stake:
 class PartyStakes:
     party: str
     policy: str
+    description: str
+    """Of a single written rule. A preset's says which of its terms are recalled or illustrative."""
     scenario: Scenario
     drought: Stress
     stakes: list[Stake]
@@ -148,6 +150,7 @@ def stakes_of(
     return PartyStakes(
         party=party,
         policy=front.policies[row],
+        description=front.description,
         scenario=scenario,
         drought=stress_named(basin, drought),
         stakes=stakes,

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from textwrap import shorten
 
+from nile.basin.demands import growth_in_words
 from nile.basin.scenario import Scenario
 from nile.basin.schema import EverydayTerm
 from nile.decisions.bad_years import Years
@@ -17,6 +19,7 @@ from nile.reports.sketches import Sketch, round_ticks
 from nile.rules.rule import Rule
 
 _MOST_INTERESTS, _MOST_ASSUMPTIONS = 3, 4
+_MOST_DESCRIPTION_CHARACTERS = 500
 _COLUMNS_PX, _GUTTER_PX = 492, 10
 
 
@@ -108,6 +111,11 @@ class _Page:
         self._leading = next((each for each in self.stakes if each.alone.years.chance), None)
         self.policy = policy_title(figures.policy)
         self.dams = listed(dam.label for dam in self._basin.dams_in_question)
+        self.demands = growth_in_words(self._basin)
+
+    def description(self) -> str:
+        words = self._figures.description
+        return shorten(_(words), _MOST_DESCRIPTION_CHARACTERS, placeholder=" …") if words else ""
 
     def percent(self, share: float) -> str:
         """What can happen, or fail to, is never rounded to a certainty."""
