@@ -71,6 +71,23 @@ def environment_s(basin: str | Path) -> float:
     return median_s(episode, 200)
 
 
+def batched_environments() -> None:
+    single = 240 / environment_s("eastern-nile")
+    for copies in (16, 256, 4096):
+        envs = gymnasium.make_vec("nile/EasternNile-v0", copies)
+        actions = np.random.default_rng(0).uniform(0, 0.4, (241, copies, 4)).astype(np.float32)
+        envs.reset()
+
+        def episode(envs: gymnasium.vector.VectorEnv = envs, actions: np.ndarray = actions) -> None:
+            for action in actions:  # the last one resets
+                envs.step(action)
+
+        rate = 240 * copies / median_s(episode, 15)
+        print(
+            f"{copies:,} batched environments: {rate / 1e6:.2f} million steps a second, {rate / single:.0f} times one"
+        )
+
+
 def one_at_a_time(peers: str | None) -> None:
     """Pywr's model has no gauge, side spillway or rule curve, so the peers are set beside the old default basin."""
     ours = {"new default": environment_s("eastern-nile"), "old default": environment_s(OLD_DEFAULT)}
@@ -89,3 +106,4 @@ parser.add_argument("--released", metavar="PYTHON", help="a Python with Nile 0.2
 options = parser.parse_args()
 batches(options.released)
 one_at_a_time(options.peers)
+batched_environments()

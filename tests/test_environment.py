@@ -5,11 +5,12 @@ import mo_gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from mo_gymnasium.wrappers import MORecordEpisodeStatistics
+from mo_gymnasium.wrappers import MORecordEpisodeStatistics, vector
 from mo_gymnasium.wrappers.vector import MOSyncVectorEnv
 from rivers import random_policies
 
 from nile.basin.scenario import Scenario
+from nile.errors import InputError
 from nile.policies.wirings import published_rbf_form
 from nile.simulation.replay import replay
 from nile.simulation.rollout import Simulator
@@ -109,3 +110,44 @@ def test_mo_gymnasiums_wrappers_take_it():
     steps = [envs.step(np.full((2, 4), 0.15)) for _ in range(240)]
     assert steps[-1][3].all()
     np.testing.assert_allclose(steps[-1][4]["episode"]["r"], sum(step[1] for step in steps), rtol=1e-4)
+
+
+@pytest.mark.parametrize("options", [{}, {"basin": "practice-river"}, {"basin": "sari-2022"}])
+def test_each_copy_of_a_batch_is_the_single_environment_and_all_start_again_by_themselves(options):
+    envs = gymnasium.make_vec("nile/EasternNile-v0", 35, **options)
+    envs.action_space.seed(0)
+    first = envs.reset(seed=1)[0]
+    futures, actions = envs.futures, [0.4 * envs.action_space.sample() for _ in range(envs.months)]
+    steps = [envs.step(action) for action in actions]
+    assert [bool(step[3].all()) for step in steps] == [False] * (envs.months - 1) + [True]
+    dam = envs.basin.dams[0].name
+    for copy_number in (0, 34):
+        env = gymnasium.make("nile/EasternNile-v0", inflows=futures.part(copy_number, copy_number + 1), **options)
+        assert env.reset()[0].tolist() == first[copy_number].tolist()
+        for action, (observations, rewards, *_rest) in zip(actions, steps, strict=True):
+            observation, reward, *_rest = env.step(action[copy_number])
+            assert (observation == observations[copy_number]).all()
+            assert (reward == rewards[copy_number]).all()
+        assert env.unwrapped.read(dam, "level_m") == envs.read(dam, "level_m")[copy_number]
+
+    observations, rewards, terminated, truncated, _info = envs.step(actions[0])
+    assert observations in envs.observation_space
+    assert (observations == first).all()
+    assert not (rewards.any() or terminated.any() or truncated.any())
+    assert (envs.futures.fingerprint != futures.fingerprint) == envs.basin.varies
+    envs.reset(seed=1)
+    assert (envs.step(actions[0])[1] == steps[0][1]).all()
+
+
+def test_a_batch_works_under_mo_gymnasiums_statistics_and_refuses_what_it_cannot_do():
+    envs = vector.MORecordEpisodeStatistics(gymnasium.make_vec("nile/EasternNile-v0", 3))
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        envs.step(np.zeros((3, 4)))
+    envs.reset(seed=0)
+    for bad in (np.zeros(4), np.full((3, 4), np.nan)):
+        with pytest.raises(ValueError, match="must"):
+            envs.step(bad)
+    steps = [envs.step(np.full((3, 4), 0.2)) for _ in range(240)]
+    assert steps[-1][4]["episode"]["r"] == pytest.approx(sum(step[1] for step in steps), rel=1e-4)
+    with pytest.raises(InputError, match="all reset together"):
+        envs.unwrapped.reset(options={"reset_mask": np.array([True, False, True])})

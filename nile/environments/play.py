@@ -12,15 +12,15 @@ from nile.environments.coupling import decode, encode, form_for
 from nile.errors import InputError
 from nile.parallel import run_tasks, worker_count
 from nile.policies import families
-from nile.policies.families import Brain, new_brain
+from nile.policies.families import PolicyBlock, new_block
 from nile.policies.form import Coupling, Form
 from nile.policies.q_network import convolve
 from nile.units import Floats
 
 
 @entry_point
-def _act(brain: Brain) -> None:
-    families.act(brain)
+def _act(policies: PolicyBlock) -> None:
+    families.act(policies, policies.parameters[0, :0])
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,8 @@ def _play(spec: Any, form: Form, parameters: Floats, seeds: Sequence[int], steps
     """Mean returns by policy and objective. The policies step in lockstep, each in an environment of its own."""
     coupling, envs = coupling_of(form), [make(spec) for _ in parameters]
     is_image = coupling.encoding == "image"
-    brain = new_brain(form, len(parameters) if is_image else LANES)
-    brain.parameters[:, : len(parameters)] = families.prepare(form, parameters).T
+    policies = new_block(form, len(parameters) if is_image else LANES)
+    policies.parameters[:, : len(parameters)] = families.prepare(form, parameters).T
     returns = np.zeros((len(parameters), envs[0].get_wrapper_attr("reward_space").shape[0]))
     for seed in seeds:
         observations = np.array([env.reset(seed=seed)[0] for env in envs])
@@ -60,9 +60,9 @@ def _play(spec: Any, form: Form, parameters: Floats, seeds: Sequence[int], steps
             inputs = encode(form, observations)
             if is_image:
                 inputs = np.array([convolve(each, image) for each, image in zip(parameters, inputs, strict=True)])
-            brain.inputs[:, : len(envs)] = inputs.T
-            _act(brain)
-            actions = decode(form, coupling, brain.outputs.T[: len(envs)], envs[0].action_space)
+            policies.inputs[:, : len(envs)] = inputs.T
+            _act(policies)
+            actions = decode(form, coupling, policies.outputs.T[: len(envs)], envs[0].action_space)
             for lane in playing.copy():
                 observation, reward, terminated, truncated, _ = envs[lane].step(actions[lane])
                 if steps is not None:

@@ -14,7 +14,7 @@ RBF, NETWORK, RULE, Q = range(4)
 CODES = {"rbf": RBF, "network": NETWORK, "rule": RULE, "q": Q}
 
 
-class Brain(NamedTuple):
+class PolicyBlock(NamedTuple):
     """One policy per lane, with its working memory. Every array is by row and lane."""
 
     family: int
@@ -27,11 +27,20 @@ class Brain(NamedTuple):
     objectives: int
 
 
-def new_brain(form: Form, lanes: int = LANES) -> Brain:
-    memory = form.hidden * form.hidden_layers + len(form.choices) * form.objectives
-    arrays = [lane_array(rows, lanes=lanes) for rows in (form.parameter_count, form.inputs, memory, form.outputs)]
-    choices = np.array(form.choices, float).reshape(-1, form.outputs)
-    return Brain(CODES[form.family], arrays[0], arrays[1], arrays[2], arrays[3], choices, form.hidden, form.objectives)
+def new_block(form: Form, lanes: int = LANES) -> PolicyBlock:
+    memory = form.hidden * form.hidden_layers
+    if form.family == "q":
+        memory += len(form.choices) * form.objectives + q_network.work_rows(form.objectives)
+    return PolicyBlock(
+        family=CODES[form.family],
+        parameters=lane_array(form.parameter_count, lanes=lanes),
+        inputs=lane_array(form.inputs, lanes=lanes),
+        hidden=lane_array(memory, lanes=lanes),
+        outputs=lane_array(form.outputs, lanes=lanes),
+        choices=np.array(form.choices, float).reshape(-1, form.outputs),
+        width=form.hidden,
+        objectives=form.objectives,
+    )
 
 
 def bounds(form: Form) -> tuple[Floats, Floats]:
@@ -50,13 +59,19 @@ def prepare(form: Form, parameters: Floats) -> Floats:
 
 
 @kernel
-def act(brain: Brain) -> None:
-    """For the families that need nothing but their inputs, which is all but written rules."""
-    if brain.family == RBF:
-        rbf.act(brain.parameters, brain.inputs, brain.hidden, brain.outputs)
-    elif brain.family == Q:
-        q_network.act(
-            brain.parameters, brain.inputs, brain.hidden, brain.outputs, brain.choices, brain.width, brain.objectives
-        )
+def act(policies: PolicyBlock, shared: Floats) -> None:
+    """For the families that need nothing but their inputs, which is all but written rules.
+
+    `shared` is empty, or the one policy that every lane has. A Q-network's many weights then stay in the cache.
+    """
+    if policies.family == RBF:
+        rbf.act(policies.parameters, policies.inputs, policies.hidden, policies.outputs)
+    elif policies.family == Q:
+        sizes = policies.width, policies.objectives, len(policies.choices)
+        if len(shared):
+            q_network.find_values(shared, policies.inputs, policies.hidden, *sizes)
+        else:
+            q_network.find_values(policies.parameters, policies.inputs, policies.hidden, *sizes)
+        q_network.act(policies.parameters, policies.hidden, policies.outputs, policies.choices, policies.objectives)
     else:
-        network.act(brain.parameters, brain.inputs, brain.hidden, brain.outputs)
+        network.act(policies.parameters, policies.inputs, policies.hidden, policies.outputs)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nile.compiled import exp, kernel
+from nile.compiled import exp, inlined, kernel
 from nile.policies.form import Form
 from nile.units import Floats
 
@@ -29,22 +29,30 @@ def pass_inputs_on(form: Form, parameters: Floats) -> None:
     parameters[: count * (1 + form.inputs)] = np.eye(count, 1 + form.inputs, 1).ravel()
 
 
+@inlined
+def _weight(parameters: Floats, row: int, lane: int) -> float:
+    return parameters[np.uintp(row)] if parameters.ndim == 1 else parameters[np.uintp(row), lane]
+
+
 @kernel
 def dense(parameters: Floats, first: int, inputs: Floats, outputs: Floats) -> int:
-    """A linear layer whose parameters start at row `first`. Returns the row after its last."""
+    """A linear layer whose parameters start at row `first`. Returns the row after its last.
+
+    Parameters that all lanes share need no axis for them.
+    """
     lanes = inputs.shape[1]
     for unit in range(len(outputs)):
         for lane in range(lanes):
-            outputs[unit, lane] = parameters[first, lane]
+            outputs[unit, lane] = _weight(parameters, first, lane)
         for i in range(0, len(inputs) - 3, 4):  # four terms for each store
             for lane in range(lanes):
                 total = outputs[unit, lane]
                 for j in range(4):
-                    total += parameters[np.uintp(first + 1 + i + j), lane] * inputs[np.uintp(i + j), lane]
+                    total += _weight(parameters, first + 1 + i + j, lane) * inputs[np.uintp(i + j), lane]
                 outputs[unit, lane] = total
         for i in range(len(inputs) // 4 * 4, len(inputs)):
             for lane in range(lanes):
-                outputs[unit, lane] += parameters[np.uintp(first + 1 + i), lane] * inputs[np.uintp(i), lane]
+                outputs[unit, lane] += _weight(parameters, first + 1 + i, lane) * inputs[np.uintp(i), lane]
         first += 1 + len(inputs)
     return first
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from nile.compiled import entry_point, inlined, kernel
+from nile.compiled import entry_point, kernel
 from nile.policies.form import CONVOLUTIONS
 from nile.policies.network import dense
 from nile.units import Floats, Integers
@@ -20,66 +20,74 @@ IMAGE_SHAPE = (84, 84, 4)
 CONVOLVED_FEATURES = 64 * 7 * 7
 
 
-@inlined
-def _is_better(preference: Floats, values: Floats, first: int, second: int, count: int, lane: int) -> bool:
-    """Of two choices, by the rows at which their `count` values start."""
-    if preference[0, lane] == 0:
-        lead = 0.0
+@kernel
+def _choose_best(preferences: Floats, values: Floats, count: int, work: Floats) -> None:
+    """Leaves each lane's choice in the first row of `work`, which has `work_rows`. No loop over lanes branches.
+
+    `values` has `count` rows for each choice.
+    """
+    lanes, chosen, lead, best = values.shape[1], work[0], work[1], work[2:]
+    for choice in range(len(values) // count):
+        own = values[choice * count : (choice + 1) * count]
+        for lane in range(lanes):
+            lead[lane] = 0.0 if choice else 1.0
+        # Thresholded lexicographic ordering: all but the last objective clipped, then the last, then all unclipped.
+        for turn in range(2 * count - 1 if choice else 0):
+            i = turn % count
+            for lane in range(lanes):
+                one, other, limit = own[i, lane], best[i, lane], preferences[1 + i, lane]
+                gap = min(one, limit) - min(other, limit) if turn < count - 1 else one - other
+                weighted = lead[lane] + limit * (one - other) if turn < count else lead[lane]
+                ordered = gap if lead[lane] == 0 else lead[lane]
+                lead[lane] = weighted if preferences[0, lane] == 0 else ordered
         for i in range(count):
-            lead += preference[1 + i, lane] * (values[first + i, lane] - values[second + i, lane])
-        return lead > 0
-    # Thresholded lexicographic ordering: all but the last objective clipped, then the last, then all unclipped.
-    for turn in range(2 * count - 1):
-        i = turn % count
-        one, other = values[first + i, lane], values[second + i, lane]
-        if turn < count - 1:
-            one, other = min(one, preference[1 + i, lane]), min(other, preference[1 + i, lane])
-        if one != other:
-            return one > other
-    return False
+            for lane in range(lanes):
+                one, other = own[i, lane], best[i, lane]
+                best[i, lane] = one if lead[lane] > 0 else other
+        for lane in range(lanes):
+            chosen[lane] = float(choice) if lead[lane] > 0 else chosen[lane]
 
 
-@inlined
-def _best(preference: Floats, values: Floats, count: int, lane: int) -> int:
-    best = 0
-    for choice in range(1, len(values) // count):
-        if _is_better(preference, values, choice * count, best * count, count, lane):
-            best = choice
-    return best
+def work_rows(objectives: int) -> int:
+    return 2 + objectives
 
 
 @entry_point
-def _choose_all(preferences: Floats, values: Floats, chosen: Integers) -> None:
-    for lane in range(len(chosen)):
-        chosen[lane] = _best(preferences, values, len(preferences) - 1, lane)
+def _choose_all(preferences: Floats, values: Floats, work: Floats) -> None:
+    _choose_best(preferences, values, len(preferences) - 1, work)
 
 
 def choose(preferences: Floats, values: NDArray[Any]) -> Integers:
     """The preferred choice, by preference and case. `values` goes by preference, case, choice and objective."""
     count, cases = values.shape[:2]
-    chosen = np.empty(count * cases, np.int64)
+    work = np.zeros((work_rows(values.shape[-1]), count * cases))
     by_lane = np.ascontiguousarray(values.reshape(count * cases, -1).T, float)
-    _choose_all(np.ascontiguousarray(np.repeat(preferences, cases, axis=0).T, float), by_lane, chosen)
-    return chosen.reshape(count, cases)
+    _choose_all(np.ascontiguousarray(np.repeat(preferences, cases, axis=0).T, float), by_lane, work)
+    return work[0].astype(np.int64).reshape(count, cases)
 
 
 @kernel
-def act(
-    parameters: Floats, inputs: Floats, memory: Floats, outputs: Floats, choices: Floats, width: int, count: int
-) -> None:
-    values = memory[len(memory) - len(choices) * count :]
-    first, below = 1 + count, inputs
-    for start in range(0, len(memory) - len(values), width):
+def find_values(parameters: Floats, inputs: Floats, memory: Floats, width: int, count: int, choices: int) -> None:
+    """`memory` holds the hidden layers, the values and the work rows."""
+    end = len(memory) - (2 + count)
+    values, first, below = memory[end - choices * count : end], 1 + count, inputs
+    for start in range(0, end - len(values), width):
         layer = memory[start : start + width]
         first, below = dense(parameters, first, below, layer), layer
         for unit in range(width):
             for lane in range(inputs.shape[1]):
                 layer[unit, lane] = max(layer[unit, lane], 0.0)
     dense(parameters, first, below, values)
-    for lane in range(inputs.shape[1]):
-        choice = _best(parameters, values, count, lane)
+
+
+@kernel
+def act(parameters: Floats, memory: Floats, outputs: Floats, choices: Floats, count: int) -> None:
+    """After `find_values`."""
+    end = len(memory) - (2 + count)
+    _choose_best(parameters, memory[end - len(choices) * count : end], count, memory[end:])
+    for lane in range(memory.shape[1]):
         for output in range(len(outputs)):
-            outputs[output, lane] = choices[choice, output]
+            outputs[output, lane] = choices[int(memory[end, lane]), output]
 
 
 def convolve(parameters: Floats, image: NDArray[np.uint8]) -> Floats:

@@ -12,7 +12,7 @@ from nile.basin.schema import Basin
 from nile.compiled import LANES, entry_point, kernel, lane_array, spliced
 from nile.errors import InputError
 from nile.policies import families
-from nile.policies.families import Brain, new_brain
+from nile.policies.families import PolicyBlock, new_block
 from nile.policies.form import Form, Signal, Wiring
 from nile.policies.roles import dams_meant
 from nile.rules import kernel as rules
@@ -70,8 +70,8 @@ class Workspace(NamedTuple):
     """One worker's memory."""
 
     state: State
-    brain: Brain
-    override: Brain
+    policies: PolicyBlock
+    override: PolicyBlock
     multipliers: Floats
     futures: Integers
     recorded: Floats
@@ -132,15 +132,15 @@ def compile_program(
 
 
 def new_workspace(program: Program, form: Form, months: int, override: Override | None = None) -> Workspace:
-    brain, node_count = new_brain(form), len(program.river.nodes)
-    state = new_state(node_count, len(brain.hidden))
-    brain = second = brain._replace(hidden=state.rows[first_memory_row(node_count) :])
+    policies, node_count = new_block(form), len(program.river.nodes)
+    state = new_state(node_count, len(policies.hidden))
+    policies = second = policies._replace(hidden=state.rows[first_memory_row(node_count) :])
     if override is not None:
-        second = new_brain(override.form)
+        second = new_block(override.form)
         second.parameters[:] = families.prepare(override.form, override.parameters[None]).T
     return Workspace(
         state,
-        brain,
+        policies,
         second,
         lane_array(max(len(each.multipliers.signals) for each in (program.controls, program.override))),
         np.zeros(LANES, np.int64),
@@ -186,13 +186,21 @@ def place_requests(controls: Controls, outputs: Floats, rows: Floats, seconds: f
 
 
 @spliced
-def _decide(river: River, controls: Controls, brain: Brain, state: State, month: int, multipliers: Floats) -> None:
-    if brain.family == families.RULE:
-        rules.act(controls.rule, river, state.nodes, month, brain.parameters, brain.hidden)
+def _decide(
+    river: River,
+    controls: Controls,
+    policies: PolicyBlock,
+    shared: Floats,
+    state: State,
+    month: int,
+    multipliers: Floats,
+) -> None:
+    if policies.family == families.RULE:
+        rules.act(controls.rule, river, state.nodes, month, policies.parameters, policies.hidden)
     else:
-        read_signals(controls.inputs, state.rows, MONTH_SECONDS[month % 12], brain.inputs)
-        families.act(brain)
-        place_requests(controls, brain.outputs, state.rows, MONTH_SECONDS[month % 12], multipliers)
+        read_signals(controls.inputs, state.rows, MONTH_SECONDS[month % 12], policies.inputs)
+        families.act(policies, shared)
+        place_requests(controls, policies.outputs, state.rows, MONTH_SECONDS[month % 12], multipliers)
 
 
 @entry_point
@@ -209,7 +217,7 @@ def run_episodes(
 
     `results` goes by episode and reduction, and `pooled` by pooled signal, episode and month.
     """
-    river, state, brain = program.river, space.state, space.brain
+    river, state, policies = program.river, space.state, space.policies
     future_count, months = flows_m3s.shape[:2]
     episodes = len(parameters) * future_count
     for first in range(0, episodes, LANES):
@@ -217,13 +225,14 @@ def run_episodes(
         for lane in range(len(futures)):
             policy, futures[lane] = divmod(first + lane, future_count)
             for parameter in range(parameters.shape[1]):
-                brain.parameters[parameter, lane] = parameters[policy, parameter]
+                policies.parameters[parameter, lane] = parameters[policy, parameter]
+        shared = parameters[policy][: parameters.shape[1] if policy == first // future_count else 0]
         start_episodes(river, state, trends, futures)
         for month in range(months):
             begin_month(river, state, month)
-            _decide(river, program.controls, brain, state, month, space.multipliers)
+            _decide(river, program.controls, policies, shared, state, month, space.multipliers)
             if program.has_override:
-                _decide(river, program.override, space.override, state, month, space.multipliers)
+                _decide(river, program.override, space.override, shared[:0], state, month, space.multipliers)
             run_month(river, state, month, flows_m3s, futures)
             read_signals(program.recorded, state.rows, MONTH_SECONDS[month % 12], space.recorded)
             for signal in range(len(space.recorded)):

@@ -71,6 +71,13 @@ def new_state(node_count: int, memory_rows: int = 0) -> State:
     return State(rows, basin.reshape(-1).view(_BASIN_STATE), nodes.reshape(-1).view(_NODE_STATE))
 
 
+@kernel
+def state_in(rows: Floats) -> State:
+    """As `new_state` makes it, with no memory for a policy, from rows that exist already."""
+    flat, first_node = rows.reshape(rows.size), _FIRST_NODE_ROW * LANES
+    return State(rows, flat[:first_node].view(_BASIN_STATE), flat[first_node:].view(_NODE_STATE))
+
+
 def row_of(basin: Basin, name: str | None, quantity: str) -> int:
     """Of a part's quantity, or without a name the basin's."""
     if name is None and quantity in _BASIN_ROWS:
