@@ -181,3 +181,13 @@ def test_parameters_that_are_not_finite_or_do_not_fit_are_refused(basin):
         simulator.run(np.full((1, 164), np.nan), futures)
     with pytest.raises(ValueError, match="164"):
         simulator.run(np.zeros((1, 163)), futures)
+
+
+def test_a_q_network_gives_the_same_bits_alone_in_a_block_and_among_many():
+    front, scenario = load_front("dqn"), load_scenario(count=20)
+    simulator = Simulator(scenario.basin, front.form)
+    in_pairs = simulator.run(front.parameters[:4], scenario.futures, jobs=1).values
+    among_many = simulator.run(front.parameters[:4], scenario.futures.part(0, 3), jobs=1).values
+    alone = simulator.run(front.parameters[3:4], scenario.futures, jobs=1).values
+    assert (in_pairs[:, :3] == among_many).all()
+    assert (in_pairs[3:] == alone).all()

@@ -21,6 +21,14 @@ CONVOLVED_FEATURES = 64 * 7 * 7
 
 
 @kernel
+def _is_settled(leads: Floats) -> bool:
+    ties = 0
+    for lane in range(len(leads)):
+        ties += 1 if leads[lane] == 0 else 0
+    return ties == 0
+
+
+@kernel
 def _choose_best(preferences: Floats, values: Floats, count: int, work: Floats) -> None:
     """Leaves each lane's choice in the first row of `work`, which has `work_rows`. No loop over lanes branches.
 
@@ -33,9 +41,11 @@ def _choose_best(preferences: Floats, values: Floats, count: int, work: Floats) 
             lead[lane] = 0.0 if choice else 1.0
         # Thresholded lexicographic ordering: all but the last objective clipped, then the last, then all unclipped.
         for turn in range(2 * count - 1 if choice else 0):
-            i = turn % count
+            if turn == count and _is_settled(lead):
+                break
+            ones, others, limits = own[turn % count], best[turn % count], preferences[1 + turn % count]
             for lane in range(lanes):
-                one, other, limit = own[i, lane], best[i, lane], preferences[1 + i, lane]
+                one, other, limit = ones[lane], others[lane], limits[lane]
                 gap = min(one, limit) - min(other, limit) if turn < count - 1 else one - other
                 weighted = lead[lane] + limit * (one - other) if turn < count else lead[lane]
                 ordered = gap if lead[lane] == 0 else lead[lane]
