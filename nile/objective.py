@@ -46,9 +46,12 @@ class Objective(Document):
         """Such as "0.31 better". It is the difference of the two as they are written, so that a table adds up."""
         if not (difference := round(float(value), self.decimals) - round(float(base), self.decimals)):
             return _("same")
+        amount = self.written(abs(difference))
+        if self.is_share:  # "1% better" would be read as a hundredth of the base
+            amount = _("{number} points", number=amount.removesuffix("%"))
         if (difference < 0) == self.lower_is_better:
-            return _("{amount} better", amount=self.written(abs(difference)))
-        return _("{amount} worse", amount=self.written(abs(difference)))
+            return _("{amount} better", amount=amount)
+        return _("{amount} worse", amount=amount)
 
     def conceded(self, value: float) -> float:
         """Rounded towards the worse side, so that a limit set to it admits the value."""

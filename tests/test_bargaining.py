@@ -174,3 +174,5 @@ def test_deals_are_sought_and_bargained_over_on_the_practice_river():
 def test_a_change_is_the_difference_of_the_values_as_written():
     shortage = Objective(name="shortage", title="Shortage")
     assert [shortage.change(value, 0.504) for value in (0.127, 0.496, 0.506)] == ["0.37 better", "same", "0.01 worse"]
+    low_lake = Objective(name="low", title="Low lake", is_share=True, decimals=3)
+    assert low_lake.change(0.071, 0.081) == "1.0 points better"
