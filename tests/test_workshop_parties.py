@@ -16,6 +16,7 @@ from nile.basin.schema import Basin
 from nile.decisions.baseline import no_agreement
 from nile.decisions.overlap import overlap
 from nile.decisions.stress import possible_stresses
+from nile.decisions.verdict import verdict_on
 from nile.errors import InputError
 from nile.fronts.files import load_front
 from nile.objective import Objective
@@ -57,6 +58,10 @@ def test_the_whole_agenda_on_the_practice_river():
     assert {each.name for each in agenda.stakes} == {name for each in seats for name in basin.interests_of(each)}
     facilitator.keep_minute(start := agenda.starting_points())
     assert list(start.figures.values) == ["no-agreement", *(f"Best for {country}" for country in seats)]
+    values = start.figures.values
+    for country in seats:
+        own = [each for each in agenda.objectives if each.country == country]
+        assert not verdict_on(values[f"Best for {country}"], values["no-agreement"], own).losses
 
     for country, seat in seats.items():
         name = basin.interests_of(country)[0]

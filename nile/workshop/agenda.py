@@ -95,10 +95,16 @@ class Agenda:
     def favourites(self) -> dict[str, str]:
         """By a title: the best policy of each country that has something at stake."""
         countries = sorted({objective.country for objective in self.objectives})
-        return {
-            _("Best for {country}", country=each): best_for(self.policies.table, self.objectives, each)
-            for each in countries
-        }
+        return {_("Best for {country}", country=each): self._favourite(each) for each in countries}
+
+    def _favourite(self, country: str) -> str:
+        """No country would choose what leaves it noticeably worse off than no agreement."""
+        table = self.policies.table
+        without = table.loc[NO_AGREEMENT]
+        for each in self.objectives:
+            if each.country == country:
+                table = table[each.gain(table[each.name], without[each.name]) >= -each.noticeable]
+        return best_for(table, self.objectives, country)
 
     @in_english()
     def starting_points(self) -> Minute:
