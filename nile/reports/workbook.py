@@ -156,7 +156,7 @@ def workbook_of(record: Proceedings) -> bytes:
 
 def _proposals(record: Proceedings) -> Iterator[Row]:
     for minute in record.minutes:
-        choices = [(METHODS[method][0], each.policy or "", each.note) for method, each in minute.proposals.items()]
+        choices = [(METHODS[method][0], each.policy, each.note) for method, each in minute.proposals.items()]
         choices += [("Nearest", policy, " ".join(minute.obstacles(policy))) for policy in minute.nearest]
         for method, policy, note in choices:
             yield _heading(record, minute) | {"method": method, "policy": policy_title(policy), "note": note}

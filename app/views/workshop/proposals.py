@@ -65,11 +65,11 @@ def _proposed(screen: Screen) -> list[str]:
         )
         board.cards(
             [
-                (_(METHODS[method][0]), str(each.policy), _(METHODS[method][1]), named(each.note))
+                (_(METHODS[method][0]), each.policy, _(METHODS[method][1]), named(each.note))
                 for method, each in minute.proposals.items()
             ]
         )
-        return list(dict.fromkeys(str(each.policy) for each in minute.proposals.values()))
+        return list(dict.fromkeys(each.policy for each in minute.proposals.values()))
     if ground.deals:
         lead = plural(
             "{count} deal meets every red line, but lies too near a private one to be shown.",
