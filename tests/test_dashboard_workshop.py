@@ -56,6 +56,9 @@ def test_neither_a_delegate_nor_a_visitor_can_act_as_the_facilitator(shared):
 
     with Client(shared, f"key={key}") as delegate:
         delegate.run()
+        polls, delegate.polls = delegate.polls, {}  # as when a late poll makes Streamlit drop the end of a run
+        delegate.run(fragment=next(iter(polls)), automatic=True)
+        assert delegate.polls == polls
         seat.revoke_links("Egypt")
         delegate.run(fragment=next(iter(delegate.polls)))
         assert delegate.shows("revoked")

@@ -16,6 +16,7 @@ from nile.workshop.seat import Seat
 from nile.workshop.seat_view import SeatView
 
 from ... import languages
+from ...polling import renew_timer
 from ...widgets import acting, plain, reporting_errors
 from . import ballot, desk, device, draft, ground, lock, notes, opening, position, proposals, vote
 from .screen import Screen
@@ -174,3 +175,4 @@ def _follow(seat: Seat, drawn: SeatView, pages: int, is_stuck: bool) -> None:
         changed = True
     if changed:
         st.rerun()
+    renew_timer(_FOLLOW_EVERY_S)
