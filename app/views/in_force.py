@@ -22,14 +22,11 @@ def bar(view: View) -> None:
     languages.learn_names(scenario.basin)
     with st.container(key="in-force", horizontal=True, vertical_alignment="center"):
         in_words(setting.current(view) if view.stress != NO_STRESS else scenario, scenario, view.stress)
-        for stress in scenario.basin.stresses[:1]:
-            if stress.name in possible_stresses(scenario):
-                is_on = view.stress == stress.name
-
-                def switched(on: bool, name: str = stress.name) -> None:
-                    view.stress = name if on else NO_STRESS
-
-                st.toggle(plain(named(stress.title)), is_on, **bound("first-stress", is_on, switched))
+        stress = next(iter(scenario.basin.stresses), None)
+        if stress and stress.name in possible_stresses(scenario):
+            is_on, name = view.stress == stress.name, stress.name
+            switching = bound("first-stress", is_on, lambda on: setattr(view, "stress", name if on else NO_STRESS))
+            st.toggle(plain(named(stress.title)), is_on, **switching)
 
 
 def in_words(scenario: Scenario, assumed: Scenario, stress: str = NO_STRESS) -> None:

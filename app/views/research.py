@@ -95,7 +95,10 @@ def _path(name: str, fronts: dict[str, Front]) -> None:
     st.subheader("Watch a policy", anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         front = fronts[st.selectbox("Front", list(fronts), width=260)]
-        label = lambda policy: f"{policy}: {', '.join(f'{value:.4g}' for value in front.table().loc[policy])}"  # noqa: E731
+
+        def label(policy: str) -> str:
+            return f"{policy}: {', '.join(f'{value:.4g}' for value in front.table().loc[policy])}"
+
         policy = st.selectbox("Policy", front.policies, 0, label, width=380)
         download_button("Download this front", partial(front_bytes, front), f"{front.name}.json")
     path = replay(front, policy)

@@ -75,10 +75,9 @@ def train(
     resume: Annotated[str | None, typer.Option(metavar="NAME", help="Carry on an unfinished training.")] = None,
 ) -> None:
     """Train a front. Ctrl+C saves what it has found."""
-    from nile.fronts.evaluation import runs_on
-    from nile.fronts.files import free_name, load_front, shipped_fronts
+    from nile.api.train import start_of
+    from nile.fronts.files import free_name
     from nile.parallel import cluster, worker_count
-    from nile.training.aim import can_vary, check_chosen_starts, starting_front
     from nile.training.request import Request
     from nile.training.runs import Run
 
@@ -107,12 +106,7 @@ def train(
         if env is not None:
             return _execute(Run.create(name, env, request, out, overwrite=overwrite), jobs)
         scenario = river_options.open_scenario(context)
-        fronts = [load_front(name) for name in start or (shipped_fronts() if request.is_aimed else [])]
-        if start:
-            check_chosen_starts(fronts, request)
-        else:
-            fronts = [front for front in fronts if runs_on(front, scenario) and can_vary(front, request)]
-        first = starting_front(fronts, scenario, request) if fronts else None
+        first = start_of(start or [], scenario, request)
         return _execute(Run.create(name, scenario, request, out, first, overwrite, shows_finds=True), jobs)
 
 
