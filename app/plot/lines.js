@@ -114,7 +114,8 @@ class Layer {
     const { context, job } = this;
     // Browsers draw lines of one device pixel several times faster than wider ones.
     const crowded = job.shown.length > 300;
-    context.lineWidth = crowded ? 1 / this.pixelRatio : 1.25;
+    const width = job.shown.length > 12 ? 1.25 : 2;
+    context.lineWidth = crowded ? 1 / this.pixelRatio : width;
     const boost = crowded ? Math.sqrt(this.pixelRatio) : 1;
     const end = Math.min(job.shown.length, job.done + Math.ceil(segments / Math.max(job.axes.length - 1, 1)));
     for (; job.done < end; job.done++) {

@@ -187,9 +187,14 @@ class Plot {
     });
   }
 
+  // The projector enlarges the plot with CSS, which would blur it.
+  pixelRatio() {
+    return window.devicePixelRatio * (this.stage.currentCSSZoom ?? 1);
+  }
+
   layOut() {
     Object.assign(this.stage.style, { width: `${this.width}px`, height: `${this.height}px` });
-    for (const layer of this.layers) layer.resize(this.width, this.height, window.devicePixelRatio);
+    for (const layer of this.layers) layer.resize(this.width, this.height, this.pixelRatio());
     this.fontFamily = getComputedStyle(this.root).fontFamily;
     layOutAxes(this.overlay.context, this);
     const { top, bottom } = this;
@@ -226,7 +231,7 @@ class Plot {
     // Axes too many for the screen scroll sideways rather than overlap.
     this.width = Math.max(this.scroller.clientWidth, GUTTER + this.axes.length * NARROWEST_COLUMN);
     this.height = this.data.height - TOOLBAR_HEIGHT;
-    if (this.changed("layout", this.drawnFrom.axes, this.width, this.height, window.devicePixelRatio)) this.layOut();
+    if (this.changed("layout", this.drawnFrom.axes, this.width, this.height, this.pixelRatio())) this.layOut();
     if (this.changed("lines", this.shownLimits(), this.data.colours)) this.paintLines();
     if (this.changed("overlay", this.drawnFrom.lines, this.marked, this.hovered)) {
       this.overlay.clear();
