@@ -68,6 +68,12 @@ def test_the_room_hears_what_each_search_found_or_that_it_stopped(seats):
         found = seats["Sudan"].common_ground().searched
         assert (found.policies, found.acceptable) == (new, 0)
 
+    facilitator.add_search(some_of("mones", 30))
+    for line_twh in (1, 2):  # the second time, some of them have moved over to the room
+        seats["Ethiopia"].move_red_lines({"ethiopia_energy_twh": line_twh})
+        found = seats["Sudan"].common_ground().searched
+        assert (found.policies, found.acceptable) == (30, 30)
+
     run = aim_search(facilitator, list(policies.fronts.values()), policies.scenario)
     assert not collect_searches(facilitator)
     assert is_searching(seats["projector"].look().room)

@@ -4,6 +4,7 @@ What a search towards the lines finds would outline them. So it is stored apart 
 moves over only when it is chosen to be shown.
 """
 
+import re
 import secrets
 import threading
 from collections import Counter
@@ -16,6 +17,7 @@ import pandas as pd
 from nile.basin.scenario import StoredScenario
 from nile.decisions.bargaining import propose, weighted
 from nile.decisions.deals import is_deal, steps_gained
+from nile.decisions.limits import as_limits, within
 from nile.decisions.nearest import MOST_NEAREST, nearest_to_a_deal, nearest_to_the_lines
 from nile.decisions.overlap import MOST_SHOWN, overlap, spread, well_inside
 from nile.decisions.picks import scaled_costs
@@ -129,13 +131,15 @@ def _find(store: Store, before: Finding | None, simulated: Collection | None) ->
         policies=len(table),
         with_red_lines=tuple(country for country, each in question.positions.items() if each.red_lines),
     )
-    added = table.index[table["front"] == max(searches, default=None)]
+    added = _added_by_latest(searches, everything)
     finding = Finding(
         question=replace(question, room=room).digest,
         seed=seed,
         count=count,
         deals=acceptable_deals,
-        searched=count.changed(acceptable=int(added.isin(acceptable).sum()), policies=len(added)) if searches else None,
+        searched=count.changed(acceptable=len(within(added, as_limits(lines))), policies=len(added))
+        if searches
+        else None,
         shown=tuple(names.get(policy, policy) for policy in shown),
         proposed=agenda.minute(
             "proposals",
@@ -165,6 +169,13 @@ def _find(store: Store, before: Finding | None, simulated: Collection | None) ->
                 documents.put(SearchResult.of(front), name)
         documents.put(latest.room.changed(fronts=room.fronts))
         documents.put(finding)
+
+
+def _added_by_latest(searches: Mapping[str, Front], everything: Collection) -> pd.DataFrame:
+    """Those of its policies that have moved over to the room since still count as its own."""
+    given = [front for name, front in everything.fronts.items() if not re.fullmatch(r"search ?\d+", name)]
+    latest = everything.table[everything.table["front"] == max(searches, default=None)]
+    return latest.drop(_repeats(given, list(searches.values())), errors="ignore")
 
 
 def _repeats(public: Sequence[Front], searches: Sequence[Front]) -> list[str]:

@@ -58,6 +58,13 @@ def common_ground(screen: Screen) -> None:
     lock.warn_of_plain_http(screen)
     ground, board = screen.common_ground, screen.board
     board.say("", "good" if ground.shown else "warning", lead=ground.count.sentence)
+    if ground.count.acceptable and not ground.deals:
+        board.say(
+            _(
+                "None of them is a deal: each leaves some party noticeably worse off than no agreement, "
+                "or none better off."
+            )
+        )
     obstacles(screen)
     search_button(screen)
     position.revealed(screen)
