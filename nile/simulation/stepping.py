@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Space
 from numpy.typing import ArrayLike, NDArray
 
 from nile.basin.arrays import River, compile_river
@@ -116,7 +117,7 @@ class SteppedEpisodes:
         """The objectives, in their own units, from the sum of an episode's rewards."""
         return np.asarray(episode_return) * self._signs / np.where(self._is_share, self.months, self.months / 12) + 0.0
 
-    def _spaces(self) -> tuple[Box, Box]:
+    def _spaces(self) -> tuple[Space[Any], Space[Any]]:
         """Of one episode's observation and action."""
         dams, form = self.basin.operated_dams, self.form
         bounded = [dam.spills and dam.capacity_mcm <= (dam.storage_scale_mcm or np.inf) for dam in dams]
