@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from browser import choose, open_page, open_tab
+from browser import choose, open_page, open_tab, settled
 from playwright.sync_api import expect
 from workshops import on_few_futures, some_of
 
@@ -114,6 +114,7 @@ def test_a_workbook_of_stations_is_corrected_and_replayed_and_doubts_are_settled
         expect(page.get_by_text("1 missing month was filled")).to_be_visible()
         enter(page, "Missing-value codes", "nine")
         expect(page.get_by_text("Codes are numbers")).to_be_visible()
+        settled(page)  # the refused field and its successor are both there until then
         expect(page.get_by_label("Missing-value codes", exact=True)).to_have_value("9999")
         enter(page, "First year", "1970")
         expect(page.get_by_text("168 months, from")).to_be_visible()

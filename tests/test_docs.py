@@ -45,7 +45,7 @@ def test_python_examples_run(code):
 
 def test_the_readmes_five_lines_run(capsys):
     (code,) = blocks("../README.md", "python")
-    assert len(code.splitlines()) == 5
+    assert len(list(filter(None, code.splitlines()))) == 5
     exec(code, {})
     printed = capsys.readouterr().out
     assert all(word in printed for word in ("egypt_deficit_bcm", "hypervolume", "nash"))
