@@ -72,7 +72,7 @@ def growth() -> None:
 
 def overhead() -> None:
     """On one core, with a file of 100 traces."""
-    inflows, counts, command_s = reference("wheeler-2018/baseline.csv.gz"), (200, 1200), []
+    inflows, counts, command_s = reference("wheeler-2018/baseline.csv.gz"), (100, 500), []
     scenario = load_scenario(inflows=inflows)
     with tempfile.TemporaryDirectory() as folder:
         for count in counts:

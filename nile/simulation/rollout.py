@@ -100,7 +100,7 @@ def _shares(policies: int, futures: int, months: int, workers: int) -> list[tupl
     """Rectangles of policies by futures: several per worker if they are long, to even out the load."""
     worthwhile = policies * futures * months // _LEAST_TASK_MONTHS
     count = 1 if workers == 1 else max(1, min(worthwhile, workers * max(1, min(16, worthwhile // (4 * workers)))))
-    by_policy = policies >= min(futures, 8 * count)
+    by_policy = policies >= min(futures, 8 * min(count, workers))  # a share of futures keeps more months for a quantile
     cuts = (min(count, max(policies, 1)), 1) if by_policy else (1, min(count, futures))
     edges = [np.linspace(0, size, parts + 1, dtype=int) for size, parts in zip((policies, futures), cuts, strict=True)]
     return [(slice(*rows), slice(*part)) for rows, part in product(*map(pairwise, edges))]
