@@ -6,14 +6,10 @@ from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
-from nile.errors import InputError
+from nile.errors import ArgumentError, InputError
 
 log = logging.getLogger("nile.api")
 """What was doubted or assumed is a warning, and what was simulated is information."""
-
-
-class ArgumentError(InputError):
-    """It names arguments in backticks, so that the command line can spell them as its options."""
 
 
 def refuse(reason: str, **arguments: object) -> None:

@@ -5,13 +5,13 @@ from typing import Literal
 
 import pandas as pd
 
-from nile.api.arguments import ArgumentError, as_list, check_whole, log, refuse
+from nile.api.arguments import as_list, check_whole, log, refuse
 from nile.api.river import BasinSource, Names, Numbers, report_run, scenario_of
 from nile.basin.files import DEFAULT_BASIN, load_basin
 from nile.basin.inflows import InflowFiles
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
-from nile.errors import InputError
+from nile.errors import ArgumentError, InputError
 from nile.fronts import evaluation
 from nile.fronts.comparison import (
     check_same_problem,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from nile.api.arguments import ArgumentError, as_list, check_whole, log, numbers_of, refuse
+from nile.api.arguments import as_list, check_whole, log, numbers_of, refuse
 from nile.basin import files
 from nile.basin import scenario as scenarios
 from nile.basin.assumptions import assume_under
@@ -16,6 +16,7 @@ from nile.basin.inflows import InflowFiles
 from nile.basin.reading import Reading, Unit
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
+from nile.errors import ArgumentError
 from nile.fronts.evaluation import notes_on
 from nile.fronts.front import Front
 

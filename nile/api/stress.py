@@ -5,7 +5,7 @@ from functools import partial
 
 import pandas as pd
 
-from nile.api.arguments import ArgumentError, as_list, check_whole, limits_of, log, refuse
+from nile.api.arguments import as_list, check_whole, limits_of, log, refuse
 from nile.api.river import BasinSource, Names, Numbers, future_count, report_run, scenario_of, with_assumptions
 from nile.basin.futures import check_future_count
 from nile.basin.inflows import InflowFiles
@@ -13,6 +13,7 @@ from nile.basin.scenario import Scenario
 from nile.basin.stresses import NO_STRESS, described, stress_named
 from nile.basin.uncertainty import Ranges, uncertainties
 from nile.decisions.stress import Study, possible_stresses, stressed, under_each, where_it_breaks
+from nile.errors import ArgumentError
 from nile.fronts.files import FrontSource, load_front
 from nile.fronts.front import Progress
 from nile.parallel import ALL_CORES, worker_count

@@ -8,9 +8,8 @@ from typing import Any
 import typer
 from typer.core import TyperCommand
 
-from nile.api.arguments import ArgumentError
 from nile.cli import bargain, brief, common, dashboard, fronts, reproduce, stress, train
-from nile.errors import InputError
+from nile.errors import ArgumentError, InputError
 
 _OPTION_OF_ARGUMENT = {"objectives": "objective"}
 
