@@ -19,7 +19,7 @@ from babel.messages.pofile import write_po
 
 from nile import language
 from nile.basin import readers
-from nile.basin.files import load_basin, shipped_basins
+from nile.basin.files import DEFAULT_BASIN, load_basin, shipped_basins
 from nile.fronts.files import shipped_fronts
 from nile.fronts.rules import preset_rules
 from nile.locale import messages
@@ -97,10 +97,24 @@ def _forget():
             each.cache_clear()
 
 
+def shown_names(basin):
+    """All of a basin file's own words that people see, and that its `translations` should therefore hold."""
+    names = [*basin.countries, *basin.labels.values()]
+    for dam in basin.dams:
+        names += [*dam.markers_m, (dam.spillway and dam.spillway.title) or ""]
+    for owner in (*basin.parties, *basin.river):
+        names += [each.title for each in getattr(owner, "indicators", ())]
+    for stress in basin.stresses:
+        names += [stress.title, stress.description]
+    if basin.name != DEFAULT_BASIN:
+        names.append(basin.description)
+    return list(dict.fromkeys(filter(None, names)))
+
+
 @contextmanager
 def pseudo_languages():
     """In this process. The shipped basins' names are disguised too."""
-    names = [name for basin in WORKSHOP_BASINS for name in readers.shown_names(load_basin(basin))]
+    names = [name for basin in WORKSHOP_BASINS for name in shown_names(load_basin(basin))]
     usual_names = readers._usual_names
 
     @cache

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from rivers import random_policies, with_part_before
 
 from nile.basin.files import load_basin
-from nile.basin.inflow_columns import Names
+from nile.basin.inflow_columns import InflowNames
 from nile.basin.measures import MEASURES
 from nile.basin.readers import reader_of
 from nile.basin.scenario import Scenario
@@ -141,7 +141,7 @@ def results(basin, form, parameters):
     """The quick ones first."""
     yield basin.label, basin.description, describe(basin), basin.objective_names, published_rbf_form(basin)
     yield [(each.name, each.title, each.description) for each in stresses_of(basin).values()]
-    yield [Names(basin).inflow_in(heading) for heading in ("Top Weir", "Old Bridge")]
+    yield [InflowNames(basin).inflow_in(heading) for heading in ("Top Weir", "Old Bridge")]
     yield reader_of("ar", basin).names.get("Crown")
     scenario = Scenario.of(basin, count=8)
     yield uncertainties(scenario)

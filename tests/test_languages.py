@@ -16,6 +16,7 @@ from pseudo import (
     latin_words,
     numbers_in,
     pseudo_languages,
+    shown_names,
     text_in,
     texts_of,
 )
@@ -23,7 +24,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from test_briefing import PRINTED_HEIGHT_PX
 
 from nile.basin.files import load_basin
-from nile.basin.readers import reader_of, shown_names
+from nile.basin.readers import reader_of
 from nile.basin.scenario import load_scenario
 from nile.decisions.new_clauses import NewClauses
 from nile.decisions.stakes import briefed_parties, stakes_of

@@ -17,7 +17,7 @@ from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
 from nile.basin.understanding import (
     LEFT_OUT,
-    Found,
+    FoundColumn,
     Understanding,
     corrected,
     found_in,
@@ -48,14 +48,14 @@ class _Upload:
     choices: dict[tuple[str, str], str] = field(default_factory=dict)
     mistake: str = ""
     """Why the last thing typed was not taken."""
-    found: list[Found] = field(default_factory=list)
+    found: list[FoundColumn] = field(default_factory=list)
     found_for: object = None
     unreadable: str = ""
     understanding: Understanding = field(default_factory=lambda: Understanding(None))
     understood_for: object = None
 
     @property
-    def columns(self) -> list[Found]:
+    def columns(self) -> list[FoundColumn]:
         return corrected(self.found, self.choices)
 
     def read(self, basin: Basin) -> None:

@@ -20,7 +20,7 @@ MOST_GROWTH_PERCENT = 20
 
 @dataclass(frozen=True)
 class Assumption:
-    """Its words are in the reader's language."""
+    """One number of a basin that people can change. Its words are in the reader's language."""
 
     name: str
     group: str
@@ -31,6 +31,7 @@ class Assumption:
     highest: float
     step: float
     write: Callable[[Basin, float], Basin]
+    """Gives the basin with another value."""
     shapes_futures: bool = False
     """Whether it matters only where futures are generated."""
     inflow: str | None = None
@@ -41,7 +42,15 @@ class Assumption:
         return _("{title} ({unit})", title=self.title, unit=self.unit) if self.unit else self.title
 
     def is_overruled_by(self, record: Futures | None) -> bool:
-        return record is not None and (self.shapes_futures or (self.inflow is not None and self.inflow in record.given))
+        """Whether the user's own inflows leave it with no effect."""
+        if record is None:
+            return False
+        return self.shapes_futures or (self.inflow is not None and self.inflow in record.given)
+
+
+def loss_name(reach: Reach) -> str:
+    """Of its loss, as an assumption and as an uncertainty."""
+    return f"{key_of(reach.name)}_loss_percent"
 
 
 def _reservoirs(basin: Basin) -> Iterator[Assumption]:
@@ -277,7 +286,7 @@ def _losses(basin: Basin) -> Iterator[Assumption]:
     )
     for reach in basin.reaches:
         yield Assumption(
-            name=f"{key_of(reach.name)}_loss_percent",
+            name=loss_name(reach),
             group=group,
             title=_("{reach} loss", reach=reach.label),
             unit="%",

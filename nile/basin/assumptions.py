@@ -19,6 +19,7 @@ SHARED_GROWTH = "demand_growth_percent"
 
 
 def assumptions(basin: Basin) -> dict[str, Assumption]:
+    """All that this basin has, by name."""
     return {each.name: each for group in GROUPS for each in group(basin)}
 
 
@@ -45,7 +46,7 @@ def assume_under(record: Futures | None, basin: Basin, values: Mapping[str, floa
 
 
 def assumption_table(scenario: Scenario) -> pd.DataFrame:
-    """Without those that a record overrules."""
+    """The assumptions for people to read, without those that a record overrules."""
     used = [each for each in assumptions(scenario.basin).values() if not each.is_overruled_by(scenario.record)]
     rows = {f"{each.group}: {each.label}": each.value for each in used}
     for spell in scenario.basin.spells:

@@ -21,9 +21,11 @@ class Calendar:
     """One entry for each cell of a series."""
 
     rows: Integers
+    """As the file numbers them."""
     months: Integers
     days: Integers
     traces: Integers
+    """Indices into the labels, or 0 if there are none."""
     trace_labels: tuple[str, ...] = ()
 
     def only(self, kept: Integers) -> "Calendar":
@@ -40,7 +42,7 @@ def calendar_across(table: Table, keys: Keys, across: dict[str, int], reading: R
     shown = int(seasons[0]) if (np.diff(seasons) % 12 == 1).all() else None
     start = _year_start(table, shown, reading, is_split or heading == keys.get("water year"))
     notes += _water_year_notes(table, start, is_split)
-    months = (12 * (years[:, None] + (seasons < start)) + seasons).ravel()
+    months = _calendar_months(years[:, None], seasons, start).ravel()
     traces, labels = _traces(table, keys)
     return Calendar(np.repeat(table.row_numbers, 12), months, np.zeros_like(months), np.repeat(traces, 12), labels)
 
@@ -62,11 +64,12 @@ def _from_years_and_months(
     seasons = dates.read_months(table, keys["month"])
     shown = dates.year_start(years[in_first_trace], seasons[in_first_trace])
     is_water_year = is_split or "year" not in keys
-    if shown == 0 and reading.water_year == seasons[0] + 1 != 1:
+    first_month = seasons[0] + 1
+    if shown == 0 and first_month != 1 and reading.water_year == first_month:
         raise InputError(f"{table.source}: water_year does not fit, since its years change in January; leave it out")
     start = _year_start(table, shown, reading, is_water_year)
     notes += _water_year_notes(table, start, is_split)
-    months = 12 * (years + (seasons < start)) + seasons
+    months = _calendar_months(years, seasons, start)
     if "date" in keys:
         dated, days, _ = dates.read_dates(table, keys["date"])
         if (dated != months).any():
@@ -83,7 +86,8 @@ def _from_dates(
     heading = _date_heading(table, keys)
     months, days, remarks = dates.read_dates(table, heading)
     notes += remarks
-    start = dates.year_start(*np.divmod(months[in_first_trace], 12))
+    years, seasons = np.divmod(months, 12)
+    start = dates.year_start(years[in_first_trace], seasons[in_first_trace])
     if not start and reading.water_year:
         raise InputError(f"{table.source}: water_year would have no effect, since its rows have whole dates")
     if not start:
@@ -95,7 +99,12 @@ def _from_dates(
             {"water_year": start + 1},
         )
     notes += _water_year_notes(table, start, is_split=False)
-    return months + 12 * (months % 12 < start), days
+    return _calendar_months(years, seasons, start), days
+
+
+def _calendar_months(water_years: Integers, seasons: Integers, start: int) -> Integers:
+    """A season before the one in which a water year starts lies in the next calendar year."""
+    return 12 * np.where(seasons < start, water_years + 1, water_years) + seasons
 
 
 def _date_heading(table: Table, keys: Keys) -> str:

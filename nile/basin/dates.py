@@ -1,4 +1,7 @@
-"""The date of each row of a table. Months are counted from January of the year 0, and a day of 0 stands for none."""
+"""The date of each row of a table.
+
+Months are counted from January of the year 0. A season is a month of the year, from 0. A day of 0 stands for none.
+"""
 
 import re
 from collections.abc import Callable
@@ -10,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from nile.tables.table import Table
-from nile.units import MONTH_NAMES, Integers
+from nile.units import MONTH_NAMES, Booleans, Integers
 
 # Spelled out, because the calendar module follows the machine's locale.
 _MONTHS = "january february march april may june july august september october november december"
@@ -26,6 +29,7 @@ _DAY = r"0?[1-9]|[12]\d|3[01]"
 _TWO_YEARS = re.compile(r"(\d{4})\s*[/–-]\s*(\d{4}|\d\d?)")
 _EVE_IN_UTC = re.compile(r"\d{4}-\d\d-\d\d[T ](1[3-9]|2[0-3]):(00|15|30)(:00(\.0+)?)?\s*(Z|UTC|GMT|\+00(:?00)?)")
 _FEW_BREAKS = 0.1
+"""The share of the rows that may be out of order."""
 
 
 def month_label(month: int) -> str:
@@ -38,17 +42,16 @@ def month_named(text: str) -> int | None:
 
 
 def read_months(table: Table, heading: str) -> Integers:
+    """As seasons."""
     return _read_column(table, heading, _month, "is not a month from 1 to 12, or its English name")
 
 
 def read_days(table: Table, heading: str) -> Integers:
-    return _read_column(
-        table, heading, lambda text: int(text) if re.fullmatch(_DAY, text) else _UNREADABLE, "is not a day"
-    )
+    return _read_column(table, heading, _day, "is not a day")
 
 
 def read_years(table: Table, heading: str) -> tuple[Integers, bool]:
-    """And whether they are written as two years, such as 2001/02. A year that is written once holds until the next."""
+    """The years, and whether they are split, as in 2001/02. A year that is written once holds until the next."""
     cells = list(table.cells(heading))
     for row in range(1, len(cells)):
         cells[row] = cells[row] if cells[row].strip() else cells[row - 1]
@@ -58,10 +61,12 @@ def read_years(table: Table, heading: str) -> tuple[Integers, bool]:
 
 def year_start(years: Integers, seasons: Integers) -> int | None:
     """The month, from 0, in which years must begin for the rows to run in order. None if they are in no order."""
-    keep = np.append(True, (np.diff(years) != 0) | (np.diff(seasons) != 0))
-    steps = np.diff(12 * years[keep] + (seasons[keep] - np.arange(12)[:, None]) % 12)
-    forward, backward = (((way * steps <= 0) | (way * steps >= 12)).sum(axis=1) for way in (1, -1))
-    breaks = np.minimum(forward, backward)
+    is_new_month = np.append(True, (np.diff(years) != 0) | (np.diff(seasons) != 0))
+    starts = np.arange(12)[:, None]
+    steps = np.diff(12 * years[is_new_month] + (seasons[is_new_month] - starts) % 12)  # by start and row
+    breaks_forward = ((steps <= 0) | (steps >= 12)).sum(axis=1)
+    breaks_backward = ((steps >= 0) | (steps <= -12)).sum(axis=1)
+    breaks = np.minimum(breaks_forward, breaks_backward)
     start = int(breaks.argmin()) if breaks.min() < breaks[0] / 2 else 0
     return start if breaks[start] <= _FEW_BREAKS * steps.shape[1] else None
 
@@ -69,10 +74,10 @@ def year_start(years: Integers, seasons: Integers) -> int | None:
 def read_dates(table: Table, heading: str) -> tuple[Integers, Integers, list[str]]:
     """The months, the days, and notes on how they were read."""
     codes, texts = distinct_cells(table, heading)
-    parts, readings, days = _parsed(tuple(texts))
-    unreadable = readings == _UNREADABLE
+    parts, months_by_order, days_by_order = _parsed(tuple(texts))
+    unreadable = months_by_order == _UNREADABLE
 
-    def first_row(wrong: np.ndarray) -> int:
+    def first_row(wrong: Booleans) -> int:
         return int(wrong[codes].argmax())
 
     if unreadable.all(axis=0).any():
@@ -84,9 +89,9 @@ def read_dates(table: Table, heading: str) -> tuple[Integers, Integers, list[str
 
     # An order that crowds the rows into fewer months cannot be the file's.
     orders = np.flatnonzero(~unreadable.any(axis=1))
-    spread = np.array([len(np.unique(readings[order])) for order in orders])
-    months, *rivals = readings[orders[spread == spread.max()]]
-    day = days[orders[spread.argmax()]][codes]
+    spread = np.array([len(np.unique(months_by_order[order])) for order in orders])
+    months, *rivals = months_by_order[orders[spread == spread.max()]]
+    days = days_by_order[orders[spread.argmax()]][codes]
     notes = ["Times in UTC were taken to be local midnights."] if _is_eve(texts[0]) else []
     for rival in rivals:
         if (rival != months).any():
@@ -96,21 +101,27 @@ def read_dates(table: Table, heading: str) -> tuple[Integers, Integers, list[str
 
     is_short = np.array([not _has_full_year(date_parts) for date_parts in parts])
     if not is_short.any():
-        return months[codes], day, notes
-    years = set((months // 12 % 100).tolist())
-    start = min((year for year in years if (year - 1) % 100 not in years), default=0)
-    first_year = _EARLIEST_SHORT_YEAR + (start - _EARLIEST_SHORT_YEAR) % 100
-    if not is_short.all():
+        return months[codes], days, notes
+    months = _with_centuries(months, is_short)
+    return months[codes], days, [*notes, f"Years have two digits, and the first was read as {months.min() // 12}."]
+
+
+def _with_centuries(months: Integers, is_short: Booleans) -> Integers:
+    """Years of two digits go into the hundred years from their run's start, or around the earliest full year."""
+    if is_short.all():
+        years = set((months // 12 % 100).tolist())
+        start = min((year for year in years if (year - 1) % 100 not in years), default=0)
+        first_year = _EARLIEST_SHORT_YEAR + (start - _EARLIEST_SHORT_YEAR) % 100
+    else:
         first_year = int(months[~is_short].min()) // 12 - 50
-    months = np.where(is_short, 12 * first_year + (months - 12 * first_year) % 1200, months)
-    return months[codes], day, [*notes, f"Years have two digits, and the first was read as {months.min() // 12}."]
+    return np.where(is_short, 12 * first_year + (months - 12 * first_year) % 1200, months)
 
 
 @lru_cache(maxsize=1)  # the sheets of a workbook often share their dates
 def _parsed(texts: tuple[str, ...]) -> tuple[list[list[str]], Integers, Integers]:
     """Each text's parts; and its month and its day, by order and text."""
     parts = [_date_parts(text) for text in texts]
-    months, days = np.array([_readings(each) for each in parts], np.int64).transpose(2, 1, 0)
+    months, days = np.array([_in_each_order(each) for each in parts], np.int64).transpose(2, 1, 0)
     return parts, months, days
 
 
@@ -137,13 +148,19 @@ def _plain(text: str) -> str:
 
 
 def _year(text: str) -> int:
-    if (both := _TWO_YEARS.fullmatch(text)) and str(int(both[1]) + 1).endswith(both[2]):
-        return int(both[1])
+    if both := _TWO_YEARS.fullmatch(text):
+        first, second = both.groups()
+        if str(int(first) + 1).endswith(second):
+            return int(first)
     return int(re.sub(r"\D", "", text)) if re.fullmatch(r"\d{1,5}|[12][,\s]\d{3}", text) else _UNREADABLE
 
 
 def _month(text: str) -> int:
     return _MONTH_OF.get(text.removesuffix("."), _UNREADABLE)
+
+
+def _day(text: str) -> int:
+    return int(text) if re.fullmatch(_DAY, text) else _UNREADABLE
 
 
 def _is_eve(text: str) -> bool:
@@ -169,7 +186,7 @@ def _has_full_year(parts: list[str]) -> bool:
     return any(part.isdecimal() and len(part) == 4 for part in parts)
 
 
-def _readings(parts: list[str]) -> list[tuple[int, int]]:
+def _in_each_order(parts: list[str]) -> list[tuple[int, int]]:
     """The month and the day under each order."""
     if _has_full_year(parts[:1]):  # 2027-01-31 says its own order, whatever the other rows do
         return [_in_order(parts, "YMD")] * len(_ORDERS)

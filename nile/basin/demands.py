@@ -14,6 +14,7 @@ def demand_bcm(districts: list[District]) -> float:
 
 
 def own_districts(basin: Basin, country: str) -> list[District]:
+    """Without the one that stands for further withdrawals."""
     return [district for district in basin.districts_of(country) if district.name != UPSTREAM]
 
 
@@ -28,6 +29,7 @@ def with_demand(basin: Basin, districts: list[District], total_bcm: float) -> Ba
 
 
 def with_withdrawal(basin: Basin, total_bcm: float) -> Basin:
+    """With further withdrawals above the first dam, as a district that is added if it is not there yet."""
     if UPSTREAM not in basin.labels:
         dam = basin.dams[0]
         added = {"kind": "district", "name": UPSTREAM, "country": dam.country, "demand_mcm": [0] * 12, "grows": False}
@@ -59,6 +61,7 @@ def shared_growth(basin: Basin) -> float | None:
 
 
 def with_growth(basin: Basin, country: str, rate: float) -> Basin:
+    """One rate for all of a country's growing districts."""
     for district in basin.districts_of(country):
         if district.demand_growth is not None:
             basin = basin.with_part(district.name, demand_growth=None)
@@ -84,6 +87,7 @@ def with_least_growth(basin: Basin, rate: float) -> Basin:
 
 
 def with_fixed_demand(basin: Basin, country: str, total_bcm: float) -> Basin:
+    """The country asks for this much in every year."""
     if not basin.districts_of(country):
         return basin
     basin = with_demand(basin, basin.districts_of(country), total_bcm)

@@ -10,6 +10,7 @@ _PLAUSIBLE_FACTOR = 10
 
 
 def doubts(basin: Basin) -> list[str]:
+    """A sentence for each."""
     notes = [note for dam in basin.dams if (note := _unit_doubt(dam))]
     if basin.districts:
         last = basin.districts[-1]

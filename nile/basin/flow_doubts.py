@@ -18,7 +18,9 @@ from nile.units import MONTH_NAMES, Booleans, Floats, yearly_bcm
 DRY_SHARE = 0.05
 """In a month with less than this share of its mean flow, a river may well be dry."""
 _NINES = [float("9" * digits + ending) for digits in range(3, 9) for ending in ("", ".9", ".99", ".999")]
-_TIMES_OFF, _NOTED_RATIOS = 2.2, (0.67, 1.5)
+_TIMES_OFF = 2.2
+"""A yearly volume this many times above or below the basin's is doubted."""
+_LEAST_USUAL_RATIO, _MOST_USUAL_RATIO = 0.67, 1.5
 _CLOSE_FIT, _NO_FIT = 0.15, 0.7
 """One less the correlation of two seasonal curves."""
 _MINOR_SHARE = 0.05
@@ -26,7 +28,8 @@ _NEGLIGIBLE_BCM = 0.005
 _SPIKE_OVER_PEAK = 5
 _LARGEST_OVER_PEAK = 10
 _ALWAYS_POSSIBLE_M3S = 50_000
-_UNIT_RATIOS: dict[Unit, float] = {"m3s": 1, "mcm": 0.3805, "mcm-day": 11.574, "bcm": 380.5}
+_M3S_PER_UNIT: dict[Unit, float] = {"m3s": 1, "mcm": 0.3805, "mcm-day": 11.574, "bcm": 380.5}
+"""In a month of mean length."""
 _TRUST = "If the figures are true, say trust"
 
 
@@ -61,8 +64,8 @@ def check_codes(series: Series, values: Floats) -> None:
         slack = 1 if code >= 9999 else 1.5
         for season in np.unique(seasons[is_code]):
             others = values[(seasons == season) & ~is_nines & ~np.isnan(values)]
-            stands_out = not others.min() / 1.5 <= code <= others.max() * slack if len(others) else code >= 9999
-            if stands_out or repeats:
+            fits = others.min() / 1.5 <= code <= others.max() * slack if len(others) else code < 9999
+            if repeats or not fits:
                 raise Doubt(
                     f"{series.table.source}: {rows_in_words(series.calendar.rows[is_code])}, column "
                     f"{quoted(series.heading)}: {code:.10g} looks like a code for a missing value. "
@@ -71,7 +74,7 @@ def check_codes(series: Series, values: Floats) -> None:
                 )
 
 
-def dry_years(flows_m3s: Floats) -> Booleans:
+def in_dry_years(flows_m3s: Floats) -> Booleans:
     """The months in any run of twelve or more that are all zero."""
     dry = np.zeros(flows_m3s.shape, bool)
     if flows_m3s.shape[1] >= 12:
@@ -82,7 +85,7 @@ def dry_years(flows_m3s: Floats) -> Booleans:
 
 
 def check_size(flows: MonthlyFlows, basin: Basin) -> None:
-    """No one can vouch for this."""
+    """Refuses flows so large that not even trust in the figures lets them pass."""
     peak_m3s = np.sum([inflow.mean_m3s for inflow in basin.inflows], axis=0).max()
     largest_m3s = max(_LARGEST_OVER_PEAK * peak_m3s, _ALWAYS_POSSIBLE_M3S)
     if (flows.flows_m3s > largest_m3s).any():
@@ -99,7 +102,7 @@ def check_figures(records: Sequence[MonthlyFlows], basin: Basin, reading: Readin
     largest = max(records, key=lambda flows: sum(inflows[flows.inflow].mean_m3s))
     for flows in records:
         inflow = inflows[flows.inflow]
-        usual_bcm, own_bcm = float(yearly_bcm(inflow.mean_m3s)), float(yearly_bcm(_season_m3s(flows)))
+        own_bcm, usual_bcm = _volumes_bcm(flows, inflow)
         if not usual_bcm:
             continue
         is_major = flows is largest or usual_bcm >= _MINOR_SHARE * total_bcm
@@ -108,19 +111,24 @@ def check_figures(records: Sequence[MonthlyFlows], basin: Basin, reading: Readin
         if is_major:
             _check_spikes(flows, inflow)
         if is_major or own_bcm - usual_bcm >= _MINOR_SHARE * total_bcm:
-            _check_volume(flows, inflow, own_bcm, usual_bcm, bool(flows.series.unit or reading.unit))
+            _check_volume(flows, inflow, has_unit=bool(flows.series.unit or reading.unit))
         if is_major:
             _check_season(flows, inflow, reading.shift_months)
             _check_dry_floods(flows, inflow)
 
 
-def _season_m3s(flows: MonthlyFlows) -> Floats:
+def _monthly_means_m3s(flows: MonthlyFlows) -> Floats:
     """The flows start in January."""
     return np.array([flows.flows_m3s[:, month::12].mean() for month in range(12)])
 
 
+def _volumes_bcm(flows: MonthlyFlows, inflow: Inflow) -> tuple[float, float]:
+    """In a mean year: the record's, and the basin's."""
+    return float(yearly_bcm(_monthly_means_m3s(flows))), float(yearly_bcm(inflow.mean_m3s))
+
+
 def _check_zeros(flows: MonthlyFlows) -> None:
-    if (dry := dry_years(flows.flows_m3s)).any():
+    if (dry := in_dry_years(flows.flows_m3s)).any():
         trace, month = np.argwhere(dry)[0]
         raise Doubt(
             f"{flows.place}, {rows_in_words(flows.rows[dry])}: the flow is 0 for a year or more from "
@@ -152,27 +160,29 @@ def _check_dry_floods(flows: MonthlyFlows, inflow: Inflow) -> None:
         )
 
 
-def _volume_in_words(flows: MonthlyFlows, inflow: Inflow, own_bcm: float, usual_bcm: float) -> str:
+def _volume_in_words(flows: MonthlyFlows, inflow: Inflow) -> str:
+    own_bcm, usual_bcm = _volumes_bcm(flows, inflow)
     read = f"Read as {UNIT_LABELS[flows.unit]}"
     return f"{read}, {inflow.label} brings {own_bcm:,.2f} BCM a year, against the basin's {usual_bcm:,.2f}"
 
 
-def _check_volume(flows: MonthlyFlows, inflow: Inflow, own_bcm: float, usual_bcm: float, has_unit: bool) -> None:
-    ratios = {unit: own_bcm / usual_bcm * factor / _UNIT_RATIOS[flows.unit] for unit, factor in _UNIT_RATIOS.items()}
-    likely = next((unit for unit, ratio in ratios.items() if _NOTED_RATIOS[0] <= ratio <= _NOTED_RATIOS[1]), None)
+def _check_volume(flows: MonthlyFlows, inflow: Inflow, has_unit: bool) -> None:
+    own_bcm, usual_bcm = _volumes_bcm(flows, inflow)
+    ratios = {unit: own_bcm / usual_bcm * m3s / _M3S_PER_UNIT[flows.unit] for unit, m3s in _M3S_PER_UNIT.items()}
+    likely = next((unit for unit, ratio in ratios.items() if _LEAST_USUAL_RATIO <= ratio <= _MOST_USUAL_RATIO), None)
     is_possible = usual_bcm / _TIMES_OFF <= own_bcm <= usual_bcm * _TIMES_OFF
     if is_possible and (has_unit or likely in (None, flows.unit)):
         return
     cause = f"It would fit as {UNIT_LABELS[likely]}" if likely else "Check the unit, and that it is this river"
     raise Doubt(
         f"{flows.place}, {rows_in_words(flows.rows[flows.rows > 0])}: "
-        f"{_volume_in_words(flows, inflow, own_bcm, usual_bcm)}. {cause}. {_TRUST}",
+        f"{_volume_in_words(flows, inflow)}. {cause}. {_TRUST}",
         {"unit": likely} if likely and not flows.series.unit else None,
     )
 
 
 def _check_season(flows: MonthlyFlows, inflow: Inflow, shifted: int) -> None:
-    own, usual = _season_m3s(flows), np.array(inflow.mean_m3s)
+    own, usual = _monthly_means_m3s(flows), np.array(inflow.mean_m3s)
     if min(own.std() / own.mean(), usual.std() / usual.mean()) < 0.1:
         return
     misfits = np.array([1 - np.corrcoef(np.roll(own, shift), usual)[0, 1] for shift in range(12)])
@@ -180,7 +190,7 @@ def _check_season(flows: MonthlyFlows, inflow: Inflow, shifted: int) -> None:
     is_telling = misfits[shift] < _CLOSE_FIT or misfits[0] > _NO_FIT
     if not (shift and is_telling and misfits[shift] < misfits[0] / 2):
         return
-    shift = (shift + shifted + 2) % 12 - 2
+    shift = (shift + shifted + 2) % 12 - 2  # from -2 to 9
     causes = {
         -1: "Are its dates the ends of the periods?",
         0: "Do its dates need no shift?",
@@ -196,11 +206,12 @@ def _check_season(flows: MonthlyFlows, inflow: Inflow, shifted: int) -> None:
 
 
 def volume_notes(records: Sequence[MonthlyFlows], basin: Basin) -> list[str]:
+    """On each yearly volume that is far from the basin's."""
     inflows, notes = {inflow.name: inflow for inflow in basin.inflows}, []
     for flows in records:
         inflow = inflows[flows.inflow]
-        usual_bcm, own_bcm = float(yearly_bcm(inflow.mean_m3s)), float(yearly_bcm(_season_m3s(flows)))
-        is_usual = _NOTED_RATIOS[0] * usual_bcm <= own_bcm <= _NOTED_RATIOS[1] * usual_bcm
+        own_bcm, usual_bcm = _volumes_bcm(flows, inflow)
+        is_usual = _LEAST_USUAL_RATIO * usual_bcm <= own_bcm <= _MOST_USUAL_RATIO * usual_bcm
         if not is_usual and abs(own_bcm - usual_bcm) > _NEGLIGIBLE_BCM:
-            notes.append(f"{_volume_in_words(flows, inflow, own_bcm, usual_bcm)}. Is that the right unit?")
+            notes.append(f"{_volume_in_words(flows, inflow)}. Is that the right unit?")
     return notes

@@ -30,10 +30,11 @@ def common_span(records: list[MonthlyFlows], reading: Reading, notes: list[str])
     if reading.years:
         if np.ptp(records[0].first_months):
             raise InputError(f"{source}: years cannot be chosen, since its traces start in different years")
-        if not first // 12 <= reading.years[0] <= reading.years[1] <= last // 12:
-            wanted = f"{reading.years[0]} to {reading.years[1]}"
+        first_year, last_year = reading.years
+        if not first // 12 <= first_year <= last_year <= last // 12:
+            wanted = f"{first_year} to {last_year}"
             raise InputError(f"{source}: runs from {_span(first, last)}, so it lacks some of the years {wanted}")
-        first, last = max(first, 12 * reading.years[0]), min(last, 12 * reading.years[1] + 11)
+        first, last = max(first, 12 * first_year), min(last, 12 * last_year + 11)
     months = np.arange(first, last + 1)
     is_known = np.all([~np.isnan(each.between(first, last).flows_m3s).all(axis=0) for each in records], axis=0)
     januaries = months[(months % 12 == 0) & is_known]
@@ -49,6 +50,7 @@ def common_span(records: list[MonthlyFlows], reading: Reading, notes: list[str])
 
 
 def without_gaps(flows: MonthlyFlows, reading: Reading, notes: list[str]) -> MonthlyFlows:
+    """A gap is filled if the reading says so, and is otherwise a doubt."""
     gaps = np.isnan(flows.flows_m3s)
     if not gaps.any():
         return flows

@@ -11,7 +11,7 @@ import numpy as np
 from nile.basin import dates
 from nile.basin.calendars import Calendar, Keys, calendar_across, calendar_down
 from nile.basin.inflow_columns import is_no_flow, key_column, unit_of, unit_within
-from nile.basin.reading import Reading, Unit
+from nile.basin.reading import UNITS_HINT, Reading, Unit
 from nile.errors import InputError
 from nile.tables.table import Table, is_gap, is_number, normalise, quoted, rows_in_words
 from nile.units import Floats, Integers
@@ -22,7 +22,6 @@ _SUMMARY_ROW = re.compile(
 _FOOTNOTE = re.compile(r"(?i)\s*(source|note|remark|prepared|printed|exported)s?\b")
 _QUANTITY = re.compile(r"(?i)\b\d{1,3}([.,]\d+)*\s*([bm]cm|km[3³]|m[3³]/s|milliard|[bm]illion)")
 """Such as "74 BCM": a fact about the river, not the table's unit."""
-_UNITS = "use m³/s, MCM, MCM a day or BCM"
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +41,10 @@ class Series:
     """Which of those cells, if not all."""
 
     @property
+    def has_months_across(self) -> bool:
+        return len(self.columns) > 1
+
+    @property
     def is_numeric(self) -> bool:
         sample = list(islice((cell for cell in self.table.cells(self.columns[-1]) if not is_gap(cell)), 30))
         return bool(sample) and sum(map(is_number, sample)) > len(sample) / 2
@@ -54,6 +57,7 @@ class Series:
 
 
 def series_in(table: Table, file: str, reading: Reading, notes: list[str]) -> list[Series]:
+    """Whatever is left out or assumed is added to the `notes`."""
     keys: Keys = {}
     for position, heading in enumerate(table.headings):
         if position == 0 and normalise(heading) in ("", "unnamed0"):  # the index that pandas and R write
@@ -66,11 +70,12 @@ def series_in(table: Table, file: str, reading: Reading, notes: list[str]) -> li
     table = _dated_rows(table, keys, notes)
     lacks_unit = any(not unit and not is_no_flow(heading) for heading, unit in stated.items())
     general = _general_unit(table, keys) if lacks_unit else None
-    context = (*filter(None, [table.sheet]), *table.titles, PureWindowsPath(file).name.split(".")[0])
+    file_stem = PureWindowsPath(file).name.split(".")[0]
+    context = (table.sheet, *table.titles, file_stem) if table.sheet else (*table.titles, file_stem)
     if across:
         if left_out := [heading for heading in others if heading not in across]:
             notes.append(f"Left out of {table.source}: {', '.join(map(quoted, left_out))}.")
-        heading, unit = table.sheet or context[-1], next(filter(None, stated.values()), None)
+        heading, unit = table.sheet or file_stem, next(filter(None, stated.values()), None)
         found = [Series(heading, table, tuple(across), calendar_across(table, keys, across, reading, notes), unit)]
     else:
         calendar = calendar_down(table, keys, reading, notes)
@@ -92,7 +97,7 @@ def _general_unit(table: Table, keys: Keys) -> Unit | None:
         codes, texts = dates.distinct_cells(table, keys["unit"])
         for code, text in enumerate(texts):
             if unit_of(text) is None or unit_of(text) != unit_of(texts[0]):
-                cause = "is not the unit of the first row" if unit_of(text) else f"is an unknown unit; {_UNITS}"
+                cause = "is not the unit of the first row" if unit_of(text) else f"is an unknown unit; {UNITS_HINT}"
                 raise table.error(int((codes == code).argmax()), keys["unit"], cause)
         return unit_of(texts[0])
     units = {unit for title in (*table.titles, table.sheet) if (unit := unit_within(_QUANTITY.sub("", title)))}
@@ -104,10 +109,9 @@ def _general_unit(table: Table, keys: Keys) -> Unit | None:
 
 
 def _without_units_row(table: Table, keys: Keys, headings: list[str]) -> tuple[Table, dict[str, Unit | None]]:
-    """And the unit that each heading, or the row under it, names."""
+    """The table, and the unit that each heading, or the row under it, names."""
     units = {heading: unit_within(heading) for heading in headings}
-    if not len(table):
-        raise InputError(f"{table.source}: there are no rows below the header")
+    _check_has_rows(table)
     has_date = any(
         re.search(r"\d", table.cells(heading)[0]) for key, heading in keys.items() if key not in ("index", "unit")
     )
@@ -117,7 +121,7 @@ def _without_units_row(table: Table, keys: Keys, headings: list[str]) -> tuple[T
         cell = table.cells(heading)[0]
         if normalise(cell) and len(table) > 1 and is_number(table.cells(heading)[1]):
             if (unit := unit_of(cell)) is None:
-                raise table.error(0, heading, f"is an unknown unit; {_UNITS}")
+                raise table.error(0, heading, f"is an unknown unit; {UNITS_HINT}")
             if units[heading] not in (None, unit):
                 raise table.error(0, heading, "is not the unit that the heading names")
             units[heading] = unit
@@ -141,9 +145,13 @@ def _dated_rows(table: Table, keys: Keys, notes: list[str]) -> Table:
         numbers = [table.row_numbers[row] for row in sorted(dropped)]
         notes.append(f"Left out of {table.source}, since they have no date: {rows_in_words(numbers)}.")
         table = table.only([row for row in range(len(table)) if row not in dropped])
+    _check_has_rows(table)
+    return table
+
+
+def _check_has_rows(table: Table) -> None:
     if not len(table):
         raise InputError(f"{table.source}: there are no rows below the header")
-    return table
 
 
 def _by_station(found: list[Series], heading: str) -> Iterator[Series]:

@@ -18,6 +18,7 @@ _UNIT_SPELLINGS: dict[Unit, str] = {
     "bcm": rf"(bcm|bm3|km3|milliards?|(billions?(of)?|milliards?(of)?|109|1e9){_CUBIC_METRES})" + _A_MONTH,
     "m3s": rf"{_CUBIC_METRES}(per)?(s|sec|second)1?|cms|cumecs?",
 }
+_ANY_UNIT = "|".join(_UNIT_SPELLINGS.values())
 _FILLER = (
     "(?:flows?|inflows?|streamflows?|discharges?|volumes?|runoff|q|mean|average|total|monthly|daily|tendaily|observed"
     "|recorded|natural|naturali[sz]ed|river|station|gauge|gage|at|of|the|in|units?|data)"
@@ -42,6 +43,7 @@ _FOREIGN_UNIT = re.compile(
 )
 _ANY_FLOW = re.compile(r"q(m3s)?$|(mean|monthly|daily)*((in|stream)?flow|discharge|runoff|volume|value)")
 _MISSPELT = 0.8
+"""The least likeness, from 0 to 1, of a misspelt name to the right one."""
 
 
 def key_column(heading: str) -> str | None:
@@ -51,6 +53,7 @@ def key_column(heading: str) -> str | None:
 
 
 def is_no_flow(heading: str) -> bool:
+    """Whether it heads flags, remarks or totals."""
     return bool(_NO_FLOW.search(normalise(heading)))
 
 
@@ -82,16 +85,14 @@ def foreign_unit(*texts: str) -> str | None:
 
 def is_generic(heading: str) -> bool:
     """Whether it names no river, as with "Discharge (m³/s)"."""
-    units = "|".join(_UNIT_SPELLINGS.values())
-    return bool(re.fullmatch(rf"({_FILLER}|value|original|calculated){{0,5}}({units})?", normalise(heading)))
+    return bool(re.fullmatch(rf"({_FILLER}|value|original|calculated){{0,5}}({_ANY_UNIT})?", normalise(heading)))
 
 
-class Names:
+class InflowNames:
     """All that a basin's inflows are called."""
 
     def __init__(self, basin: Basin) -> None:
         self.known = ", ".join(inflow.name for inflow in basin.inflows)
-        self._exact = {inflow.name: inflow.name for inflow in basin.inflows}
         self._spellings = {
             inflow.name: {normalise(name) for name in (inflow.name, inflow.label, *inflow.other_names)} - {""}
             for inflow in basin.inflows
@@ -110,15 +111,14 @@ class Names:
     def inflow_in(self, heading: str) -> str | None:
         """The inflow that it names, with nothing else but a unit and words such as "flow"."""
         text = normalise(heading)[:200]
-        if heading in self._exact:
+        if heading in self._spellings:
             return heading
-        units = "|".join(_UNIT_SPELLINGS.values())
         found = []
         for name in self._mentioned(text):
             own = "|".join(map(re.escape, self._spellings[name]))
             if text in self._spellings[name]:
                 return name
-            if re.fullmatch(rf"{_FILLER}{{0,5}}({own})({_FILLER}|{own}){{0,5}}({units})?{_FILLER}{{0,2}}", text):
+            if re.fullmatch(rf"{_FILLER}{{0,5}}({own})({_FILLER}|{own}){{0,5}}({_ANY_UNIT})?{_FILLER}{{0,2}}", text):
                 found.append(name)
         return found[0] if len(found) == 1 else None
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nile.basin.flow_series import Series, series_in
-from nile.basin.inflow_columns import Names, foreign_unit, is_generic, is_no_flow
-from nile.basin.reading import Doubt, Reading
+from nile.basin.inflow_columns import InflowNames, foreign_unit, is_generic, is_no_flow
+from nile.basin.reading import UNITS_HINT, Doubt, Reading
 from nile.basin.schema import Basin
 from nile.errors import InputError
 from nile.tables.reading import WORKBOOKS, read_tables
@@ -18,6 +18,10 @@ class FlowFile:
     source: str
     inflow: str | None = None
     """The one inflow that it is for, if the user says so."""
+
+    @property
+    def is_workbook(self) -> bool:
+        return self.source.lower().endswith(WORKBOOKS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +42,12 @@ class Column:
 
 def columns_of(files: Sequence[FlowFile], basin: Basin, reading: Reading, notes: list[str]) -> list[Column]:
     """Every series in the files, each with its inflow if it has one. Nothing is refused yet for a lack of them."""
-    names = Names(basin)
+    names = InflowNames(basin)
+    sole_inflow = basin.inflows[0].name if len(basin.inflows) == 1 else None
     columns: list[Column] = []
-    has_workbook = any(file.source.lower().endswith(WORKBOOKS) for file in files)
+    has_workbook = any(file.is_workbook for file in files)
     for file in files:
-        sheets = reading.sheets if file.source.lower().endswith(WORKBOOKS) or not has_workbook else ()
+        sheets = reading.sheets if file.is_workbook or not has_workbook else ()
         tables, other_sheets = read_tables(file.content, file.source, names.is_heading, sheets)
         if other_sheets:
             notes.append(
@@ -52,7 +57,7 @@ def columns_of(files: Sequence[FlowFile], basin: Basin, reading: Reading, notes:
         own = []
         for table in tables:
             found = series_in(table, file.source, reading, notes)
-            own += _mapped(found, names, reading, basin.inflows[0].name if len(basin.inflows) == 1 else None)
+            own += _mapped(found, names, reading, sole_inflow)
         columns += _restricted(own, only, reading) if only and own else own
     used = {normalise(text) for column in columns for text in (column.key, column.series.heading)}
     for heading in reading.columns:
@@ -70,12 +75,12 @@ def _users_choice(series: Series, reading: Reading) -> str | None:
 
 
 def _could_be_flows(series: Series) -> bool:
-    if len(series.columns) > 1:
+    if series.has_months_across:
         return True
     return series.is_numeric and not is_no_flow(series.heading)
 
 
-def _mapped(found: list[Series], names: Names, reading: Reading, sole_inflow: str | None) -> list[Column]:
+def _mapped(found: list[Series], names: InflowNames, reading: Reading, sole_inflow: str | None) -> list[Column]:
     columns = []
     for series in found:
         if (choice := _users_choice(series, reading)) is not None:
@@ -89,10 +94,11 @@ def _mapped(found: list[Series], names: Names, reading: Reading, sole_inflow: st
         return columns
     # A table of one nameless series is named by its sheet, its title or its file.
     unclaimed = _unclaimed(columns, reading)
-    if len(unclaimed) == 1 and (unclaimed[0].lookalike is None or len(unclaimed[0].series.columns) > 1):
+    if len(unclaimed) == 1 and (unclaimed[0].lookalike is None or unclaimed[0].series.has_months_across):
         series = unclaimed[0].series
         named = {names.inflow_in(text) for text in series.other_headings if _is_generic(series)} - {None}
-        if inflow := named.pop() if len(named) == 1 else sole_inflow:
+        inflow = named.pop() if len(named) == 1 else sole_inflow
+        if inflow:
             return [Column(series, inflow) if each.series is series else each for each in columns]
         if _is_generic(series) and (lookalike := names.lookalike(series.table.sheet)):
             return [Column(series, None, lookalike) if each.series is series else each for each in columns]
@@ -101,7 +107,7 @@ def _mapped(found: list[Series], names: Names, reading: Reading, sole_inflow: st
 
 def _is_generic(series: Series) -> bool:
     """Whether its heading names no river of its own."""
-    return len(series.columns) > 1 or is_generic(series.heading)
+    return series.has_months_across or is_generic(series.heading)
 
 
 def _unclaimed(columns: list[Column], reading: Reading) -> list[Column]:
@@ -148,7 +154,9 @@ def check_mapping(columns: Sequence[Column], basin: Basin, notes: list[str]) -> 
         raise InputError("there is no column of flows beside the dates")
     if not used:
         found = ", ".join(quoted(column.key) for column in columns)
-        raise Doubt(f"{columns[0].series.table.source}: has {found}. Say which inflow that is, of {Names(basin).known}")
+        raise Doubt(
+            f"{columns[0].series.table.source}: has {found}. Say which inflow that is, of {InflowNames(basin).known}"
+        )
     if left_out := [quoted(column.key) for column in columns if not column.inflow]:
         notes.append(f"Columns left out: {', '.join(left_out)}.")
     return [used[inflow.name] for inflow in basin.inflows if inflow.name in used]
@@ -156,6 +164,4 @@ def check_mapping(columns: Sequence[Column], basin: Basin, notes: list[str]) -> 
 
 def _check_unit(series: Series) -> None:
     if foreign := foreign_unit(series.heading, *(() if series.unit else series.table.titles)):
-        raise InputError(
-            f"{series.table.source}: {quoted(foreign)} is an unknown unit; use m³/s, MCM, MCM a day or BCM"
-        )
+        raise InputError(f"{series.table.source}: {quoted(foreign)} is an unknown unit; {UNITS_HINT}")

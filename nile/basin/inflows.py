@@ -43,6 +43,7 @@ def flow_file(path: str | Path, inflow: str | None = None) -> FlowFile:
 
 
 def parse_inflows(files: Sequence[FlowFile], basin: Basin, reading: Reading) -> Futures:
+    """One future for each trace or window. An inflow that the files lack gets the basin's monthly means."""
     notes: list[str] = []
     columns = check_mapping(columns_of(files, basin, reading, notes), basin, notes)
     records = _checked_records(columns, basin, reading, notes)
@@ -64,16 +65,15 @@ def parse_inflows(files: Sequence[FlowFile], basin: Basin, reading: Reading) -> 
         notes = [note.replace(source, short) for note in notes]
     name = " and ".join(names.values())
     first_year, traces = int(records[0].first_months[0]) // 12, records[0].series.calendar.trace_labels
-    label = (
-        later("{count} traces of {file}").format(count=f"{count:,}", file=name)
-        if count > 1
-        else later("the record {file}").format(file=name)
-    )
     if reading.window_years:
         flows_m3s, traces = _windows(flows_m3s, reading.window_years, records[0])
         label = later("{count} runs of {years} years in {file}").format(
             count=f"{len(flows_m3s):,}", years=reading.window_years, file=name
         )
+    elif count > 1:
+        label = later("{count} traces of {file}").format(count=f"{count:,}", file=name)
+    else:
+        label = later("the record {file}").format(file=name)
     return Futures.recorded(flows_m3s, first_year, label, tuple(dict.fromkeys(notes)), given, traces)
 
 
@@ -118,22 +118,22 @@ def _monthly(column: Column, values: Floats, basin: Basin, reading: Reading) -> 
         conflict = f"is in {UNIT_LABELS[series.unit]}, but {UNIT_LABELS[reading.unit]} was chosen"
         raise InputError(f"{series.table.source}: column {quoted(series.heading)} {conflict}")
     means_m3s = np.array(next(inflow.mean_m3s for inflow in basin.inflows if inflow.name == column.inflow))
-    years, months = np.divmod(series.calendar.months + reading.shift_months, 12)
-    may_be_dry = means_m3s[months] <= flow_doubts.DRY_SHARE * means_m3s.mean()
+    years, seasons = np.divmod(series.calendar.months + reading.shift_months, 12)
+    may_be_dry = means_m3s[seasons] <= flow_doubts.DRY_SHARE * means_m3s.mean()
     values = np.where(np.isin(values, reading.missing) & ~((values == 0) & may_be_dry), np.nan, values)
-    judged = (
-        np.where((years >= reading.years[0]) & (years <= reading.years[1]), values, np.nan) if reading.years else values
-    )
+    judged = values
+    if reading.years:
+        first_year, last_year = reading.years
+        judged = np.where((years >= first_year) & (years <= last_year), values, np.nan)
     flow_doubts.check_signs(series, judged)
     if not reading.trust:
         flow_doubts.check_codes(series, judged)
-    flows = monthly_flows(
-        str(column.inflow), series, values, series.unit or reading.unit or "m3s", reading.shift_months
-    )
-    if not (series.unit or reading.unit):
+    unit = series.unit or reading.unit
+    flows = monthly_flows(str(column.inflow), series, values, unit or "m3s", reading.shift_months)
+    if not unit:
         flow_doubts.check_unit_is_telling(series)
     if 0 in reading.missing:  # a month may well be dry, but not a year
-        flows.flows_m3s[flow_doubts.dry_years(np.nan_to_num(flows.flows_m3s))] = np.nan
+        flows.flows_m3s[flow_doubts.in_dry_years(np.nan_to_num(flows.flows_m3s))] = np.nan
     if np.isnan(flows.flows_m3s).all():
         raise InputError(f"{flows.place}: has no whole month of flows: each cell is empty{series.table.hint_for_empty}")
     return flows

@@ -22,6 +22,8 @@ _STRAY_MONTHS = 120
 
 @dataclass(frozen=True, eq=False)
 class MonthlyFlows:
+    """One inflow's record, by trace and month."""
+
     inflow: str
     series: Series
     unit: Unit
@@ -39,12 +41,12 @@ class MonthlyFlows:
     @property
     def months(self) -> Integers:
         """Those of the first trace."""
-        return self.first_months[0] + np.arange(self.flows_m3s.shape[1])
+        return self.first_months[0] + np.arange(self.flows_m3s.month_count)
 
     def between(self, first: int, last: int) -> Self:
         """Months that it lacks are missing."""
         columns = np.arange(first, last + 1) - self.first_months[0]
-        inside = (columns >= 0) & (columns < self.flows_m3s.shape[1])
+        inside = (columns >= 0) & (columns < self.flows_m3s.month_count)
         columns = np.where(inside, columns, 0)
         return replace(
             self,
@@ -55,39 +57,39 @@ class MonthlyFlows:
 
 
 def monthly_flows(inflow: str, series: Series, values: Floats, unit: Unit, shift_months: int) -> MonthlyFlows:
+    """Volumes are summed over each month, and rates are averaged. `values` are the series' own, in `unit`."""
     calendar = series.calendar
     months = calendar.months + shift_months
     _check_strays(series)
     first_months = _first_months(series) + shift_months
     columns = months - first_months[calendar.traces]
-    shape = len(first_months), int(columns.max()) + 1
-    if shape[1] > 10 * MAX_MONTHS:
+    trace_count, month_count = len(first_months), int(columns.max()) + 1
+    if month_count > 10 * MAX_MONTHS:
         raise InputError(
-            f"{series.table.source}: the record has {shape[1]:,} months, but needs from 12 to {MAX_MONTHS:,}"
+            f"{series.table.source}: the record has {month_count:,} months, but needs from 12 to {MAX_MONTHS:,}"
         )
-    slots = calendar.traces * shape[1] + columns
+    slots = calendar.traces * month_count + columns
     weights, expected = _days_covered(series, slots)
 
     def by_month(amounts: Floats) -> Floats:
-        return np.bincount(slots, amounts, shape[0] * shape[1]).astype(float).reshape(shape)
+        return np.bincount(slots, amounts, trace_count * month_count).astype(float).reshape(trace_count, -1)
 
     counts = by_month(np.ones(len(slots)))
     is_whole = counts >= by_month(expected) / np.maximum(counts, 1)
     with np.errstate(over="ignore", invalid="ignore"):
         if unit in ("mcm", "bcm"):
-            seconds = MONTH_SECONDS[(first_months[0] + np.arange(shape[1])) % 12]
+            seconds = MONTH_SECONDS[(first_months[0] + np.arange(month_count)) % 12]
             flows_m3s = by_month(values * ((MCM if unit == "mcm" else BCM) / seconds[columns]))
         else:
             flows_m3s = by_month(values * (weights / by_month(weights).ravel()[slots]))
             flows_m3s *= MCM / _DAY_S if unit == "mcm-day" else 1
-    rows = np.zeros(shape[0] * shape[1], np.int64)
-    rows[slots[::-1]] = calendar.rows[::-1]
-    rows = rows.reshape(shape)
+    rows = np.zeros((trace_count, month_count), np.int64)
+    rows.flat[slots[::-1]] = calendar.rows[::-1]  # backwards, so that each month's first row stays
     return MonthlyFlows(
         inflow,
         series,
         unit,
-        flows_m3s=np.where(is_whole & (rows > 0), flows_m3s + 0.0, np.nan),
+        flows_m3s=np.where(is_whole & (rows > 0), flows_m3s + 0.0, np.nan),  # the sum turns -0.0 into 0.0
         rows=rows,
         first_months=first_months,
     )
@@ -144,11 +146,11 @@ def _days_covered(series: Series, slots: Integers) -> tuple[Floats, Floats]:
     order = np.lexsort((days, slots))
     repeated = (np.diff(slots[order]) == 0) & (np.diff(days[order]) == 0)
     if repeated.any():
-        before, cell = order[repeated.argmax() :][:2]
+        before, cell = order[repeated.argmax()], order[repeated.argmax() + 1]
         date = f"{days[cell] or ''} {month_label(calendar.months[cell])}".strip()
-        hint = "give one row for each date" + (
-            "" if calendar.trace_labels else ", and a trace column for several futures"
-        )
+        hint = "give one row for each date"
+        if not calendar.trace_labels:
+            hint += ", and a trace column for several futures"
         raise _error(series, cell, f"{date} is in row {calendar.rows[before]} already; {hint}")
     if usual == 1:
         return np.ones(len(slots)), np.ones(len(slots))

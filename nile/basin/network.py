@@ -14,7 +14,9 @@ class Network:
     def __init__(self, river: Sequence[Part]) -> None:
         self._river = river
         self.index = {part.name: index for index, part in enumerate(river)}
-        self.target = [self.index[part.flows_into] if part.flows_into else at + 1 for at, part in enumerate(river)]
+        self.target = [
+            self.index[part.flows_into] if part.flows_into else index + 1 for index, part in enumerate(river)
+        ]
         """By part: the index of the one that it flows into."""
         self._natural_m3s = np.zeros((len(river) + 1, 12))
         for index, part in enumerate(river):
@@ -47,6 +49,7 @@ class Network:
         return [part for part in self.below(dam) if part.kind == "district" and part.country == dam.country]
 
     def down_to_next_dam(self, dam: Dam) -> list[District]:
+        """The districts between this dam and the next, of any country."""
         districts = []
         for part in self.below(dam):
             if part.kind == "dam":

@@ -46,6 +46,7 @@ class BasinIndicator:
 
 
 def own_indicator_name(party: str, measure: str) -> str:
+    """Of an indicator that every party has, such as PARTY_deficit_bcm."""
     return f"{key_of(party)}_{_OWN_INDICATORS[measure]}"
 
 
@@ -55,11 +56,11 @@ def indicators_of(river: Sequence[Part], parties: Sequence[Party], named: Collec
         owned = [part for part in river if isinstance(part, Dam | District | Gauge) and part.country == party.name]
         districts = [part for part in owned if part.kind == "district"]
         plants = [part for part in owned if part.kind == "dam" and part.plant]
-        usual = [
-            _usual(own_indicator_name(party.name, measure), measure)
-            for measure in _OWN_INDICATORS
-            if (districts if measure == "shortage" else plants) or own_indicator_name(party.name, measure) in named
-        ]
+        usual = []
+        for measure in _OWN_INDICATORS:
+            name, summed = own_indicator_name(party.name, measure), districts if measure == "shortage" else plants
+            if summed or name in named:
+                usual.append(_usual(name, measure))
         for declared in _merged(usual, party.indicators):
             parts = districts if "district" in MEASURES[declared.measure].subjects else plants
             yield _resolved(declared, party.name, party.name, parts, is_of_party=True)

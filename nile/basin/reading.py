@@ -17,6 +17,7 @@ UNIT_LABELS: dict[Unit, str] = {
     "mcm-day": later("MCM a day"),
 }
 """A volume is that of one row: of a month, of ten days or of a day."""
+UNITS_HINT = "use m³/s, MCM, MCM a day or BCM"
 
 
 class Doubt(InputError):
@@ -28,6 +29,8 @@ class Doubt(InputError):
 
 
 class Reading(Document):
+    """How to read inflow files."""
+
     unit: Unit | None = Field(default=None, description="Of the columns for which the file names none")
     columns: dict[str, str] = Field(default={}, description="The inflow by heading. An empty one leaves a column out")
     sheets: tuple[str, ...] = Field(default=(), description="By default all that are visible")

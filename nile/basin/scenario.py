@@ -17,10 +17,13 @@ from nile.basin.schema import Basin
 from nile.documents import Document, digest
 from nile.errors import InputError
 from nile.language import _, plural
+from nile.units import Integers
 
 
 @dataclass(frozen=True, eq=False)
 class Scenario:
+    """A basin with the futures that policies are judged on."""
+
     basin: Basin
     futures: Futures
     record: Futures | None = None
@@ -30,6 +33,7 @@ class Scenario:
 
     @classmethod
     def of(cls, basin: Basin, record: Futures | None = None, count: int = EVALUATION_FUTURES) -> Self:
+        """On the record, under the basin's assumptions, or else on `count` generated futures."""
         return cls(basin, generate(basin, count) if record is None else on_basin(record, basin), record)
 
     @property
@@ -53,13 +57,19 @@ class Scenario:
         return _("the mean flows")
 
     @property
+    def dry_to_wet(self) -> Integers:
+        """The futures' rows, the driest first."""
+        return np.argsort(self.futures.flows_m3s.sum(axis=(1, 2)), kind="stable")
+
+    @property
     def dry_future(self) -> int:
         """The one that is drier than nine in ten. What a policy does matters most when water is short."""
-        volumes = self.futures.flows_m3s.sum(axis=(1, 2))
-        return int(np.argsort(volumes, kind="stable")[(len(volumes) - 1) // 10])
+        return int(self.dry_to_wet[(len(self.futures) - 1) // 10])
 
 
 class StoredRecord(Document):
+    """A user's own inflows as part of a file."""
+
     flows_m3s: list[list[list[Amount]]]
     first_year: int
     label: str
@@ -119,5 +129,7 @@ def load_scenario(
     basin = load_basin(basin).without(without)
     if inflows is None and (unit or reading):
         raise InputError("a unit or a reading describes inflow files; give some")
-    reading = (reading or Reading()).changed(**{"unit": unit} if unit else {})
+    reading = reading or Reading()
+    if unit:
+        reading = reading.changed(unit=unit)
     return Scenario.of(basin, None if inflows is None else load_inflows(inflows, basin, reading), count)

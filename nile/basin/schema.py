@@ -23,6 +23,7 @@ MAX_OBJECTIVES = 2 * consistency.MAX_PARTIES
 UPSTREAM = "Upstream"
 """The district that stands for further withdrawals above the first dam."""
 
+_UNBOUNDED_GROWTH = 1e12  # finite, since kernels assume that all numbers are
 _WORDS_OF_INDICATORS = {"indicators": {"__all__": {"title"}}}
 _WORDS_OF_PARTS = dict.fromkeys(
     ("title", "place", "course", "headwater", "markers_m", "other_names", "in_question"), True
@@ -110,6 +111,8 @@ class EverydayTerm(Document):
 
 
 class Basin(Document):
+    """A river's parts, upstream first, and who wants what of them."""
+
     format_version: Literal[2] = 2
     name: Title = "basin"
     description: str = Field(default="", max_length=2000)
@@ -158,7 +161,7 @@ class Basin(Document):
         """Those that bring a twentieth of the water or more."""
         present = [inflow for inflow in self.inflows if not inflow.left_out]
         total_m3s = sum(sum(inflow.mean_m3s) for inflow in present)
-        return [inflow for inflow in present if sum(inflow.mean_m3s) >= total_m3s / 20 > 0]
+        return [inflow for inflow in present if total_m3s > 0 and sum(inflow.mean_m3s) >= total_m3s / 20]
 
     @property
     def dams(self) -> list[Dam]:
@@ -210,12 +213,14 @@ class Basin(Document):
         return list(dict.fromkeys([*owners, *(party.name for party in self.parties)]))
 
     def party(self, country: str) -> Party:
+        """With the defaults, if the file does not list it."""
         return next((party for party in self.parties if party.name == country), None) or Party(name=country)
 
     def districts_of(self, country: str) -> list[District]:
         return [district for district in self.districts if district.country == country]
 
     def growth_of(self, district: District) -> float:
+        """A year, as a fraction: its own rate, or else its country's, or else the basin's."""
         rates = (district.demand_growth, self.party(district.country).demand_growth, self.demand_growth)
         return next(rate for rate in rates if rate is not None) if district.grows else 0.0
 
@@ -225,16 +230,18 @@ class Basin(Document):
         growing_mcm = sum(sum(district.demand_mcm) for district in districts if district.grows)
         fixed_mcm = sum(sum(each.demand_mcm) for each in districts if not each.grows and each.name != UPSTREAM)
         if ceiling_bcm is None or not growing_mcm:
-            return 1e12
+            return _UNBOUNDED_GROWTH
         return max(1.0, (1000 * ceiling_bcm - fixed_mcm) / growing_mcm)
 
     def first_arrival_m3s(self, reach: Reach) -> float:
+        """What leaves a reach in the first month."""
         if reach.initial_arrival_m3s is not None:
             return reach.initial_arrival_m3s
         return float(self.network.natural_m3s(reach)[-1]) * (1 - reach.loss_fraction)
 
     @cached_property
     def declared_indicators(self) -> list[BasinIndicator]:
+        """Also those of parts that are left out."""
         named = {*self.objectives, *(name for party in self.parties for name in party.interests)}
         named |= {limit.indicator for limit in self.search_limits}
         return list(indicators_of(self.river, [self.party(country) for country in self.countries], named))
@@ -265,6 +272,7 @@ class Basin(Document):
 
     @cached_property
     def fingerprint(self) -> str:
+        """A digest of all that bears on simulated values."""
         return digest(self.model_dump_json(exclude=_NO_EFFECT_ON_VALUES, exclude_defaults=True))
 
     def with_part(self, name: str, /, **fields: object) -> Self:
@@ -274,6 +282,7 @@ class Basin(Document):
         return self.changed(river=[part.changed(**fields) if part.name == name else part for part in self.river])
 
     def with_party(self, country: str, /, **fields: object) -> Self:
+        """A validated copy in which one party has other values."""
         changed = self.party(country).changed(**fields)
         parties = {party.name: party for party in self.parties} | {country: changed}
         return self.changed(parties=[party for party in parties.values() if party != Party(name=party.name)])

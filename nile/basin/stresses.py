@@ -74,6 +74,7 @@ def stress_named(basin: Basin, name: str) -> Stress:
 
 
 def under_stress(basin: Basin, stress: Stress) -> Basin:
+    """The basin as the stress changes it."""
     try:
         basin = assume(basin, stress.assume)
     except InputError as error:
@@ -93,7 +94,7 @@ def fixes_growth(stress: Stress) -> bool:
 
 @in_english()
 def described(stress: Stress, horizon_months: int) -> str:
-    """With how much of it fits into the horizon, if not all."""
+    """Its description, with how much of it fits into the horizon, if not all."""
     spell = stress.spell
     if spell is None or 12 * (spell.start_year + spell.years) <= horizon_months:
         return stress.description

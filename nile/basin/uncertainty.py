@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from nile.basin.assumption_groups import loss_name
 from nile.basin.assumptions import SHARED_GROWTH
 from nile.basin.demands import growing_countries, shared_growth
 from nile.basin.fields import key_of
 from nile.basin.futures import MAX_FUTURE_MONTHS, Futures, Stream, check_future_count, generate
-from nile.basin.parts import Inflow, Reach
+from nile.basin.parts import Inflow
 from nile.basin.scenario import Scenario
 from nile.documents import digest
 from nile.errors import InputError
@@ -32,6 +33,7 @@ class Uncertainty:
     lowest: float
     highest: float
     allowed: tuple[float, float]
+    """Within which a user may set another range."""
     family: str | None = None
     """The name under which one range is given for all of its kind."""
 
@@ -64,20 +66,15 @@ def _of_inflow(inflow: Inflow, kind: str) -> Uncertainty:
     """The ranges are those of Sari (2022)."""
     lowest, highest = {"flow": (0.75, 1.25), "variability": (0.5, 1.5)}[kind]
     title = {"flow": later("{river} flow"), "variability": later("{river} variability")}[kind]
-    name, title = f"{key_of(inflow.name)}_{kind}_factor", _(title, river=inflow.label)
     return Uncertainty(
-        name,
-        title=title,
+        f"{key_of(inflow.name)}_{kind}_factor",
+        title=_(title, river=inflow.label),
         unit=_("times the assumed"),
         lowest=lowest,
         highest=highest,
         allowed=(0, 5),
         family=f"{kind}_factor",
     )
-
-
-def _loss_name(reach: Reach) -> str:
-    return f"{key_of(reach.name)}_loss_percent"
 
 
 def uncertainties(scenario: Scenario, ranges: Ranges | None = None) -> list[Uncertainty]:
@@ -94,7 +91,7 @@ def uncertainties(scenario: Scenario, ranges: Ranges | None = None) -> list[Unce
             lowest, highest = (round(100 * share, 9) for share in reach.loss_range)
             found.append(
                 Uncertainty(
-                    _loss_name(reach),
+                    loss_name(reach),
                     title=_("{reach} loss", reach=reach.label),
                     unit="%",
                     lowest=lowest,
@@ -133,8 +130,8 @@ def sample(chosen: list[Uncertainty], count: int, seed: int = 0) -> pd.DataFrame
 
     if not 1 <= count <= MAX_FUTURE_MONTHS // 12:
         raise InputError(f"cannot sample {count:,} futures")
-    unit = qmc.LatinHypercube(len(chosen), rng=np.random.default_rng(seed)).random(count)
-    points = qmc.scale(unit, [each.lowest for each in chosen], [each.highest for each in chosen])
+    unit_points = qmc.LatinHypercube(len(chosen), rng=np.random.default_rng(seed)).random(count)
+    points = qmc.scale(unit_points, [each.lowest for each in chosen], [each.highest for each in chosen])
     return pd.DataFrame(points, columns=[each.name for each in chosen])
 
 
@@ -161,7 +158,5 @@ def futures_under(scenario: Scenario, conditions: pd.DataFrame, seed: int = 0) -
         fingerprint=digest(futures.fingerprint, str(seed), *conditions.columns, conditions.to_numpy().tobytes()),
         demand_growth=shares(SHARED_GROWTH) if SHARED_GROWTH in conditions else None,
         extra_growth=shares(EXTRA_GROWTH) if EXTRA_GROWTH in conditions else None,
-        loss_fractions={
-            each.name: shares(_loss_name(each)) for each in basin.reaches if _loss_name(each) in conditions
-        },
+        loss_fractions={each.name: shares(loss_name(each)) for each in basin.reaches if loss_name(each) in conditions},
     )

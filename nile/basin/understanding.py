@@ -12,14 +12,15 @@ from nile.basin.reading import Doubt, Reading, Unit
 from nile.basin.schema import Basin
 from nile.errors import InputError
 from nile.files import check_size
-from nile.tables.reading import UNPACKED_LIMIT_MB, WORKBOOKS
+from nile.tables.reading import UNPACKED_LIMIT_MB
 from nile.tables.table import normalise, quoted
 
 LEFT_OUT = ""
+"""In place of a column's inflow."""
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundColumn:
     """A column or a sheet, without its cells."""
 
     file: str
@@ -34,19 +35,22 @@ class Found:
 
 @dataclass(frozen=True)
 class Understanding:
+    """The record that the files give, or why they are refused."""
+
     record: Futures | None
     """If there is a refusal too, this is only to look at: it is what trust in the figures would give."""
     refusal: str = ""
     remedy: Reading | None = None
     """The reading that would settle the refusal in the likely way."""
     trust_helps: bool = False
+    """Whether trust in the figures would lift this refusal."""
 
 
 def sheets_of(files: Sequence[FlowFile]) -> list[str]:
     """Those to choose from. A reading names the sheets of only one workbook."""
     from python_calamine import CalamineWorkbook
 
-    books = [file for file in files if file.source.lower().endswith(WORKBOOKS)]
+    books = [file for file in files if file.is_workbook]
     if len(books) != 1:
         return []
     content = io.BytesIO(books[0].content)
@@ -62,40 +66,44 @@ def sheets_of(files: Sequence[FlowFile]) -> list[str]:
         return []
 
 
-def found_in(files: Sequence[FlowFile], basin: Basin, reading: Reading) -> list[Found]:
-    """Of the reading, only the sheets and the water year matter here."""
+def found_in(files: Sequence[FlowFile], basin: Basin, reading: Reading) -> list[FoundColumn]:
+    """Every column of the files. Of the reading, only the sheets and the water year matter here."""
     names = [file.source for file in files]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"Two files are called {twice[0]}; remove one")
-    return [
-        _found(file, column) for file in files for column in columns_of([file], basin, _for_files([file], reading), [])
-    ]
+    found = []
+    for file in files:
+        columns = columns_of([file], basin, _for_files([file], reading), notes=[])
+        found += [_found(file, column) for column in columns]
+    return found
 
 
 def _for_files(files: Sequence[FlowFile], reading: Reading) -> Reading:
-    has_sheets = any(file.source.lower().endswith(WORKBOOKS) for file in files)
+    has_sheets = any(file.is_workbook for file in files)
     return reading if has_sheets else reading.changed(sheets=())
 
 
-def _found(file: FlowFile, column: Column) -> Found:
+def _found(file: FlowFile, column: Column) -> FoundColumn:
     months = column.series.calendar.months
     inflow = None if column.lookalike else column.inflow or LEFT_OUT
-    return Found(file.source, column.key, column.series.unit, (int(months.min()), int(months.max())), inflow)
+    return FoundColumn(file.source, column.key, column.series.unit, (int(months.min()), int(months.max())), inflow)
 
 
-def corrected(found: Sequence[Found], choices: Mapping[tuple[str, str], str]) -> list[Found]:
+def corrected(found: Sequence[FoundColumn], choices: Mapping[tuple[str, str], str]) -> list[FoundColumn]:
     """`choices` holds the user's inflow by file and key."""
     return [replace(each, inflow=choices.get((each.file, each.key), each.inflow)) for each in found]
 
 
-def years_of(found: Sequence[Found], reading: Reading) -> tuple[int, int]:
+def years_of(found: Sequence[FoundColumn], reading: Reading) -> tuple[int, int]:
     """The first and the last calendar year of those that are used, or else of all."""
     used = [each for each in found if each.inflow] or found
     years = [(month + reading.shift_months) // 12 for each in used for month in each.months]
     return min(years), max(years)
 
 
-def understand(files: Sequence[FlowFile], basin: Basin, reading: Reading, found: Sequence[Found]) -> Understanding:
+def understand(
+    files: Sequence[FlowFile], basin: Basin, reading: Reading, found: Sequence[FoundColumn]
+) -> Understanding:
     """The files, with each column read as the inflow that `found` gives it."""
     try:
         files, mapped = _mapped(files, basin, reading, found)
@@ -111,7 +119,7 @@ def understand(files: Sequence[FlowFile], basin: Basin, reading: Reading, found:
 def _attempt(
     files: Sequence[FlowFile], basin: Basin, reading: Reading
 ) -> tuple[Understanding, dict[str, object] | None]:
-    """And the remedy, if it ends in a doubt."""
+    """What comes of this reading, and the remedy if it ends in a doubt."""
     try:
         return Understanding(parse_inflows(files, basin, reading)), None
     except InputError as error:
@@ -129,7 +137,7 @@ def _remedied(reading: Reading, remedy: dict[str, object] | None) -> Reading | N
 
 
 def _mapped(
-    files: Sequence[FlowFile], basin: Basin, reading: Reading, found: Sequence[Found]
+    files: Sequence[FlowFile], basin: Basin, reading: Reading, found: Sequence[FoundColumn]
 ) -> tuple[Sequence[FlowFile], Reading]:
     """A reading maps a heading in all files at once, so files that differ on one are each given for their inflow."""
     if in_use := {each.file for each in found if each.inflow != LEFT_OUT}:
@@ -144,7 +152,7 @@ def _mapped(
     if shared:
         own = {each.file: each.inflow for each in shared if each.inflow}
         files = [replace(file, inflow=own.get(file.source)) for file in files]
-        read = [column.inflow for column in columns_of(files, basin, reading, [])]
+        read = [column.inflow for column in columns_of(files, basin, reading, notes=[])]
         if read != [each.inflow or None for each in found]:
             raise InputError(
                 f"Several files have a column {quoted(shared[0].key)} and cannot be mapped so; rename it in one"
