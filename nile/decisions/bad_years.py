@@ -1,6 +1,7 @@
 """An interest year by year: what makes a year bad for it, and how likely, how deep and how soon that is."""
 
 from dataclasses import dataclass, replace
+from math import ceil
 
 import numpy as np
 
@@ -76,6 +77,7 @@ class Years:
     """One policy's yearly figures for one interest, with the threshold beyond which a year is bad."""
 
     figure: str
+    """What is measured in each year, such as "lowest_level"."""
     values: Floats
     """By future and year."""
     threshold: float
@@ -106,6 +108,7 @@ class Years:
 
     @property
     def usual(self) -> float:
+        """The median year."""
         return float(np.median(self.values))
 
     @property
@@ -125,7 +128,8 @@ class Years:
     @property
     def worst_year_tail(self) -> float:
         """Its mean over the worst tenth of the futures."""
-        return float(self._worst_years[-len(self.values) // 10 :].mean())
+        count = ceil(len(self.values) / 10)
+        return float(self._worst_years[-count:].mean())
 
     @property
     def onset(self) -> int | None:
@@ -137,7 +141,7 @@ class Years:
 def years_with_no_agreement(replay: Replay, indicator: BasinIndicator) -> Years:
     """They set the threshold by which every other run is judged."""
     figure, first_year = _FIGURE_OF_MEASURE[indicator.measure], replay.scenario.futures.first_year
-    years = Years(figure, yearly(replay, indicator), 0, first_year)
+    years = Years(figure, yearly(replay, indicator), threshold=0, first_year=first_year)
     return replace(years, threshold=_threshold(replay.scenario.basin, indicator, years))
 
 

@@ -13,7 +13,7 @@ from nile.basin.schema import Basin
 from nile.documents import digest
 from nile.files import home, write_atomically
 from nile.fronts.evaluation import evaluate, runs_on
-from nile.fronts.front import Progress
+from nile.fronts.front import Front, Progress
 from nile.fronts.rule_space import RuleSpace, plain_rule
 from nile.fronts.rules import load_rule, rule_bytes, rule_front
 from nile.language import _, in_english, later
@@ -34,6 +34,7 @@ _DAM_MONTHS = 700_000_000
 _EVALUATIONS_PER_PAIR_OF_TERMS = 16
 _MOST_FUTURE_MONTHS = 24_000
 _THINNING, _MOST_ROUGH_EVALUATIONS = 5, 12_000
+"""A search starts roughly, on every so many futures."""
 _CLAUSE_COST, _BREACH_COST = 0.1, 100.0
 """In noticeable differences."""
 
@@ -56,11 +57,17 @@ def baseline_key(scenario: Scenario) -> str:
 
 
 def kept_path(key: str) -> Path:
+    """Where the no agreement that was worked out for a `baseline_key` is kept."""
     return home() / "baselines" / f"{key}.toml"
 
 
 def values_of(rule: Rule, scenario: Scenario, objectives: Sequence[Objective]) -> dict[Objective, float]:
-    values = evaluate(rule_front("rule", rule), scenario, [each.name for each in objectives]).values
+    """A written rule's value on each objective."""
+    return values_of_only_policy(rule_front("rule", rule), scenario, objectives)
+
+
+def values_of_only_policy(front: Front, scenario: Scenario, objectives: Sequence[Objective]) -> dict[Objective, float]:
+    values = evaluate(front, scenario, [each.name for each in objectives]).values
     return {each: float(values[each.name][0]) for each in objectives}
 
 
@@ -73,8 +80,12 @@ def operating_limits(scenario: Scenario, baseline: Rule | None = None) -> dict[O
     objectives = describe(basin, [each.indicator for each in limits])
     alone, ends = values_of(baseline or no_agreement(scenario), scenario, objectives), {}
     for objective, limit in zip(objectives, limits, strict=True):
-        end = limit.value if limit.value is not None else (limit.share_of_no_agreement or 0) * alone[objective]
-        ends[objective] = end if limit.value is None or objective.gain(alone[objective], end) >= 0 else alone[objective]
+        if limit.value is None:
+            ends[objective] = (limit.share_of_no_agreement or 0) * alone[objective]
+        elif objective.gain(alone[objective], limit.value) >= 0:
+            ends[objective] = limit.value
+        else:
+            ends[objective] = alone[objective]
     return ends
 
 
@@ -126,25 +137,25 @@ def best_response(
     dams = [dam.name for dam in basin.operated_dams if dam.country == country]
     space = RuleSpace(reduced, [rule], dams)
     simulator = Simulator(reduced.basin, space.form, names)
-    steps = signs(measured) / [each.noticeable for each in measured]
-    ends = np.array(list(limits.values())) * steps[len(interests) :]
+    cost_per_unit = signs(measured) / [each.noticeable for each in measured]
+    ends = np.array(list(limits.values())) * cost_per_unit[len(interests) :]
 
     def loss(rows: Floats, futures: Futures = futures) -> Floats:
-        costs = summarise(simulator.run(rows, futures, jobs), measured) * steps
+        costs = summarise(simulator.run(rows, futures, jobs), measured) * cost_per_unit
         breaches = (costs[:, len(interests) :] - ends).clip(0).sum(axis=1)
         return costs[:, : len(interests)].sum(axis=1) + _BREACH_COST * breaches
 
-    def cost(futures: Futures, rows: Floats) -> Floats:
+    def loss_with_clauses(futures: Futures, rows: Floats) -> Floats:
         return loss(rows, futures) + _CLAUSE_COST * rows[:, space.switches].sum(axis=1)
 
     share = len(dams) / len(basin.operated_dams)
     affordable = int(share * _DAM_MONTHS / (len(reduced.basin.dams) * len(futures) * futures.months))
     evaluations = min(affordable, _EVALUATIONS_PER_PAIR_OF_TERMS * int((space.upper > space.lower).sum()) ** 2)
-    dry_to_wet = np.argsort(futures.flows_m3s.sum(axis=(1, 2)), kind="stable")
-    few = futures.rows(dry_to_wet[_THINNING // 2 :: _THINNING]) if len(futures) >= 2 * _THINNING else futures
+    few = futures.rows(reduced.dry_to_wet[_THINNING // 2 :: _THINNING]) if len(futures) >= 2 * _THINNING else futures
     rough_budget = min(evaluations * len(futures) // len(few) // 2, _MOST_ROUGH_EVALUATIONS)
     rough_budget, budget = int(effort * rough_budget), int(effort * evaluations) // 2
-    best = climb(space.space, space.starts, partial(cost, few), rough_budget, partial(cost, futures), budget, seed)
+    on_few, on_all = partial(loss_with_clauses, few), partial(loss_with_clauses, futures)
+    best = climb(space.space, space.starts, on_few, rough_budget, on_all, budget, seed)
     (found,) = space.rules(space.simplified(best[None], lambda rows: loss(rows)[:, None], [1]))
     clauses = [
         *(each for each in rule.clauses if each.dam not in dams),

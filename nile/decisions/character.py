@@ -59,28 +59,30 @@ _STEADY = 0.1
 
 
 class Trait(Document):
+    """One thing that can be said of how a policy runs a dam."""
+
     kind: Kind
     dam: str
     """The label of the dam that it concerns."""
 
 
-def traits_of(replay: Replay, without: Replay | None) -> tuple[Trait, ...]:
-    """The most telling first. Comparisons are with `without`, no agreement on the same scenario."""
+def traits_of(replay: Replay, baseline: Replay | None) -> tuple[Trait, ...]:
+    """The most telling first. Comparisons are with `baseline`, no agreement on the same scenario."""
     basin = replay.scenario.basin
     if not (dams := basin.largest_dams):
         return ()
     upper, lower = dams[0], dams[-1]
     is_above = any(part is lower for part in basin.network.below(upper))
-    in_droughts = _in_droughts(replay, without, upper, lower) if without and is_above else None
-    level = _change_of_level(replay, without, upper)
+    in_droughts = _in_droughts(replay, baseline, upper, lower) if baseline and is_above else None
+    level = _change_of_level(replay, baseline, upper)
     if level == "lower" and in_droughts == "draws-down":
         in_droughts = None  # it would say the same again
-    if without and not (level or in_droughts) and _is_alike(replay, without, upper):
+    if baseline and not (level or in_droughts) and _is_alike(replay, baseline, upper):
         level = "alike"
     found = [(level or _level(replay, upper), upper), (in_droughts, upper if in_droughts == "draws-down" else lower)]
     found += [(_rationing(replay, dam), dam) for dam in reversed(dams)]
     if lower is not upper:
-        found.append((_change_of_level(replay, without, lower), lower))
+        found.append((_change_of_level(replay, baseline, lower), lower))
     found.append((_pattern(replay, upper), upper))
     return tuple(Trait(kind=kind, dam=dam.label) for kind, dam in found if kind)[:_MOST_TRAITS]
 
@@ -104,40 +106,38 @@ def _level(replay: Replay, dam: Dam) -> Kind:
     return "low" if fullness < _LOW else "part-full"
 
 
-def _change_of_level(replay: Replay, without: Replay | None, dam: Dam) -> Kind | None:
-    change = _fullness(replay, dam).mean() - _fullness(without, dam).mean() if without else 0
+def _change_of_level(replay: Replay, baseline: Replay | None, dam: Dam) -> Kind | None:
+    change = _fullness(replay, dam).mean() - _fullness(baseline, dam).mean() if baseline else 0
     if abs(change) < _NOTICEABLE_STORAGE:
         return None
     return "higher" if change > 0 else "lower"
 
 
-def _is_alike(replay: Replay, without: Replay, dam: Dam) -> bool:
+def _is_alike(replay: Replay, baseline: Replay, dam: Dam) -> bool:
     """No agreement itself is not: it gets a line of its own."""
-    return bool(0 < np.abs(_fullness(replay, dam) - _fullness(without, dam)).mean() < _NOTICEABLE_STORAGE / 2)
+    return bool(0 < np.abs(_fullness(replay, dam) - _fullness(baseline, dam)).mean() < _NOTICEABLE_STORAGE / 2)
 
 
-def _in_droughts(replay: Replay, without: Replay, upper: Dam, lower: Dam) -> Kind | None:
+def _in_droughts(replay: Replay, baseline: Replay, upper: Dam, lower: Dam) -> Kind | None:
     """In the months in which the lower lake is lowest with no agreement. Help must also arrive there."""
-    fullness = _fullness(without, lower)
-    low, very_low = (
-        fullness <= min(end, _LOW) for end in np.quantile(fullness, [_LOW_MONTHS, _VERY_LOW_MONTHS]).tolist()
-    )
+    fullness = _fullness(baseline, lower)
+    low = fullness <= min(np.quantile(fullness, _LOW_MONTHS), _LOW)
+    very_low = fullness <= min(np.quantile(fullness, _VERY_LOW_MONTHS), _LOW)
     if not very_low.any():
         return None
-    flows = (f"{upper.name}_release_m3s", f"{lower.name}_inflow_m3s")
-    noticeable_m3s = _NOTICEABLE_FLOW * without.series[flows[0]].mean()
+    release, inflow = f"{upper.name}_release_m3s", f"{lower.name}_inflow_m3s"
+    noticeable_m3s = _NOTICEABLE_FLOW * baseline.series[release].mean()
 
-    def more_m3s(months: Booleans) -> list[float]:
-        return [(replay.series[name][months] - without.series[name][months]).mean() for name in flows]
+    def more_m3s(flow: str, months: Booleans) -> float:
+        return float((replay.series[flow][months] - baseline.series[flow][months]).mean())
 
-    (released, arrived), (rarely_released, rarely_arrived) = more_m3s(low), more_m3s(very_low)
-    if released > noticeable_m3s and arrived > 0:
+    if more_m3s(release, low) > noticeable_m3s and more_m3s(inflow, low) > 0:
         return "helps"
-    if rarely_released > noticeable_m3s and rarely_arrived > 0:
+    if more_m3s(release, very_low) > noticeable_m3s and more_m3s(inflow, very_low) > 0:
         return "helps-rarely"
-    if released < -noticeable_m3s and arrived < 0:
+    if more_m3s(release, low) < -noticeable_m3s and more_m3s(inflow, low) < 0:
         return "sends-less"
-    drawn = (_fullness(without, upper) - _fullness(replay, upper))[low].mean()
+    drawn = (_fullness(baseline, upper) - _fullness(replay, upper))[low].mean()
     return "draws-down" if drawn >= _NOTICEABLE_STORAGE else None
 
 

@@ -2,23 +2,33 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from nile.basin.uncertainty import Uncertainty
 from nile.decisions.rule_review import percent
 from nile.language import _, listed
+from nile.units import Booleans
 
 Box = dict[str, tuple[float, float]]
 _DEPTH = 3
 _CONDITION_COST = 0.01
 _LEAST_CASES = 10
+_LEAST_MERIT = 0.2
+
+
+class _Region(NamedTuple):
+    box: Box
+    density: float
+    coverage: float
 
 
 @dataclass(frozen=True)
 class Discovery:
+    """The conditions under which one policy mostly fails."""
+
     box: Box
     """The failing range of each factor that matters. Empty if none stands out."""
     failure_share: float
@@ -57,36 +67,36 @@ def _condition(factor: Uncertainty, lowest: float, highest: float) -> str:
     return _("{factor} is between {lowest} and {highest}", factor=title, lowest=f"{lowest:.2f}", highest=high)
 
 
-def discover(conditions: pd.DataFrame, failed: NDArray[np.bool_], factors: Sequence[Uncertainty]) -> Discovery:
+def discover(conditions: pd.DataFrame, failed: Booleans, factors: Sequence[Uncertainty]) -> Discovery:
     """Fits a shallow decision tree, and takes the node that best balances density and coverage."""
     from sklearn.tree import DecisionTreeClassifier  # slow to import
 
     share = float(failed.mean())
     if min(failed.sum(), (~failed).sum()) < _LEAST_CASES:
-        return Discovery({}, share, share, 1, list(factors))
+        return Discovery(box={}, failure_share=share, density=share, coverage=1, ranking=list(factors))
     names = [factor.name for factor in factors]
     model = DecisionTreeClassifier(max_depth=_DEPTH, min_samples_leaf=_LEAST_CASES, random_state=0)
     tree = model.fit(conditions[names], failed).tree_
 
-    def nodes(node: int, box: Box) -> Iterator[tuple[Box, float, float]]:
+    def regions(node: int, box: Box) -> Iterator[_Region]:
         density = float(tree.value[node, 0, 1])
-        yield box, density, density * tree.n_node_samples[node] / failed.sum()
+        yield _Region(box, density, coverage=density * tree.n_node_samples[node] / failed.sum())
         if tree.children_left[node] >= 0:
             name, split = names[tree.feature[node]], float(tree.threshold[node])
             lowest, highest = box.get(name, (-np.inf, np.inf))
-            yield from nodes(tree.children_left[node], box | {name: (lowest, split)})
-            yield from nodes(tree.children_right[node], box | {name: (split, highest)})
+            yield from regions(tree.children_left[node], box | {name: (lowest, split)})
+            yield from regions(tree.children_right[node], box | {name: (split, highest)})
 
-    def merit(node: tuple[Box, float, float]) -> float:
+    def merit(region: _Region) -> float:
         # The share of the failures inside, less the share of the successes inside (Youden's J), favours a box that
         # separates the two even when most futures fail.
-        box, density, coverage = node
+        box, density, coverage = region
         successes = coverage * share * (1 - density) / max(density, 1e-9) / (1 - share) if density else 1
         return coverage - successes - _CONDITION_COST * len(box)
 
-    box, density, coverage = max(nodes(0, {}), key=merit)
-    if merit((box, density, coverage)) < 0.2:
-        box, density, coverage = {}, share, 1
+    best = max(regions(0, {}), key=merit)
+    if merit(best) < _LEAST_MERIT:
+        best = _Region(box={}, density=share, coverage=1)
     importance = dict(zip(names, model.feature_importances_, strict=True))
-    ranking = sorted(factors, key=lambda factor: (factor.name not in box, -importance[factor.name]))
-    return Discovery(box, share, density, float(coverage), ranking)
+    ranking = sorted(factors, key=lambda factor: (factor.name not in best.box, -importance[factor.name]))
+    return Discovery(best.box, share, best.density, float(best.coverage), ranking)

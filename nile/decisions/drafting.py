@@ -26,10 +26,12 @@ def added(rule: Rule, clause: Clause) -> Rule:
 def replaced(rule: Rule, seen: Sequence[Clause], index: int, clause: Clause | None) -> Rule:
     """With `clause`, or with nothing, in place of the one that stood at `index` among those seen."""
     place = _place_now(rule, seen, index)
-    return rule.changed(clauses=[*rule.clauses[:place], *([clause] if clause else []), *rule.clauses[place + 1 :]])
+    replacement = [clause] if clause else []
+    return rule.changed(clauses=[*rule.clauses[:place], *replacement, *rule.clauses[place + 1 :]])
 
 
 def moved(rule: Rule, seen: Sequence[Clause], index: int, by: int) -> Rule:
+    """With the clause that stood at `index` among those seen so many places later."""
     place, clauses = _place_now(rule, seen, index), list(rule.clauses)
     clauses.insert(max(0, place + by), clauses.pop(place))
     return rule.changed(clauses=clauses)
@@ -81,7 +83,8 @@ class Differences:
 
 def differences(original: Rule, draft: Rule) -> Differences:
     """Equal clauses are paired first, and then those of one kind about one dam."""
-    spare, pairs = dict(enumerate(original.clauses)), dict[int, int]()
+    spare = dict(enumerate(original.clauses))
+    pairs: dict[int, int] = {}  # from the place in the draft to that in the original
     for likeness in (lambda clause: clause, lambda clause: (clause.kind, clause.dam)):
         for index, clause in enumerate(draft.clauses):
             matches = [place for place, each in spare.items() if likeness(each) == likeness(clause)]
@@ -90,8 +93,8 @@ def differences(original: Rule, draft: Rule) -> Differences:
                 del spare[matches[0]]
     earlier = {index: original.clauses[pairs[index]] for index in sorted(pairs)}
     return Differences(
-        [index for index in range(len(draft.clauses)) if index not in pairs],
-        {index: clause for index, clause in earlier.items() if clause != draft.clauses[index]},
-        list(spare.values()),
-        [pairs[index] for index in earlier] != sorted(pairs.values()),
+        added=[index for index in range(len(draft.clauses)) if index not in pairs],
+        changed={index: clause for index, clause in earlier.items() if clause != draft.clauses[index]},
+        removed=list(spare.values()),
+        is_reordered=[pairs[index] for index in earlier] != sorted(pairs.values()),
     )

@@ -9,7 +9,7 @@ import pandas as pd
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
 from nile.decisions.deals import deal_limits
-from nile.decisions.limits import Limits, as_red_lines
+from nile.decisions.limits import Limits, as_red_lines, broken, held_by
 from nile.decisions.stress import Study, under_each
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT
@@ -52,15 +52,12 @@ def standings(values: pd.DataFrame, basin: Basin, limits: Limits) -> list[Standi
     """
     given, found = as_red_lines(limits, describe(basin, list(limits))), []
     for country in basin.countries:
-        own = {each: end for each, end in given.items() if each.country == country}
+        own = held_by(country, given)
         interests = describe(basin, basin.interests_of(country))
         lines = own or as_red_lines(deal_limits(values.loc[NO_AGREEMENT], interests), interests)
-        broken = {
-            str(policy): [each for each, end in lines.items() if each.gain(row[each.name], end) < 0]
-            for policy, row in values.iterrows()
-        }
         if lines:
-            found.append(Standing(country, bool(own), lines, broken))
+            by_policy = {str(policy): broken(lines, row) for policy, row in values.iterrows()}
+            found.append(Standing(country, has_own_limits=bool(own), limits=lines, broken=by_policy))
     return found
 
 

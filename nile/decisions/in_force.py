@@ -15,6 +15,8 @@ from nile.rules.rule import Rule
 
 
 class NoAgreement(Document):
+    """The rule, and the scenario that it was worked out for."""
+
     rule: Rule
     worked_out_for: str
     """A scenario's `baseline_key`."""
@@ -24,6 +26,7 @@ class Check(Document):
     """Whether a party could do noticeably better alone."""
 
     question: str
+    """The `check_question` that it answers."""
     better_alone: tuple[str, ...]
     """A sentence for each party that could."""
 
@@ -54,7 +57,7 @@ def worked_out(scenario: Scenario, progress: Progress = lambda share: None) -> N
 
 
 def check_question(scenario: Scenario, rule: Rule) -> str:
-    """All that a check depends on."""
+    """A digest of all that a check depends on."""
     return digest(baseline_key(scenario), rule.model_dump_json(include={"clauses"}))
 
 
@@ -63,6 +66,7 @@ def _check_path(question: str) -> Path:
 
 
 def kept_check(scenario: Scenario, rule: Rule) -> Check | None:
+    """Without searching. None if this rule has not been checked on this scenario."""
     path = _check_path(check_question(scenario, rule))
     return Check.from_json(read_bytes(path, LIMIT_MB), str(path)) if path.exists() else None
 

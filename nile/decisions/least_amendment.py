@@ -19,7 +19,7 @@ from nile.basin.scenario import Scenario
 from nile.decisions.drafting import added
 from nile.decisions.limits import RedLines
 from nile.decisions.new_clauses import NewClauses
-from nile.decisions.overlap import LEAST_MARGIN, MOST_MARGIN
+from nile.decisions.overlap import LEAST_MARGIN, MOST_MARGIN, secret_draw
 from nile.decisions.terms import Entry, check_fit, terms_entered_as
 from nile.errors import InputError
 from nile.fronts.evaluation import evaluate
@@ -35,6 +35,8 @@ MOST_CHANGES = 8
 _GENERATIONS, _CHILDREN, _PARENTS, _CHECKED = 12, 110, 12, 10
 _FEW_FUTURES, _DRAWS = 16, 12
 _STRIDES = (1, 2, 3, 5, 8, 13, 20)
+_ADD_BELOW, _CROSS_BELOW, _REVISIT_BELOW, _RESHAPE_ABOVE = 0.15, 0.35, 0.75, 0.95
+"""One draw from 0 to 1 chooses how a child is made. To revisit is to edit a clause that is changed already."""
 _NARROW = 0.25
 """Of a margin. To keep this much of it is worth any number of changes, and to keep all of it is worth one."""
 
@@ -46,8 +48,7 @@ def secret_margins(private: Collection[Objective], policies: pd.DataFrame, seed:
     margins = {}
     for each in private:
         spread = policies[each.name].quantile(0.75) - policies[each.name].quantile(0.25)
-        draw = np.random.default_rng([seed, *each.name.encode()]).random()
-        share = LEAST_MARGIN + draw * (MOST_MARGIN - LEAST_MARGIN)
+        share = LEAST_MARGIN + secret_draw(each, seed) * (MOST_MARGIN - LEAST_MARGIN)
         margins[each] = float(share * max(spread, each.noticeable / LEAST_MARGIN))
     return margins
 
@@ -75,15 +76,16 @@ class _Candidate:
 
 def _terms(clause: Clause) -> list[tuple[str, list[int]]]:
     """Each with its places among the clause's numbers. Twelve months' values, or a table's, move as one."""
-    runs = groupby(enumerate(clause.terms), lambda each: each[1][0])
-    return [(name, [place for place, _ in run]) for name, run in runs]
+    names = [name for name, _ in clause.terms]
+    return [(name, list(places)) for name, places in groupby(range(len(names)), lambda place: names[place])]
 
 
 class _Edits:
     """The ways to change a draft, all in round figures, and how large each is."""
 
     def __init__(self, draft: Rule, scenario: Scenario, random: np.random.Generator) -> None:
-        self.start, self._menu, self._random = _Candidate(draft.clauses), NewClauses(scenario), random
+        self.start = _Candidate(draft.clauses)
+        self._new_clauses, self._random = NewClauses(scenario), random
         self._moved, self._size_at = cache(self._moved_term), cache(self._size_of_change)
         space = RuleSpace(scenario)
         rows = space.tidy(space.space.draw(_DRAWS, random))
@@ -97,16 +99,17 @@ class _Edits:
 
     def _fits(self, clause: Clause) -> bool:
         try:
-            check_fit(clause, self._menu.basin)
+            check_fit(clause, self._new_clauses.basin)
         except InputError:
             return False
         return True
 
     def _step(self, clause: Clause, name: str) -> float:
         is_whole = any(term == name and isinstance(value, int) for term, value in clause.terms) and name != "percent"
-        return 1 if is_whole else self._menu.step(clause, name)
+        return 1 if is_whole else self._new_clauses.step(clause, name)
 
     def _moved_term(self, clause: Clause, term: int, stride: int) -> Clause | None:
+        """With one term so many round steps higher. None if that is no valid clause."""
         name, places = _terms(clause)[term]
         step, numbers = self._step(clause, name), clause.numbers
         for place in places:
@@ -119,6 +122,7 @@ class _Edits:
         return moved if self._fits(moved) else None
 
     def _size_of_change(self, old: Clause, new: Clause | None) -> tuple[int, float]:
+        """The number of changes, and the steps by which the terms move."""
         if new is None:
             return 2, 0
         rows = abs(len(_terms(new)) - len(_terms(old)))  # a row has two terms, and comes last
@@ -127,7 +131,7 @@ class _Edits:
             max(abs(after[place] - before[place]) for place in places) / self._step(old, name)
             for name, places in _terms(old)
         ]
-        return rows + sum(move > 0 for move in moves), sum(moves)
+        return rows + len([move for move in moves if move > 0]), sum(moves)
 
     def size(self, candidate: _Candidate) -> float:
         """The number of changes, and as a fraction how far the terms move."""
@@ -139,9 +143,9 @@ class _Edits:
     def _with_rows(self, clause: Clause) -> Iterator[Clause]:
         for term in terms_entered_as(type(clause), Entry.ROWS):
             with suppress(InputError):
-                yield self._menu.with_row(clause, term)
+                yield self._new_clauses.with_row(clause, term)
 
-    def first(self) -> list[_Candidate]:
+    def first_generation(self) -> list[_Candidate]:
         """Single changes, which a long draft has too many of to try all."""
         found = [replace(self.start, new=(clause,)) for clause in self._additions]
         for place, clause in enumerate(filter(None, self.start.kept)):
@@ -154,20 +158,21 @@ class _Edits:
         return items[int(self._random.integers(len(items)))]
 
     def child(self, parents: Sequence[_Candidate]) -> _Candidate:
-        parent, luck = self._one_of(parents), self._random.random()
+        """A parent with one more clause, crossed with another, with a row more or a clause fewer, or a term moved."""
+        parent, draw = self._one_of(parents), self._random.random()
         present = [place for place, clause in enumerate(parent.places) if clause]
-        if luck < 0.15 or not present:
+        if draw < _ADD_BELOW or not present:
             return replace(parent, new=(*parent.new, self._one_of(self._additions))) if self._additions else parent
-        if luck < 0.35:
+        if draw < _CROSS_BELOW:
             mate = self._one_of(parents)
             triples = zip(self.start.kept, parent.kept, mate.kept, strict=True)
             kept = tuple(own if other == old else other for old, own, other in triples)
             return _Candidate(kept, tuple(dict.fromkeys((*parent.new, *mate.new))))
         touched = [place for place in present if parent.places[place] not in self.start.kept]
-        place = self._one_of(touched if touched and luck < 0.75 else present)
+        place = self._one_of(touched if touched and draw < _REVISIT_BELOW else present)
         clause = parent.places[place]
         assert clause is not None
-        if luck > 0.95:
+        if draw > _RESHAPE_ABOVE:
             return parent.put(place, next(self._with_rows(clause), None))
         if not (terms := _terms(clause)):
             return parent
@@ -245,6 +250,7 @@ def least_amendment(
         return bool((exact.known[candidate][: len(lines)] >= 0).all())
 
     def rank(candidate: _Candidate, measured: Floats) -> tuple[bool, float]:
+        """Whether it crosses a line, and then its cost. The least is the best."""
         slack = measured[: len(lines)]
         if (slack < 0).any():
             return True, float(np.log1p(np.maximum(wanted * _NARROW - slack, 0) / scale).sum()) + 0.02 * size(candidate)
@@ -266,7 +272,7 @@ def least_amendment(
     def allowed(candidates: Sequence[_Candidate]) -> list[_Candidate]:
         return [each for each in candidates if size(each) < MOST_CHANGES + 1 and len(each.places) <= MAX_CLAUSES]
 
-    children = edits.first()
+    children = edits.first_generation()
     for generation in range(_GENERATIONS):
         rough.measure(allowed(children))
         exact.measure([each for each in ranked() if each not in exact.known][:_CHECKED])
@@ -283,7 +289,7 @@ def least_amendment(
 
 
 def _varied(ranked: Sequence[_Candidate], start: _Candidate) -> list[_Candidate]:
-    """The first, but at most two that touch the same clauses, so that one idea does not crowd out the rest."""
+    """The best, but at most two that touch the same clauses, so that one idea does not crowd out the rest."""
     chosen: dict[object, list[_Candidate]] = {}
     for each in ranked:
         touched = tuple(new != old for new, old in zip(each.kept, start.kept, strict=True))

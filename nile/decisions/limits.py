@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from nile.objective import Objective
+from nile.units import Booleans
 
 Values: TypeAlias = Mapping[str, float] | pd.Series
 """By indicator."""
@@ -17,10 +18,11 @@ RedLines = Mapping[Objective, float]
 
 
 def within(table: pd.DataFrame, limits: Limits) -> pd.DataFrame:
+    """The rows that keep the limits."""
     return table[keeps(table, limits)]
 
 
-def keeps(table: pd.DataFrame, limits: Limits) -> np.ndarray:
+def keeps(table: pd.DataFrame, limits: Limits) -> Booleans:
     """By row: whether it is within the limits."""
     keep = np.ones(len(table), bool)
     for name, (lowest, highest) in limits.items():
@@ -33,12 +35,21 @@ def keeps(table: pd.DataFrame, limits: Limits) -> np.ndarray:
 
 def as_red_lines(limits: Limits, objectives: Sequence[Objective]) -> dict[Objective, float]:
     """The worse end of each limit. A future that beats the better end is no failure."""
-    ends = {each: limits[each.name][int(each.lower_is_better)] for each in objectives if each.name in limits}
-    return {objective: end for objective, end in ends.items() if end is not None}
+    lines = {}
+    for objective in objectives:
+        lowest, highest = limits.get(objective.name, (None, None))
+        end = highest if objective.lower_is_better else lowest
+        if end is not None:
+            lines[objective] = end
+    return lines
 
 
 def as_limits(lines: RedLines) -> Limits:
     return {each.name: (None, end) if each.lower_is_better else (end, None) for each, end in lines.items()}
+
+
+def held_by(country: str, lines: RedLines) -> dict[Objective, float]:
+    return {each: end for each, end in lines.items() if each.country == country}
 
 
 def broken(lines: RedLines, values: Values) -> list[Objective]:

@@ -6,13 +6,14 @@ import pandas as pd
 
 from nile.decisions.bargaining import Stakes, propose, weighted
 from nile.decisions.deals import is_deal, near_miss, steps_gained
-from nile.decisions.limits import RedLines, Values, as_limits, within
+from nile.decisions.limits import RedLines, Values, as_limits, held_by, within
 from nile.decisions.overlap import well_inside
 
 MOST_NEAREST = 4
 
 
 def nearest_to_a_deal(table: pd.DataFrame, baseline: Values, stakes: Stakes, count: int) -> list[str]:
+    """Up to `count` policies, the nearest first."""
     interests = weighted(stakes)
     steps = steps_gained(table, baseline, interests)
     found: list[str] = []
@@ -35,12 +36,8 @@ def nearest_to_the_lines(
     For each such set of countries it is the fairest policy, kept a secret margin inside the others' private lines.
     How far a policy is from a line that it crosses has no bearing, because that would give the line away.
     """
-    keeping = {
-        country: set(
-            within(table, as_limits({each: end for each, end in lines.items() if each.country == country})).index
-        )
-        for country in sorted({each.country for each in lines})
-    }
+    countries = sorted({each.country for each in lines})
+    keeping = {country: set(within(table, as_limits(held_by(country, lines))).index) for country in countries}
     by_crossed: dict[tuple[str, ...], list[str]] = {}
     for policy in among:
         if crossed := tuple(country for country, kept in keeping.items() if policy not in kept):
@@ -51,6 +48,6 @@ def nearest_to_the_lines(
     for crossed in sorted(each for each in by_crossed if len(each) == fewest)[:MOST_NEAREST]:
         others = {each: end for each, end in private.items() if each.country not in crossed}
         safe = table.loc[well_inside(table, by_crossed[crossed], others, deals, seed)]
-        fairest = propose(safe, baseline, stakes)[0]
+        fairest = propose(safe, baseline, stakes)[0]  # Nash's
         nearest[str(fairest.policy or fairest.nearest)] = crossed
     return nearest

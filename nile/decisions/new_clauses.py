@@ -16,6 +16,7 @@ from nile.rules.usual import MeetDemand
 from nile.units import BCM, MCM
 
 _TABLE_SHARES = np.array([0.7, 0.85, 1.0])
+"""A new table's inflows, as shares of a dry year's."""
 _LEVEL_SHARES = {"fallen_level_m": 0.3, "restored_level_m": 0.7, "above_level_m": 0.3, "below_level_m": 0.4}
 """Of the way from the lowest level at which the dam can release to the highest."""
 _LEVEL_SHARE_BY_KIND = {"floor": 0.2, "flood-level": 0.9}
@@ -90,6 +91,7 @@ class NewClauses:
         return round_step(size / 40) if size > 0 else 1.0
 
     def _fitting(self, kind: type[Clause], dam: str) -> list[Clause]:
+        """The clauses of this kind that the dam can be given."""
         if kind is MeetDemand and not self.basin.network.served_by(self._hydrology[dam].dam):
             return []
         name, found = kind.model_fields["kind"].default, []
@@ -109,16 +111,19 @@ class NewClauses:
         lowest_m, highest_m, step_m = self._hydrology[dam].levels
         return round(round((lowest_m + share * (highest_m - lowest_m)) / step_m) * step_m, 6)
 
+    def _table_levels_m(self, dam: str) -> list[float]:
+        return sorted({self._level_m(dam, share) for share in (0.2, 0.5, 0.8)})
+
     def _start(self, kind: str, term: Term, dam: str) -> Any:
         """A term that is not known here is sized by the unit in its name."""
         own = self._hydrology[dam]
         dry_bcm = max(own.dry_year_bcm, 0.001)
         if term.entry == Entry.AXIS:
             if term.name.endswith("level_m"):
-                return sorted({self._level_m(dam, share) for share in (0.2, 0.5, 0.8)})
+                return self._table_levels_m(dam)
             return [_round(dry_bcm * share) for share in _TABLE_SHARES]
         if term.entry == Entry.TABLE:
-            levels = len({self._level_m(dam, share) for share in (0.2, 0.5, 0.8)})
+            levels = len(self._table_levels_m(dam))
             return [
                 [_round(dry_bcm * share * (0.9 + 0.1 * level)) for level in range(levels)] for share in _TABLE_SHARES
             ]

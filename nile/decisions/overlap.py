@@ -13,6 +13,7 @@ import pandas as pd
 from nile.decisions.limits import RedLines
 from nile.decisions.picks import costs_of
 from nile.objective import Objective, signs
+from nile.units import Booleans, Integers
 
 MOST_SHOWN = 12
 LEAST_MARGIN, MOST_MARGIN = 0.1, 0.25
@@ -22,6 +23,8 @@ _MOST_SETS = 20_000  # of one size. Eight parties' lines would make 16 million i
 
 @dataclass(frozen=True)
 class Overlap:
+    """Either the policies that meet every line, or why there are none."""
+
     acceptable: list[str]
     conflicts: list[tuple[Objective, ...]]
     """The smallest sets of lines that no policy meets together."""
@@ -37,11 +40,12 @@ def overlap(table: pd.DataFrame, lines: RedLines) -> Overlap:
     excess = np.maximum(costs - np.array(list(lines.values())) * signs(objectives), 0)
     met = excess == 0
     if met.all(axis=1).any():
-        return Overlap(list(table.index[met.all(axis=1)]), [], {}, {})
+        return Overlap(acceptable=list(table.index[met.all(axis=1)]), conflicts=[], alone={}, shared={})
     spans = np.ptp(costs, axis=0)
     excess /= np.where(spans > 0, spans, 1)
 
-    def concessions(rows: np.ndarray) -> dict[Objective, float]:
+    def concessions(rows: Integers) -> dict[Objective, float]:
+        """To the one of these rows whose largest excess is least, and among equals whose sum is."""
         row = rows[np.lexsort((excess[rows].sum(axis=1), excess[rows].max(axis=1)))[0]]
         return {
             each: float(table[each.name].iloc[row]) for each, held in zip(objectives, met[row], strict=True) if not held
@@ -53,11 +57,12 @@ def overlap(table: pd.DataFrame, lines: RedLines) -> Overlap:
         if len(rows := np.flatnonzero(met[:, others].all(axis=1))):
             alone[country] = concessions(rows)
     conflicts = [tuple(objectives[column] for column in columns) for columns in _conflicts(met)]
-    return Overlap([], conflicts, alone, concessions(np.arange(len(table))))
+    return Overlap(acceptable=[], conflicts=conflicts, alone=alone, shared=concessions(np.arange(len(table))))
 
 
-def _conflicts(met: np.ndarray) -> list[tuple[int, ...]]:
+def _conflicts(met: Booleans) -> list[tuple[int, ...]]:
     """Sets of columns that no row meets together, and from which none can be spared. At least one, smallest first."""
+    # Each column as the bits of one number, since there are thousands of sets to try.
     rows_meeting = [int.from_bytes(np.packbits(column).tobytes()) for column in met.T]
 
     def is_met(columns: Iterable[int]) -> bool:
@@ -77,6 +82,11 @@ def _conflicts(met: np.ndarray) -> list[tuple[int, ...]]:
         if not is_met(needed - {column}):
             needed.remove(column)
     return [tuple(sorted(needed))]
+
+
+def secret_draw(objective: Objective, seed: int) -> float:
+    """From 0 to 1. It is the same on every call, so that asking again reveals nothing more."""
+    return float(np.random.default_rng([seed, *objective.name.encode()]).random())
 
 
 def well_inside(
@@ -99,7 +109,7 @@ def well_inside(
     ranking = np.lexsort((slack.sum(axis=1), slack.prod(axis=1), preferred.loc[list(acceptable)].to_numpy(), cleared))
     widest = slack[ranking[-1]]
     narrowest = np.where(widest > LEAST_MARGIN, LEAST_MARGIN, widest / 2)
-    draws = np.array([np.random.default_rng([seed, *each.name.encode()]).random() for each in objectives])
+    draws = np.array([secret_draw(each, seed) for each in objectives])
     margins = np.minimum(narrowest + draws * (widest - narrowest), widest)
     return [policy for policy, is_inside in zip(acceptable, (slack >= margins).all(axis=1), strict=True) if is_inside]
 

@@ -9,6 +9,7 @@ from nile.search.pareto import flattened, scaled
 
 
 def costs_of(table: pd.DataFrame, objectives: Sequence[Objective]) -> pd.DataFrame:
+    """With signs turned so that lower is better in every column."""
     return table[[objective.name for objective in objectives]] * signs(objectives)
 
 

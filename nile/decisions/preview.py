@@ -39,6 +39,8 @@ class Preview(Document):
 
 
 class Opening(Document):
+    """What the dashboard's first screen needs, worked out beforehand."""
+
     no_agreement: FrontFile
     previews: dict[str, Preview]
     """By `preview_key`."""
@@ -57,15 +59,16 @@ def lake_levels(replay: Replay) -> dict[str, LakeLevels]:
     return levels
 
 
-def preview_of(replay: Replay, without: Replay | None) -> Preview:
-    return Preview(traits=traits_of(replay, without), levels=lake_levels(replay))
+def preview_of(replay: Replay, baseline: Replay | None) -> Preview:
+    """`baseline` is no agreement on the same scenario."""
+    return Preview(traits=traits_of(replay, baseline), levels=lake_levels(replay))
 
 
 def preview_key(policies: Collection, policy: str) -> str:
     """A digest of all that a preview depends on."""
-    front, without = policies.front_of(policy), policies.fronts.get(NO_AGREEMENT)
+    front, baseline = policies.front_of(policy), policies.fronts.get(NO_AGREEMENT)
     about = policies.scenario.fingerprint, repr(policies.scenario.basin.labels), str(MODEL_VERSION)
-    return digest(*about, front.identity, str(front.row(policy)), without.identity if without else "")
+    return digest(*about, front.identity, str(front.row(policy)), baseline.identity if baseline else "")
 
 
 def _path() -> Path:
@@ -88,9 +91,9 @@ def with_shipped_values(front: Front, scenario: Scenario) -> Front:
 def make_opening() -> Opening:
     policies = Collection.of([load_front(name) for name in (*shipped_fronts(), NO_AGREEMENT)], load_scenario())
     first = fairest(policies.table, policies.table.loc[NO_AGREEMENT], policies.scenario.basin)
-    without = policies.replay(NO_AGREEMENT)
+    baseline = policies.replay(NO_AGREEMENT)
     previews = {
-        preview_key(policies, policy): preview_of(policies.replay(policy), without)
+        preview_key(policies, policy): preview_of(policies.replay(policy), baseline)
         for policy in (first or NO_AGREEMENT, NO_AGREEMENT)
     }
     return Opening(no_agreement=FrontFile.of(policies.fronts[NO_AGREEMENT]), previews=previews)

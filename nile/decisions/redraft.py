@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from html import escape
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from nile.basin.schema import Basin
 from nile.decisions.drafting import added, differences
@@ -43,24 +43,33 @@ def carried_over(before: Rule, after: Rule, latest: Rule) -> Rule | None:
     return rule
 
 
+class _Run(NamedTuple):
+    """A stretch of text before and after. They are equal where nothing has changed."""
+
+    gone: str
+    come: str
+
+
 def marked(before: str, after: str) -> Words:
-    """
+    """The text, with what goes and what comes marked.
+
     >>> marked("at least 35 BCM", "at least 37.5 BCM")
     [('', 'at least '), ('del', '35'), ('ins', '37.5'), ('', ' BCM')]
     """
     old, new = _WORD.findall(before), _WORD.findall(after)
-    runs: list[tuple[str, str]] = []
-    for _tag, old_start, old_stop, new_start, new_stop in SequenceMatcher(None, old, new, False).get_opcodes():
+    runs: list[_Run] = []
+    matcher = SequenceMatcher(a=old, b=new, autojunk=False)
+    for _tag, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
         gone, come = "".join(old[old_start:old_stop]), "".join(new[new_start:new_stop])
-        if gone != come and len(runs) > 1 and runs[-1][0].isspace():  # neighbouring words make one change
-            (space, _same), earlier = runs.pop(), runs.pop()
-            gone, come = earlier[0] + space + gone, earlier[1] + space + come
-        runs.append((gone, come))
+        if gone != come and len(runs) > 1 and runs[-1].gone.isspace():  # neighbouring words make one change
+            space, earlier = runs.pop().gone, runs.pop()
+            gone, come = earlier.gone + space + gone, earlier.come + space + come
+        runs.append(_Run(gone, come))
     words: Words = []
     for gone, come in runs:
         if gone == come:
             words.append(("", gone))
-        elif (gone or " ")[0] == (come or " ")[0] == " ":  # a space before them is no part of the words
+        elif all(text.startswith(" ") for text in (gone, come) if text):  # a space before them is no part of the words
             words += [("", " "), ("del", gone[1:]), ("ins", come[1:])]
         else:
             words += [("del", gone), ("ins", come)]
@@ -103,9 +112,9 @@ def changed_passages(before: Rule, after: Rule, basin: Basin) -> list[Passage]:
 
 
 def _passages(heading: str, old: Clause | None, new: Clause | None, basin: Basin) -> Iterator[Passage]:
-    sentences = [each.sentence(lambda name: basin.labels.get(name, name)) if each else "" for each in (old, new)]
-    words, rows = marked(*sentences), list(_table_rows(old, new))
-    if sentences[0] == sentences[1] and not rows:
+    before, after = (each.sentence(lambda name: basin.labels.get(name, name)) if each else "" for each in (old, new))
+    words, rows = marked(before, after), list(_table_rows(old, new))
+    if before == after and not rows:
         words.append(("", " " + _("Its figures have changed.")))
     yield Passage(heading, words)
     yield from rows
@@ -115,12 +124,13 @@ def _table_rows(old: Clause | None, new: Clause | None) -> Iterator[Passage]:
     """Only the figures that differ."""
     before, after = _cells(old), _cells(new)
     rows: dict[float, Words] = {}
-    for place in sorted(before | after):
-        if before.get(place) != after.get(place):
-            words = rows.setdefault(place[0], [])
+    for inflow_bcm, level_m in sorted(before | after):
+        gone, come = before.get((inflow_bcm, level_m), ""), after.get((inflow_bcm, level_m), "")
+        if gone != come:
+            words = rows.setdefault(inflow_bcm, [])
             if words:
                 words.append(("", " · "))
-            words += marked(before.get(place, ""), after.get(place, ""))
+            words += marked(gone, come)
     for inflow_bcm, words in rows.items():
         yield Passage(_("In its table, at an inflow of {volume} BCM:", volume=f"{inflow_bcm:g}"), words)
 

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from nile.basin.fields import key_of
-from nile.decisions.limits import Limits, as_red_lines
+from nile.decisions.limits import Limits, RedLines, as_red_lines, held_by
 from nile.language import later
 from nile.objective import Objective, signs
 from nile.simulation.rollout import Outcomes
 from nile.simulation.summary import TAIL
-from nile.units import Floats
+from nile.units import Booleans, Floats
 
 REGRET = Objective(name="regret", title=later("Regret in a bad future"), unit=later("share of the axis"), is_share=True)
 ALL_HOLD = Objective(
@@ -24,7 +23,7 @@ ALL_HOLD = Objective(
 )
 
 
-def limits_hold(outcomes: Outcomes, lines: dict[Objective, float]) -> NDArray[np.bool_]:
+def limits_hold(outcomes: Outcomes, lines: RedLines) -> Booleans:
     """By policy and future."""
     holding = np.ones(outcomes.values.shape[:2], bool)
     for objective, end in lines.items():
@@ -34,8 +33,9 @@ def limits_hold(outcomes: Outcomes, lines: dict[Objective, float]) -> NDArray[np
 
 
 def regret(outcomes: Outcomes, objectives: Sequence[Objective]) -> Floats:
-    """In one future: the largest gap, on any objective, to the best of these policies there, as a share of that
-    objective's range over them and all futures. Returned is each policy's 90th percentile over the futures.
+    """Each policy's 90th percentile, over the futures, of its largest gap to the best of these policies there.
+
+    A gap on an objective is a share of that objective's range over all these policies and futures.
     """
     gaps = np.zeros(outcomes.values.shape[:2])
     for objective, sign in zip(objectives, signs(objectives), strict=True):
@@ -50,7 +50,7 @@ def robustness(
     """By policy: the share of futures in which each country's limits hold, and all together; and its regret."""
     lines, columns = as_red_lines(limits, objectives), {}
     for country in sorted({objective.country for objective in lines}):
-        own = {objective: end for objective, end in lines.items() if objective.country == country}
+        own = held_by(country, lines)
         column = ALL_HOLD.changed(
             name=f"{key_of(country)}_limits_hold",
             title=later("{country}'s limits hold").format(country=country),

@@ -17,7 +17,7 @@ from nile.rules.rule import Rule
 from nile.rules.usual import MeetDemand, Power
 from nile.simulation.replay import Replay
 from nile.simulation.summary import describe
-from nile.units import BCM, YEAR_SECONDS
+from nile.units import BCM, YEAR_SECONDS, Booleans
 
 
 @dataclass(frozen=True)
@@ -54,12 +54,17 @@ def usage(rule: Rule, replay: Replay) -> list[Usage]:
     """For each clause. A year that the horizon cuts short counts by its length."""
     months = replay.scenario.futures.months
     starts = sorted({0, *range(replay.scenario.basin.water_year_starts - 1, months, 12)})
-    lengths, found = np.diff([*starts, months]), []
+    lengths = np.diff([*starts, months])
+
+    def share_of_years(in_month: Booleans) -> float:
+        in_year = np.logical_or.reduceat(in_month, starts, axis=1)
+        return float((in_year * lengths).sum() / in_month.size)
+
+    found = []
     for number in range(1, len(rule.clauses) + 1):
         states = replay.series[f"clause_{number}_state"]
         is_unmet = states == UNMET
-        years = (np.logical_or.reduceat(each, starts, axis=1) for each in (is_unmet | (states == APPLIED), is_unmet))
-        found.append(Usage(*(float((each @ lengths).sum() / states.size) for each in years)))
+        found.append(Usage(applied=share_of_years(is_unmet | (states == APPLIED)), unmet=share_of_years(is_unmet)))
     return found
 
 
@@ -107,7 +112,7 @@ def _overruled(clause: Clause, basin: Basin, dam: Dam) -> Iterator[str]:
 
 def at_stake(basin: Basin, objectives: Sequence[Objective]) -> list[Objective]:
     """Every party's interests and these objectives, by party, upstream first."""
-    interests = describe(basin, [name for country in basin.countries for name in basin.interests_of(country)])
+    interests = describe(basin, basin.interests)
     places = {country: place for place, country in enumerate(basin.countries)}
     distinct = {each.name: each for each in (*interests, *objectives)}
     return sorted(distinct.values(), key=lambda each: places.get(each.country, len(places)))

@@ -58,6 +58,8 @@ class Stake:
 
 @dataclass(frozen=True)
 class PartyStakes:
+    """All the figures of one party's briefing on one policy."""
+
     party: str
     policy: str
     description: str
@@ -86,10 +88,12 @@ class _Run:
         return Outlook(float(self.values[interest.name]), replace(judged_as, values=values))
 
 
-def standing(interest: Objective, value: float, base: float) -> int:
+def sign_of_change(interest: Objective, value: float, base: float) -> int:
     """1 if the value is noticeably better than the base, -1 if it is noticeably worse, and else 0."""
     verdict = verdict_on(pd.Series({interest.name: value}), {interest.name: base}, [interest])
-    return len(verdict.gains) - len(verdict.losses)
+    if verdict.gains:
+        return 1
+    return -1 if verdict.losses else 0
 
 
 def briefed_parties(basin: Basin) -> list[str]:
@@ -110,7 +114,7 @@ def drought_of(scenario: Scenario) -> str:
     for stress in (*scenario.basin.stresses, *stresses_of(scenario.basin).values()):
         if stress.spell and stress.spell.mean_factor < 1 and stress.spell.start_year < scenario.futures.months // 12:
             return stress.name
-    return "0:7:0.75"
+    return "0:7:0.75"  # the file has put others in the place of the usual droughts
 
 
 def stakes_of(
@@ -118,21 +122,21 @@ def stakes_of(
 ) -> PartyStakes:
     """No agreement is by default the scenario's own."""
     basin, party, row = scenario.basin, party_named(scenario.basin, party), front.row(policy)
-    front.simulated_form()
+    front.simulated_form()  # refuses a front that holds values but no policies
     chosen = replace(front, parameters=front.parameters[[row]], values={}, stamp=None)
     rule = baseline_rule or no_agreement(scenario)
     drought = drought_of(scenario)
-    everyones, interests = describe(basin, basin.interests), describe(basin, basin.interests_of(party))
-    alone, dry = rule_front(NO_AGREEMENT, rule), stressed(scenario, drought)
-    runs = [_Run.of(each, setting) for setting in (scenario, dry) for each in (alone, chosen)]
+    interests = describe(basin, basin.interests_of(party))
+    baseline, dry = rule_front(NO_AGREEMENT, rule), stressed(scenario, drought)
+    alone, agreed = _Run.of(baseline, scenario), _Run.of(chosen, scenario)
+    alone_in_drought, agreed_in_drought = _Run.of(baseline, dry), _Run.of(chosen, dry)
     runs_without = {
         cause: _Run.of(rule_front(NO_AGREEMENT, refitted), setting)
         for cause, (refitted, setting) in without_causes(rule, scenario).items()
     }
     stakes = []
     for interest in interests:
-        years = years_with_no_agreement(runs[0].replay, basin.indicators[interest.name])
-        usual, agreed, usual_dry, agreed_dry = (run.outlook(interest, years) for run in runs)
+        years = years_with_no_agreement(alone.replay, basin.indicators[interest.name])
         without = {
             cause: run.outlook(interest, years) if interest.name in run.values else None
             for cause, run in runs_without.items()
@@ -140,10 +144,10 @@ def stakes_of(
         stakes.append(
             Stake(
                 interest,
-                alone=usual,
-                agreed=agreed,
-                alone_in_drought=usual_dry,
-                agreed_in_drought=agreed_dry,
+                alone=alone.outlook(interest, years),
+                agreed=agreed.outlook(interest, years),
+                alone_in_drought=alone_in_drought.outlook(interest, years),
+                agreed_in_drought=agreed_in_drought.outlook(interest, years),
                 without=without,
             )
         )
@@ -155,5 +159,5 @@ def stakes_of(
         drought=stress_named(basin, drought),
         stakes=stakes,
         sensitivities=sensitivities(chosen, rule, scenario, interests),
-        verdict=verdict_on(runs[1].values, runs[0].values, everyones),
+        verdict=verdict_on(agreed.values, alone.values, describe(basin, basin.interests)),
     )

@@ -47,11 +47,14 @@ class Entry(Enum):
 
 @dataclass(frozen=True)
 class Term:
+    """One field of a clause, or of its steps or cuts."""
+
     name: str
     title: str
     entry: Entry
     choices: tuple[str, ...] = ()
     row: type[Document] | None = None
+    """The class of its rows, if it has any."""
 
 
 @cache
@@ -95,7 +98,7 @@ def check_fit(clause: Clause, basin: Basin) -> None:
 
 
 def with_terms(clause: Clause, basin: Basin, **values: Any) -> Clause:
-    """A refusal calls the terms by their titles."""
+    """The clause with these terms changed. A refusal calls them by their titles."""
     try:
         changed = clause.checked(clause.model_dump() | values, _(clause.title))
     except InputError as error:
@@ -126,11 +129,12 @@ def with_axis(clause: Clause, basin: Basin, name: str, text: str) -> Clause:
     axes = [term.name for term in terms_entered_as(type(clause), Entry.AXIS)]
     before, entries = getattr(clause, name), _numbers(text)
     values: dict[str, Any] = {name: entries}
-    for table in terms_entered_as(type(clause), Entry.TABLE) if entries and len(entries) != len(before) else ():
-        figures = np.apply_along_axis(
-            lambda line: np.interp(entries, before, line), axes.index(name), getattr(clause, table.name)
-        )
-        values[table.name] = figures.round(6).tolist()
+    if entries and len(entries) != len(before):
+        for table in terms_entered_as(type(clause), Entry.TABLE):
+            figures = np.apply_along_axis(
+                lambda line: np.interp(entries, before, line), axes.index(name), getattr(clause, table.name)
+            )
+            values[table.name] = figures.round(6).tolist()
     return with_terms(clause, basin, **values)
 
 

@@ -34,6 +34,7 @@ class Verdict:
         return _("No party would notice a difference from no agreement.")
 
     def standing(self, country: str) -> str:
+        """How one country fares, in a few words."""
         gains, loses = (any(each.country == country for each in side) for side in (self.gains, self.losses))
         if gains and loses:
             return _("gains and loses")
@@ -46,8 +47,8 @@ def verdict_on(values: Values, baseline: Values, interests: Sequence[Objective])
     gained = {each: float(each.gain(values[each.name], baseline[each.name])) for each in interests}
     noticed = {each: gain for each, gain in gained.items() if abs(gain) >= each.noticeable * (1 - ROUNDING)}
     return Verdict(
-        {each: gain for each, gain in noticed.items() if gain > 0},
-        {each: -gain for each, gain in noticed.items() if gain < 0},
+        gains={each: gain for each, gain in noticed.items() if gain > 0},
+        losses={each: -gain for each, gain in noticed.items() if gain < 0},
     )
 
 

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
+from nile.basin.assumption_groups import loss_name
 from nile.basin.assumptions import assume, assumptions
 from nile.basin.demands import with_shared_growth
 from nile.basin.fields import key_of
 from nile.basin.futures import Futures, monthly_means_m3s
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
-from nile.decisions.baseline import values_of
-from nile.fronts.evaluation import evaluate
+from nile.decisions.baseline import values_of, values_of_only_policy
 from nile.fronts.front import Front
 from nile.fronts.rule_space import plain_rule
 from nile.objective import Objective
@@ -88,31 +89,38 @@ class Sensitivity:
         return sum(abs(high[each] - low[each]) / each.noticeable for low, high in runs for each in low)
 
 
-def _ranges(basin: Basin) -> Iterator[tuple[str, str, str, Sequence[float]]]:
-    """Kind, subject, assumption and ends. All but a reach's own range are assumed."""
+class _Range(NamedTuple):
+    kind: str
+    subject: str
+    assumption: str
+    ends: Sequence[float]
+
+
+def _ranges(basin: Basin) -> Iterator[_Range]:
+    """All but a reach's own range are assumed."""
     values = {name: each.value for name, each in assumptions(basin).items()}
 
-    def around(name: str, share: float = 0, step: float = 0) -> tuple[str, Sequence[float]]:
+    def around(kind: str, name: str, subject: str = "", share: float = 0, step: float = 0) -> _Range:
         value = values.get(name, 0)
-        return name, (value * (1 - share) - step, value * (1 + share) + step)
+        return _Range(kind, subject, name, ends=(value * (1 - share) - step, value * (1 + share) + step))
 
-    yield "flow", "", *around("flow_percent", share=0.1)
-    yield "evaporation", "", *around("evaporation_percent", share=0.2)
-    yield "persistence", "", *around("persistence", step=0.2)
+    yield around("flow", "flow_percent", share=0.1)
+    yield around("evaporation", "evaporation_percent", share=0.2)
+    yield around("persistence", "persistence", step=0.2)
     if basin.main_inflows:
         inflow = sorted(basin.main_inflows, key=lambda inflow: sum(inflow.mean_m3s))[-1]
-        yield "variability", inflow.label, *around(f"{key_of(inflow.name)}_variability_percent", share=0.25)
+        yield around("variability", f"{key_of(inflow.name)}_variability_percent", inflow.label, share=0.25)
     for reach in basin.reaches:
         if reach.loss_range:
-            yield "loss", reach.label, f"{key_of(reach.name)}_loss_percent", [100 * end for end in reach.loss_range]
+            yield _Range("loss", reach.label, loss_name(reach), ends=[100 * end for end in reach.loss_range])
     for country in basin.countries:
-        yield "demand", country, *around(f"{key_of(country)}_demand_bcm", share=0.1)
+        yield around("demand", f"{key_of(country)}_demand_bcm", country, share=0.1)
         if values.get(name := f"{key_of(country)}_growth_percent"):
-            yield "growth", country, *around(name, step=1)
+            yield around("growth", name, country, step=1)
     for dam in basin.largest_dams:
         storages_mcm = dam.initial_storage_mcm + np.array([-0.15, 0.15]) * dam.capacity_mcm
         levels_m = np.interp(storages_mcm, dam.storage_mcm, dam.level_m).tolist()
-        yield "start", dam.label, f"{key_of(dam.name)}_start_level_m", levels_m
+        yield _Range("start", dam.label, f"{key_of(dam.name)}_start_level_m", ends=levels_m)
 
 
 def sensitivities(policy: Front, rule: Rule, scenario: Scenario, interests: Sequence[Objective]) -> list[Sensitivity]:
@@ -129,13 +137,7 @@ def sensitivities(policy: Front, rule: Rule, scenario: Scenario, interests: Sequ
             changed = replace(scenario, basin=assume(scenario.basin, {name: end}))
             if kind == "flow" or assumption.shapes_futures:
                 changed = Scenario.of(changed.basin, scenario.record, len(scenario.futures))
-            runs.append((values_of(rule, changed, interests), _means_of(policy, changed, interests)))
+            runs.append((values_of(rule, changed, interests), values_of_only_policy(policy, changed, interests)))
         alone, agreed = zip(*runs, strict=True)
         found.append(Sensitivity(kind, subject, name, ends=(low, high), alone=alone, agreed=agreed))
     return sorted(found, key=lambda each: -each.swing)
-
-
-def _means_of(policy: Front, scenario: Scenario, interests: Sequence[Objective]) -> Means:
-    """Of a front of one policy."""
-    values = evaluate(policy, scenario, [each.name for each in interests]).values
-    return {each: float(values[each.name][0]) for each in interests}

@@ -8,7 +8,7 @@ from nile.basin.demands import growth_in_words
 from nile.basin.scenario import Scenario
 from nile.basin.schema import EverydayTerm
 from nile.decisions.bad_years import Years
-from nile.decisions.stakes import PartyStakes, Stake, stakes_of, standing
+from nile.decisions.stakes import PartyStakes, Stake, sign_of_change, stakes_of
 from nile.decisions.what_if import DAMS, GROWTH, WEATHER, Sensitivity
 from nile.fronts.front import Front
 from nile.fronts.rules import policy_title
@@ -89,7 +89,11 @@ def briefing(front: Front, policy: str | int, scenario: Scenario, party: str, ba
 
 def briefing_page(figures: PartyStakes) -> str:
     return template("briefing.html").render(
-        page=_Page(figures), figures=figures, standing=standing, reader=reader(), translation_note=translation_note()
+        page=_Page(figures),
+        figures=figures,
+        sign_of_change=sign_of_change,
+        reader=reader(),
+        translation_note=translation_note(),
     )
 
 
@@ -181,7 +185,7 @@ class _Page:
             for stake in self._figures.stakes:
                 agreed = stake.agreed_in_drought if in_drought else stake.agreed
                 alone = stake.alone_in_drought if in_drought else stake.alone
-                if standing(stake.interest, agreed.value, alone.value) == sign:
+                if sign_of_change(stake.interest, agreed.value, alone.value) == sign:
                     chosen.append(_("“{title}”", title=stake.interest.title))
             return listed(chosen)
 
@@ -248,7 +252,7 @@ class _Page:
         """The party's water and its energy, in hectares, people and dollars where the basin gives the rates."""
         for stake in self._figures.stakes:
             indicator, interest = self._basin.indicators[stake.interest.name], stake.interest
-            if not indicator.is_of_party or not standing(interest, stake.agreed.value, stake.alone.value):
+            if not indicator.is_of_party or not sign_of_change(interest, stake.agreed.value, stake.alone.value):
                 continue
             gain = interest.gain(stake.agreed.value, stake.alone.value)
             if term := self._terms().get(indicator.measure):
@@ -297,7 +301,7 @@ class _Page:
 
     def robustness(self, interest: Objective) -> str:
         standings = [
-            standing(interest, agreed[interest], alone[interest])
+            sign_of_change(interest, agreed[interest], alone[interest])
             for each in self._figures.sensitivities
             for alone, agreed in zip(each.alone, each.agreed, strict=True)
         ]
