@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from commands import nile
+from packaging.requirements import Requirement
 
 from nile.basin.assumptions import assumptions
 from nile.basin.files import load_basin
@@ -38,7 +39,9 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize("code", blocks("python.md", "python"), ids=lambda code: code.split()[1])
-def test_python_examples_run(code):
+def test_python_examples_run(code, monkeypatch):
+    if "ema_workbench" in code:
+        monkeypatch.delattr("ema_workbench.Policy", raising=False)  # as in version 3, which needs Python 3.12
     exec(code, names := {})
     assert names.keys() & {"table", "front", "total", "outcomes"}
 
@@ -123,6 +126,29 @@ def test_the_first_command_installs_neither_torch_nor_test_tools():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     assert not re.search("torch|pytest|playwright|distributed", " ".join(project["dependencies"]))
     assert f"[{','.join(sorted(project['optional-dependencies']))}]" in (ROOT / "requirements.txt").read_text()
+
+
+def is_allowed(package, version, sys_platform="linux", platform_machine="x86_64"):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    machine = {"sys_platform": sys_platform, "platform_machine": platform_machine}
+    return all(
+        version in each.specifier
+        for each in map(Requirement, project["dependencies"])
+        if each.name == package and (each.marker is None or each.marker.evaluate(machine))
+    )
+
+
+@pytest.mark.parametrize(("package", "crashing", "working"), [("typer", "0.18", "0.19"), ("moocore", "0.3.1", "0.3.2")])
+def test_versions_that_crash_are_never_installed(package, crashing, working):
+    assert is_allowed(package, working)
+    assert not is_allowed(package, crashing)
+
+
+@pytest.mark.parametrize(("package", "last", "later"), [("numba", "0.62.1", "0.63"), ("cryptography", "48.0.1", "49")])
+def test_an_intel_mac_gets_the_last_versions_that_it_need_not_compile(package, last, later):
+    assert is_allowed(package, last, "darwin")
+    assert not is_allowed(package, later, "darwin")
+    assert is_allowed(package, later, "darwin", "arm64") and is_allowed(package, later)
 
 
 def test_nothing_installs_a_strangers_package_of_the_same_name():
