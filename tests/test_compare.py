@@ -42,6 +42,13 @@ def test_impossible_recorded_values_are_refused(tmp_path, old, new, message):
     assert re.search(message, nile("compare", bad, CASES / "front-plain.csv", "--as-recorded", ok=False).err)
 
 
+def test_ten_objectives_are_all_compared(basin, tmp_path):
+    names = list(dict.fromkeys([*basin.objective_names, *basin.indicators]))[:10]
+    aims, front = [f"--objective={name}" for name in names], tmp_path / "ten.json"
+    nile("train", "--algorithm", "emodps", "--evaluations", 100, "--size", 5, *aims, "--out", front)
+    assert f"Compared on {', '.join(names)}." in nile("compare", front).err
+
+
 @pytest.mark.parametrize("options", [[], ["--as-recorded"]])
 @pytest.mark.parametrize("other", ["car-mones", "mones"])
 def test_fronts_of_different_problems_are_refused(other, options):

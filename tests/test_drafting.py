@@ -186,6 +186,15 @@ def test_only_the_users_own_rule_can_be_replaced(nile_home):
             replace_rule(name, Rule())
 
 
+def test_a_presets_description_goes_when_its_terms_change():
+    preset = load_rule("release-37bcm")
+    assert "37 BCM" in preset.description
+    clauses = [each.changed(bcm=42) if isinstance(each, YearlyRelease) else each for each in preset.clauses]
+    save_new_rule("ours", preset.changed(clauses=clauses))
+    assert load_rule("ours") == Rule(clauses=clauses)
+    assert preset.changed(clauses=preset.clauses) == preset
+
+
 def test_a_description_is_the_users_own_unless_it_came_with_a_preset():
     preset = load_rule()
     save_new_rule("copy", preset)

@@ -1,4 +1,5 @@
 import io
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -54,6 +55,11 @@ def test_every_assumption_reads_back_changes_nothing_else_and_matters(name):
         assert after == pytest.approx(before | {name: wanted}), name
         assert parse_basin(basin_bytes(changed), "saved.toml") == changed
         assert not np.array_equal(values(changed), usual), name
+
+
+def test_a_basin_file_that_scales_its_flows_has_a_field_that_shows_it(basin):
+    usual, drier = (assumptions(each) for each in (basin, basin.changed(flow_factor=0.85)))
+    assert [each.value for name, each in drier.items() if each.value != usual[name].value] == [85]
 
 
 def test_assumed_flows_and_withdrawals_are_what_is_simulated(basin):
@@ -128,7 +134,7 @@ def test_stresses_and_assumed_growth_count_among_sampled_futures():
         return nile("stress", "no-agreement", "--sample", 60, *options).table()["egypt_deficit_bcm"].mean()
 
     assert shortage("--stress", "no-growth") < shortage() < shortage("--stress", "drought-now")
-    assert shortage("--stress", "no-growth") < shortage("--stress", "fast-growth")
+    assert shortage() < shortage("--stress", "fast-growth")
     assert shortage() < shortage("--assume", "demand_growth_percent=3")
 
 
@@ -255,8 +261,32 @@ def test_the_command_agrees_with_the_library(basin):
         ("--futures 100000 --policy 0 --assume horizon_years=100", "from 1 to 20,833 futures"),
         ("--at-most egypt_deficit_bcm=1 --at-most egypt_deficit_bcm=2", "egypt_deficit_bcm twice"),
         ("--at-least egypt_deficit_bcm=1", "would have no effect: give it as at most"),
-        ("--sample 9 --between flow_factor=2:1", "rising range"),
+        ("--sample 9 --between flow_factor=2:1", "Blue Nile flow needs a rising range within 0 to 5, not 2 to 1"),
+        ("--sample 9 --between rain=1:2", "rain is not uncertain"),
     ],
 )
 def test_bad_stress_arguments_are_explained(arguments, message):
     assert message in nile("stress", "mones", *arguments.split(), ok=False).err
+
+
+def peak_in_sets_of_futures(basin, options, ok=True):
+    """The most memory that the command holds, as a multiple of its futures' flows."""
+    count, command = 3000, ("stress", "mones", "--jobs", 1, "--stress", "none", "--stress", "drought-now")
+    nile(*command, "--policy", 0, "--futures", 1)  # so that loading the simulator does not count
+    tracemalloc.start()
+    try:
+        nile(*command, "--futures", count, *options.split(), ok=ok)
+        return tracemalloc.get_traced_memory()[1] / (count * generate(basin, 1).flows_m3s.nbytes)
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_study_never_holds_two_sets_of_futures(basin):
+    """At the limit, one set takes 1.6 GB."""
+    assert 1 < peak_in_sets_of_futures(basin, "--policy 0") < 2
+
+
+@pytest.mark.parametrize("options", ["--policy 0 --assume horizon_years=1000", "--policy 0 --policy 1"])
+def test_too_large_a_study_is_refused_before_its_futures_are_made(basin, monkeypatch, options):
+    monkeypatch.setattr("nile.decisions.stress.MAX_EPISODES", 5000)
+    assert peak_in_sets_of_futures(basin, options, ok=False) < 0.5
