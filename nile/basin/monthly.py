@@ -41,12 +41,12 @@ class MonthlyFlows:
     @property
     def months(self) -> Integers:
         """Those of the first trace."""
-        return self.first_months[0] + np.arange(self.flows_m3s.month_count)
+        return self.first_months[0] + np.arange(self.flows_m3s.shape[1])
 
     def between(self, first: int, last: int) -> Self:
         """Months that it lacks are missing."""
         columns = np.arange(first, last + 1) - self.first_months[0]
-        inside = (columns >= 0) & (columns < self.flows_m3s.month_count)
+        inside = (columns >= 0) & (columns < self.flows_m3s.shape[1])
         columns = np.where(inside, columns, 0)
         return replace(
             self,
