@@ -129,6 +129,10 @@ def test_other_codes(basin, code):
     assert_allclose(flows_of(read(basin, table, **said | {"fill_gaps": True})), FLOWS, rtol=0.1)
 
 
+def test_a_long_negative_code_is_named_in_full(basin):
+    remedy(basin, with_blue([19], -8888888), "-8888888 is negative.*missing=-8888888$")
+
+
 def test_a_true_999_is_a_flow_and_a_code_that_is_not_there_is_refused(basin):
     assert flows_of(read(basin, with_blue([10], 999)))[10, 0] == 999
     with pytest.raises(InputError, match="missing=8888 would have no effect"):

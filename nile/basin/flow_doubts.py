@@ -38,8 +38,8 @@ def check_signs(series: Series, values: Floats) -> None:
         first = float(values[values < 0][0])
         rows = rows_in_words(series.calendar.rows[values < 0])
         raise Doubt(
-            f"{series.table.source}: {rows}, column {quoted(series.heading)}: {first:g} is negative. "
-            f"If it stands for a missing value, say missing={first:g}",
+            f"{series.table.source}: {rows}, column {quoted(series.heading)}: {first:.10g} is negative. "
+            f"If it stands for a missing value, say missing={first:.10g}",
             {"missing": (first,)},
         )
 
