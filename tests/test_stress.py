@@ -69,6 +69,14 @@ def test_assumed_flows_and_withdrawals_are_what_is_simulated(basin):
     assert (years.mean(), 100 * years.std() / years.mean(), memory) == pytest.approx((40, 30, 0.6), rel=0.03)
 
 
+@pytest.mark.parametrize("shared", ["demand_growth_percent", "Demand-growth-percent"])
+def test_the_shared_growth_is_the_same_however_it_is_spelt(basin, shared):
+    assumed = assumptions(assume(basin, {"egypt_growth_percent": 1, shared: 3}))
+    assert [assumed[f"{party}_growth_percent"].value for party in ("egypt", "sudan")] == pytest.approx([1, 3])
+    own = basin.changed(stresses=[{"name": "own", "title": "Own", "description": "", "assume": {shared: 3}}])
+    assert stressed(Scenario.of(own, count=1), "own").growth_is_fixed
+
+
 def test_further_withdrawals_come_on_top_of_a_countrys_own_and_of_its_ceiling(basin):
     def used_bcm(basin):
         return replay_policy(load_front("mones"), 0, Scenario.of(basin, count=5)).water_balance()["Used in Ethiopia"]

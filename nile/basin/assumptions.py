@@ -25,7 +25,7 @@ def assumptions(basin: Basin) -> dict[str, Assumption]:
 
 def assume(basin: Basin, values: Mapping[str, float]) -> Basin:
     """The basin with some assumptions changed."""
-    for name in sorted(values, key=lambda name: name != SHARED_GROWTH):  # a party's own rate goes on top
+    for name in sorted(values, key=lambda name: key_of(name) != SHARED_GROWTH):  # a party's own rate goes on top
         known, value = assumptions(basin) | _shared_growth(basin), values[name]
         if key_of(name) not in known:
             raise InputError(f"{basin.name}: no assumption {name}; it has {', '.join(known)}")

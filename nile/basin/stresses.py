@@ -2,6 +2,7 @@
 
 from nile.basin import demands
 from nile.basin.assumptions import SHARED_GROWTH, assume
+from nile.basin.fields import key_of
 from nile.basin.schema import Basin, Spell, Stress
 from nile.errors import InputError
 from nile.language import _, in_english, later, plural
@@ -89,7 +90,7 @@ def under_stress(basin: Basin, stress: Stress) -> Basin:
 
 def fixes_growth(stress: Stress) -> bool:
     """Whether the growth of demand is then no longer among the uncertainties."""
-    return stress.least_growth is not None or SHARED_GROWTH in stress.assume
+    return stress.least_growth is not None or SHARED_GROWTH in map(key_of, stress.assume)
 
 
 @in_english()
