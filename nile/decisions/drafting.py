@@ -31,7 +31,7 @@ def replaced(rule: Rule, seen: Sequence[Clause], index: int, clause: Clause | No
 
 
 def moved(rule: Rule, seen: Sequence[Clause], index: int, by: int) -> Rule:
-    """With the clause that stood at `index` among those seen so many places later."""
+    """The clause that stood at `index` among those seen goes `by` places later, or earlier if negative."""
     place, clauses = _place_now(rule, seen, index), list(rule.clauses)
     clauses.insert(max(0, place + by), clauses.pop(place))
     return rule.changed(clauses=clauses)
