@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 import streamlit as st
 
-from nile.basin.files import load_basin
+import nile
 from nile.basin.futures import mean_flows
 from nile.basin.scenario import Scenario
 from nile.charts.style import COLOURS, front_colour
@@ -21,7 +21,7 @@ from nile.documents import digest
 from nile.errors import InputError
 from nile.fronts.collection import Collection
 from nile.fronts.evaluation import evaluate, is_current, notes_on, runs_on
-from nile.fronts.files import load_front, shipped_fronts, user_fronts
+from nile.fronts.files import shipped_fronts, user_fronts
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, preset_rules, rule_front, user_rules
 from nile.language import _, in_english, later, reader
@@ -67,7 +67,7 @@ KEYS: dict[Any, Any] = {
 @st.cache_resource(max_entries=100, show_spinner=False)
 def _read(path: Path, modified_ns: int) -> Front | str:
     try:
-        front = load_front(path)
+        front = nile.load_front(path)
         front.simulated_form()
     except InputError as error:
         return str(error)
@@ -292,7 +292,7 @@ def is_simulator_ready() -> bool:
 @st.cache_resource(show_spinner=False)
 def simulator_start() -> Future[object]:
     """Loads the simulator, or compiles it after a fresh install, without holding up the page."""
-    basin = load_basin()
+    basin = nile.load_basin()
     form = published_rbf_form(basin)
     parameters = np.zeros((1, form.parameter_count))
     return ThreadPoolExecutor(1).submit(Simulator(basin, form).run, parameters, mean_flows(basin))

@@ -1,11 +1,13 @@
 """The pages, and what they share."""
 
 import gc
+import logging
 from contextlib import nullcontext
 from pathlib import Path
 
 import streamlit as st
 
+from nile.api.arguments import log
 from nile.charts import lakes
 from nile.language import _, in_english
 
@@ -18,6 +20,7 @@ from .widgets import reporting_errors, show_pending_error
 _STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8") + lakes.STYLE
 _SIDEBAR_PX = 256
 
+log.addHandler(logging.NullHandler())  # the pages say what was doubted or assumed, so the terminal need not
 gc.freeze()  # walking through all that has been imported would stall every screen now and then
 
 

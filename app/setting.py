@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from nile.basin.files import DEFAULT_BASIN, load_basin, shipped_basins
-from nile.basin.scenario import Scenario, StoredScenario, load_scenario
+import nile
+from nile.basin.files import DEFAULT_BASIN, shipped_basins
+from nile.basin.scenario import Scenario, StoredScenario
 from nile.basin.schema import Basin
 from nile.basin.stresses import NO_STRESS
 from nile.decisions.stress import stressed
@@ -19,7 +20,7 @@ _MOST_FUTURE_MONTHS = 250_000
 
 @st.cache_resource(max_entries=16, show_spinner=False)
 def _stored(name: str | None) -> Scenario:
-    return load_scenario() if name is None else kept.load("assumptions", name, StoredScenario).scenario()
+    return nile.load_scenario() if name is None else kept.load("assumptions", name, StoredScenario).scenario()
 
 
 @st.cache_resource(max_entries=16, show_spinner=False)
@@ -77,7 +78,7 @@ def keep(scenario: Scenario) -> str | None:
 
 @st.cache_resource(show_spinner=False)
 def _shipped(name: str) -> Basin:
-    return load_basin(name)
+    return nile.load_basin(name)
 
 
 def defaults_of(basin: Basin) -> Basin:

@@ -1,18 +1,22 @@
 """What `import nile` gives."""
 
 import doctest
+import io
 import logging
 import re
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from commands import nile as command
+from streamlit.testing.v1 import AppTest
 
 import nile
 from nile.basin.inflows import template_csv
+from nile.fronts.files import shipped_fronts
 
 FUNCTIONS = [name for name in nile.__all__ if name not in ("InputError", "__version__")]
 CASES = Path(__file__).parent / "cases"
@@ -79,6 +83,15 @@ def test_a_stress_test_keeps_the_scenarios_futures_and_assumptions(short):
     assert rows["ethiopia_energy_twh"].mean() == pytest.approx(energy_twh[0]) != energy_twh[1]
 
 
+def test_several_fronts_are_stressed_as_each_alone_but_share_their_regret(short):
+    policies = ["mones-3", "coordinated", "mones-150"]
+    options = {"stresses": "drought-now", "at_most": {"egypt_deficit_bcm": 1}}
+    together = nile.stress(["coordinated", "mones"], short, policies=policies, **options)
+    alone = pd.concat([nile.stress(each.split("-")[0], short, policies=each, **options) for each in policies])
+    assert together.drop(columns="regret").equals(alone.drop(columns="regret").reset_index(drop=True))
+    assert together["regret"].max() > alone["regret"].max() == 0
+
+
 def test_a_proposal_has_its_values_and_their_changes():
     nash = nile.bargain("compass").loc["nash"]
     own, alone = (nile.evaluate(front)["ethiopia_energy_twh"] for front in ("compass", "no-agreement"))
@@ -92,6 +105,65 @@ def test_training_gives_the_commands_front(record, tmp_path):
     command("train", "--inflows", record, *options, "--out", out := tmp_path / "front.json")
     front = nile.train(inflows=record, evaluations=130, seed=2, start="emodps", at_most={"egypt_deficit_bcm": 1})
     assert front.identity == nile.load_front(out).identity
+
+
+def dashboard_page(name):
+    from importlib import import_module
+
+    from nile.app import library
+
+    library.simulator_start().result()
+    import_module(f"nile.app.views.{name}").page()
+
+
+def opened(name, query):
+    page = AppTest.from_function(dashboard_page, args=(name,), default_timeout=120)
+    page.query_params.update(query)
+    assert not page.run().exception and not page.error
+    return page
+
+
+def downloaded(page, start):
+    (file,) = (each for each in page.session_state.downloads.values() if each.file_name.startswith(start))
+    return pd.read_csv(io.StringIO(file.content()))
+
+
+def assert_same(shown, expected):
+    pd.testing.assert_frame_equal(shown, expected, check_dtype=False, rtol=1e-9)
+
+
+def test_the_dashboards_tables_are_those_of_the_functions():
+    fronts = list(shipped_fronts())
+    page = opened("explore", {"option.tab": "quality"})
+    compared = nile.compare(fronts, objectives=nile.load_basin().objective_names)
+    assert_same(downloaded(page, "fronts").set_index("front").loc[fronts, compared.columns], compared)
+    picked = page.session_state.view.picked
+    assert picked == nile.bargain(fronts).at["nash", "policy"]
+
+    page.session_state.view.options["tab"] = "table"
+    shown = downloaded(page.run(), "policies").set_index("policy")
+    assert_same(shown[shown.pop("front") == "mones"], nile.evaluate("mones"))
+
+    page.session_state.view.options["tab"] = "replay"
+    shown = downloaded(page.run(), picked)
+    future = nile.load_scenario().dry_future + 1
+    assert_same(shown, nile.replay(picked.rpartition("-")[0], picked, future=future).assign(policy=picked))
+
+
+def test_the_dashboards_stress_tests_are_those_of_the_function_and_log_no_limit(caplog):
+    query = {"pick": "mones-5", "limit.egypt_deficit_bcm": "~1.2345", "option.stress-tab": "all"}
+    with caplog.at_level(logging.INFO, "nile.api"):
+        page = opened("stress", query | {"stress": "drought-now"})
+        shown = downloaded(page, "stresses").query("policy == 'mones-5' and stress == 'drought-now'")
+        page.session_state.view.options["stress-tab"] = "breaks"
+        sampled = downloaded(page.run(), "sampled").query("policy == 'mones-5'")
+    assert "On eastern-nile" in caplog.text and "2345" not in caplog.text
+
+    test = partial(nile.stress, "mones", policies=5, stresses="drought-now")
+    expected = test(indicators=list(shown.columns[2:]))
+    assert_same(shown.reset_index(drop=True), expected.drop(columns="regret"))
+    expected = test(sample=len(sampled), at_most={"egypt_deficit_bcm": 1.2345})
+    assert_same(sampled.reset_index(drop=True), expected.drop(columns="stress"))
 
 
 def test_what_was_assumed_is_a_warning(record, caplog):
@@ -119,6 +191,8 @@ def test_what_was_assumed_is_a_warning(record, caplog):
         ("stress('mones', seed=0)", "`seed` would have no effect"),
         ("stress('mones', sample=5, per_future=True)", "`per_future` would have no effect"),
         ("stress('mones', policies=[])", "names no policy"),
+        ("stress(['mones', 'emodps'], policies=3)", "give names such as mones-0"),
+        ("stress(['mones', 'mones'])", "the same name"),
         ("stress('mones', at_most=2)", "numbers by name"),
         ("bargain('compass', baseline='mones')", "one written rule"),
         ("train('mones', start='compass')", "`start` would have no effect"),

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from nile.decisions.bargaining import fairest
+from nile.api.train import start_among
+from nile.decisions.bargaining import first_choice
 from nile.decisions.deals import deals_in
 from nile.decisions.limits import within
 from nile.decisions.picks import compromise_by_value
@@ -15,7 +16,6 @@ from nile.fronts.rules import NO_AGREEMENT, policy_title
 from nile.language import _, plural
 from nile.objective import by_objective
 from nile.simulation.summary import describe
-from nile.training.aim import can_vary, starting_front
 from nile.training.request import Request
 from nile.training.runs import Run
 
@@ -33,8 +33,8 @@ def _starts(shown: Shown | None) -> list[Front]:
 
 
 def _launch(view: View, fronts: Sequence[Front], request: Request) -> None:
-    scenario, fronts = setting.current(view), [front for front in fronts if can_vary(front, request)]
-    start = starting_front(fronts, scenario, request) if fronts else None
+    scenario = setting.current(view)
+    start = start_among(fronts, scenario, request)
     seed = len(library.stored_fronts()[0])  # a second click does not repeat the first search
     name = free_name("deals" if request.deals else "aimed")
     Run.create(name, scenario, request.changed(seed=seed), start=start, shows_finds=True).launch()
@@ -125,8 +125,10 @@ def _outcome(shown: Shown, search: AimedSearch) -> None:
         words = plural(
             "It found {count} policy within the limits.", "It found {count} policies within the limits.", len(hits)
         )
-    deal_found = fairest(hits, shown.without, shown.policies.scenario.basin) if shown.without is not None else None
-    best = deal_found or compromise_by_value(table if hits.empty else hits, shown.axes)
+    if hits.empty:
+        best = compromise_by_value(table, shown.axes)
+    else:
+        best = first_choice(hits, shown.without, shown.policies.scenario.basin, shown.axes)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.info(plain(f"{_('{name} has ended.', name=search.name)} {words}"))
         st.button(_("Show one"), on_click=setattr, args=(view, "picked", best))

@@ -5,7 +5,8 @@ from itertools import groupby
 
 import streamlit as st
 
-from nile.basin.assumptions import assume, assumptions
+from nile.api.river import with_assumptions
+from nile.basin.assumptions import assumptions
 from nile.basin.doubts import doubts
 from nile.basin.files import basin_bytes, basin_file_name, parse_basin
 from nile.basin.scenario import Scenario
@@ -87,7 +88,7 @@ def _take(adopt: Adopt, scenario: Scenario) -> None:
 
 def _numbers(scenario: Scenario, adopt: Adopt) -> None:
     def changed(name: str, value: float) -> None:
-        adopt(lambda latest: Scenario.of(assume(latest.basin, {name: value}), latest.record))
+        adopt(lambda latest: with_assumptions(latest, {name: value}))
 
     defaults = setting.defaults_of(scenario.basin)
     usual = assumptions(defaults) if defaults.name == scenario.basin.name else {}

@@ -10,21 +10,18 @@ from nile.basin.scenario import Scenario
 from nile.basin.uncertainty import Ranges, Uncertainty, uncertainties
 from nile.charts.failures import failure_map
 from nile.decisions.finalists import Finalists
-from nile.decisions.limits import Limits, as_red_lines
+from nile.decisions.limits import Limits, as_limits
 from nile.decisions.rule_review import percent
-from nile.decisions.stress import Study, where_it_breaks
-from nile.decisions.success import usual_limit
+from nile.decisions.stress import StartingLimit, Study, quick_sample_size, starting_limits, where_it_breaks
 from nile.fronts.collection import Collection
 from nile.fronts.front import Front
 from nile.language import _
-from nile.objective import Objective
-from nile.simulation.summary import TAIL, describe, indicators_behind
+from nile.simulation.summary import indicators_behind
 
 from .. import library, setting
 from ..view import View
 from ..widgets import bound, chart, csv_button, limit_input, plain
 
-_SAMPLED_MONTHS = 2000 * 240
 _LIMIT, _COUNTS, _RANGE, _POLICY = "success.", "counts.", "range.", "breaking"
 _STYLE = """<style>
 .st-key-failure-rates [data-testid="stMetricValue"] { font-size: 1.5rem; }
@@ -60,32 +57,26 @@ def _number(text: str, otherwise: float) -> float:
 
 
 def _success(view: View, policies: Collection) -> Limits:
-    basin = policies.scenario.basin
-    given = {each.name: end for each, end in as_red_lines(view.limits, describe(basin, list(view.limits))).items()}
     hint = _(
         "They start at your limits on the Explore page. Without any, they start at the worse end of the basin file's "
         "scale, or else at what the median policy reaches in its worst futures."
     )
     st.markdown(f"**{_('Limits for a single future')}**", help=hint)
-    limits, objectives = {}, describe(basin, indicators_behind([*view.axes, *given]))
-    for each in sorted(objectives, key=lambda each: basin.countries.index(each.country)):
-        own = given.get(each.name, given.get(each.name + TAIL))
-        end = _limit(view, each, usual_limit(policies, each) if own is None else own, own is not None or not given)
-        if end is not None:
-            limits[each.name] = (None, end) if each.lower_is_better else (end, None)
-    return limits
+    ends = {start.objective: _limit(view, start) for start in starting_limits(policies, view.axes, view.limits)}
+    return as_limits({objective: end for objective, end in ends.items() if end is not None})
 
 
-def _limit(view: View, objective: Objective, start: float, counts_at_first: bool) -> float | None:
+def _limit(view: View, start: StartingLimit) -> float | None:
     def ticked(counts: bool) -> None:
         view.options[_COUNTS + name] = "yes" if counts else "no"
 
     def typed(end: float | None) -> None:
         view.options[_LIMIT + name] = repr(end)
 
+    objective = start.objective
     name, title = objective.name, objective.label
-    counts = view.options.get(_COUNTS + name, "yes" if counts_at_first else "no") == "yes"
-    end = _number(view.options.get(_LIMIT + name, ""), float(start))
+    counts = view.options.get(_COUNTS + name, "yes" if start.counts else "no") == "yes"
+    end = _number(view.options.get(_LIMIT + name, ""), float(start.end))
     label = _("{title}, at most", title=title) if objective.lower_is_better else _("{title}, at least", title=title)
     st.checkbox(plain(f"{label} (%)" if objective.is_share else label), counts, **bound(_COUNTS + name, counts, ticked))
     if not counts:
@@ -113,8 +104,7 @@ def _range(view: View, each: Uncertainty) -> tuple[float, float]:
 def _sampled(
     front: Front, policy: str, scenario: Scenario, indicators: list[str], limits: Limits, ranges: Ranges
 ) -> pd.DataFrame:
-    count = max(500, _SAMPLED_MONTHS // scenario.futures.months)
-    return Study(front, [policy], indicators, limits).sampled(scenario, count, ranges)
+    return Study(front, [policy], indicators, limits).sampled(scenario, quick_sample_size(scenario), ranges)
 
 
 def _failures(view: View, finalists: Finalists, titles: dict[str, str], limits: Limits, ranges: Ranges) -> None:

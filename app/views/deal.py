@@ -6,14 +6,14 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from nile.decisions.bargaining import against_baseline, price
+from nile.decisions.bargaining import against_baseline, prices_in_words
 from nile.decisions.deals import NearMiss, near_miss, power_prices, steps_gained
 from nile.decisions.defection import defection, defection_title
 from nile.decisions.rule_review import at_stake
 from nile.fronts.collection import Collection
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT
-from nile.language import _, named
+from nile.language import _
 from nile.objective import Objective, by_objective
 
 from .. import library, setting
@@ -39,36 +39,13 @@ def panel(shown: Shown, pick: Callable[[str], None]) -> None:
     st.subheader(_("The price of a concession"), anchor=False)
     st.caption(_("The cheapest small step from this policy, among those within your limits."))
     near = policies.table.loc[list(dict.fromkeys([shown.picked, *shown.kept.index]))]
-    for title, words in prices(near, shown.axes, shown.picked).items():
+    for title, words in prices_in_words(near, shown.axes, shown.picked).items():
         st.markdown(f"**{plain(title)}:** {plain(words)}")
     if_one_leaves(policies, policies.fronts[NO_AGREEMENT], shown.axes, shown.picked)
 
 
 def nearest_of(table: pd.DataFrame, shown: Shown) -> NearMiss:
     return near_miss(steps_gained(table, shown.without, shown.interests), shown.interests)
-
-
-def prices(table: pd.DataFrame, objectives: Sequence[Objective], policy: str) -> dict[str, str]:
-    """In words, by the title of what is to be gained."""
-    words = {}
-    for wanted in objectives:
-        if (step := price(table, objectives, policy, wanted)) is None:
-            sentences = [_("No policy does clearly better.")]
-        else:
-            gain = _(
-                "{other} is better than {policy} by {amount}.",
-                other=step.policy,
-                policy=policy,
-                amount=wanted.amount(step.gain),
-            )
-            costs = [
-                _("It costs {amount} in “{title}”.", amount=each.amount(loss), title=each.title)
-                for each, loss in step.losses.items()
-                if loss >= 0.5 * 10**-each.decimals
-            ]
-            sentences = [gain, *(costs or [_("It costs nothing on the other measures.")])]
-        words[named(wanted.title)] = " ".join(sentences)
-    return words
 
 
 def if_one_leaves(policies: Collection, baseline: Front, objectives: Sequence[Objective], policy: str) -> None:

@@ -9,9 +9,8 @@ import streamlit as st
 
 from nile.basin.scenario import Scenario
 from nile.charts.style import Pen
-from nile.decisions.bargaining import fairest
+from nile.decisions.bargaining import first_choice
 from nile.decisions.limits import Limits
-from nile.decisions.picks import compromise_by_value
 from nile.fronts.collection import Collection
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, policy_title, rule_front
@@ -99,8 +98,7 @@ def _fit_policies(view: View, policies: Collection) -> None:
     if view.picked is None or view.picked in missing:
         shown = Shown(view, policies)
         table = policies.table if shown.table.empty else shown.table
-        deal = None if shown.without is None else fairest(table, shown.without, policies.scenario.basin)
-        view.picked = deal or compromise_by_value(table, shown.axes)
+        view.picked = first_choice(table, shown.without, policies.scenario.basin, shown.axes)
 
 
 def draw_lines(

@@ -5,10 +5,10 @@ import streamlit as st
 
 from nile.charts.series import convergence_chart
 from nile.fronts.collection import Collection
-from nile.fronts.comparison import quality_table
-from nile.fronts.quality import QualityScale, coverage
+from nile.fronts.comparison import COVERS, coverage_table, quality_table
+from nile.fronts.quality import QualityScale
 from nile.language import _
-from nile.objective import Objective, signs
+from nile.objective import Objective
 from nile.search.pareto import REFERENCE
 from nile.training.deep_q import preference_report
 from nile.units import Floats
@@ -18,22 +18,16 @@ from ..shown import Shown
 from ..widgets import chart, csv_button, plain, text_table
 
 
-def _searched(policies: Collection) -> list[str]:
-    """The fronts, without the single rules that come and go."""
-    return [name for name, front in policies.fronts.items() if len(front) > 1 or not front.holds_rules]
-
-
 @st.cache_resource(max_entries=8, hash_funcs={Collection: id, Objective: lambda each: each.name}, show_spinner=False)
 def _quality_scale(policies: Collection, axes: list[Objective]) -> tuple[QualityScale, Collection]:
     # Returning the collection keeps it alive, so that its id is not used again.
-    return QualityScale([policies.fronts[name].costs(tuple(axes)) for name in _searched(policies)], axes), policies
+    return policies.quality_scale(axes), policies
 
 
 def _costs(shown: Shown) -> dict[str, Floats]:
     """By front that is ticked: its policies within the limits."""
-    kept = shown.kept
-    costs, fronts = kept[shown.view.axes].to_numpy() * signs(shown.axes), kept["front"].to_numpy()
-    return {name: costs[fronts == name] for name in _searched(shown.policies) if name not in shown.view.hidden}
+    costs = shown.policies.costs_by_front(shown.kept, shown.axes)
+    return {name: points for name, points in costs.items() if name not in shown.view.hidden}
 
 
 def measured(shown: Shown) -> pd.DataFrame:
@@ -48,17 +42,13 @@ def panel(shown: Shown) -> None:
         st.info(_("No front is ticked in the sidebar."))
         return
     titles = library.front_titles(costs)
-    covers = {
-        f"covers {other}": [None if name == other else coverage(costs[name], costs[other]) for name in costs]
-        for other in costs
-    }
-    table = measured(shown).assign(**covers).reset_index(names="front")
+    table = measured(shown).join(coverage_table(costs)).reset_index(names="front")
     columns = {
         "size": (_("Unbeaten policies"), ",.0f"),
         "hypervolume": (f"{_('Hypervolume')} ↑", ".3f"),
         "epsilon": ("ε ↓", ".3f"),
         "igd_plus": ("IGD+ ↓", ".3f"),
-    } | {f"covers {name}": (_("Covers {front}", front=titles[name]), ".0%") for name in costs}
+    } | {COVERS + name: (_("Covers {front}", front=titles[name]), ".0%") for name in costs}
     written = {
         heading: ["–" if pd.isna(value) else format(value, style) for value in table[name]]
         for name, (heading, style) in columns.items()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
+import nile
 from nile.charts import series
 from nile.charts.clauses import clause_chart
 from nile.language import _, later, named
@@ -69,7 +70,7 @@ def panel(shown: Shown, after_unpinning: Callable[[], None]) -> None:
     _numbers(shown, future)
 
     def months() -> pd.DataFrame:
-        return replay.table(future).assign(policy=policy)
+        return nile.replay(front, policy, policies.scenario, future=future + 1).assign(policy=policy)
 
     csv_button(_("Download this future, month by month"), months, f"{policy}-future-{future + 1}")
 

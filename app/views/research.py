@@ -5,12 +5,12 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from nile import replay
+import nile
 from nile.charts.research import fronts_chart, sea_path_chart, trace_charts
 from nile.charts.series import convergence_chart
 from nile.charts.style import COLOURS
-from nile.environments.catalogue import BENCHMARKS, make, raw_hypervolume, spec_of, true_front
-from nile.fronts.comparison import quality_table
+from nile.environments.catalogue import BENCHMARKS, make, spec_of, true_front
+from nile.fronts.comparison import benchmark_table
 from nile.fronts.files import front_bytes, research_fronts, user_fronts
 from nile.fronts.front import Front
 from nile.fronts.returns import EPISODES, evaluate_returns
@@ -79,9 +79,7 @@ def _fronts(name: str, fronts: dict[str, Front]) -> None:
             "curves",
         )
     every = returns | ({} if true is None else {"True front": true})
-    table = quality_table({title: -points for title, points in every.items()}, axes)
-    if name in BENCHMARKS:
-        table["hypervolume"] = [raw_hypervolume(name, points) for points in every.values()]
+    table = benchmark_table(name, every, axes)
     titles = {"size": "Unbeaten policies", "hypervolume": "Hypervolume ↑", "epsilon": "ε ↓", "igd_plus": "IGD+ ↓"}
     text_table(table.rename(columns=titles).map(lambda value: f"{round(value, 3):,.8g}"), "research")
     reference = f" The hypervolume's reference point is {BENCHMARKS[name].reference}." if name in BENCHMARKS else ""
@@ -101,7 +99,7 @@ def _path(name: str, fronts: dict[str, Front]) -> None:
 
         policy = st.selectbox("Policy", front.policies, 0, label, width=380)
         download_button("Download this front", partial(front_bytes, front), f"{front.name}.json")
-    path = replay(front, policy)
+    path = nile.replay(front, policy)
     steps = st.slider("Step", 1, len(path), len(path), key=f"step-{policy}") if len(path) > 1 else 1
     sea_map = getattr(make(spec_of(name)).unwrapped, "sea_map", None)
     if sea_map is not None and "observation_2" in path:

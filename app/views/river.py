@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from nile.basin.files import load_basin, shipped_basins
+import nile
+from nile.basin.files import shipped_basins
 from nile.basin.futures import Futures
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
@@ -31,7 +32,7 @@ def on_record(basin: Basin, record: Futures | None) -> Scenario:
 
 def choose_basin(basin: Basin, adopt: Adopt) -> None:
     def chosen(name: str) -> None:
-        adopt(lambda latest: on_record(load_basin(name), latest.record))
+        adopt(lambda latest: on_record(nile.load_basin(name), latest.record))
 
     names = list(dict.fromkeys([*shipped_basins(), basin.name]))
     hint = _("Another one replaces the assumptions below. Open a file of your own under Basin file.")
@@ -40,7 +41,7 @@ def choose_basin(basin: Basin, adopt: Adopt) -> None:
 
 def leave_out(basin: Basin, adopt: Adopt) -> None:
     def chosen(names: list[str]) -> None:
-        adopt(lambda latest: Scenario.of(setting.whole(latest.basin).without(names), latest.record))
+        adopt(lambda latest: Scenario.of(nile.load_basin(setting.whole(latest.basin), without=names), latest.record))
 
     left_out = [part.name for part in basin.river if part.left_out]
     st.multiselect(

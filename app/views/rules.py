@@ -7,19 +7,20 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+import nile
 from nile.basin.scenario import Scenario
 from nile.charts.clauses import clause_chart
 from nile.charts.levels import levels_chart
-from nile.decisions.bargaining import against_baseline, best_improvement
+from nile.decisions.bargaining import against_baseline, against_learned
 from nile.decisions.drafting import Edit, differences
 from nile.decisions.rule_review import at_stake
 from nile.errors import InputError
 from nile.fronts.collection import Collection
-from nile.fronts.evaluation import evaluate, notes_on
+from nile.fronts.evaluation import notes_on
 from nile.fronts.files import own_rules, replace_rule, save_new_rule
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT, parse_rule, preset_rules, rule_bytes, rule_front, user_rules
-from nile.language import _, later, listed, named
+from nile.language import _, later, named
 from nile.objective import Objective
 from nile.rules.rule import Rule
 from nile.simulation.summary import describe
@@ -174,7 +175,7 @@ def _keep(view: View, rule: Rule, origin: DraftOrigin) -> None:
 
 @st.cache_resource(max_entries=40, hash_funcs=RULE_KEYS, show_spinner=False)
 def _values(rule: Rule, scenario: Scenario, names: list[str]) -> pd.Series:
-    return evaluate(rule_front(DRAFT, rule), scenario, names, jobs=1).table(names).iloc[0]
+    return nile.evaluate(rule_front(DRAFT, rule), scenario, indicators=names, jobs=1).iloc[0]
 
 
 def effects(
@@ -240,26 +241,7 @@ def _outcome(
         _("The table is over {futures}.", futures=scenario.futures.label),
         band if len(scenario.futures) > 1 else "",
         *map(named, notes_on(rule_front(DRAFT, pair[DRAFT]), scenario)),
-        _price_of_words(table.loc[DRAFT], policies, shown) if policies else "",
+        against_learned(table.loc[DRAFT], policies, shown) if policies else "",
     ]
     st.caption(plain(" ".join(filter(None, notes))))
     _future_choice(scenario, future)
-
-
-def _price_of_words(values: pd.Series, policies: Collection, objectives: list[Objective]) -> str:
-    fronts = [name for name, front in policies.fronts.items() if not front.holds_rules]
-    learned = policies.table[policies.table["front"].isin(fronts)]
-    if learned.empty:
-        return ""
-    better = best_improvement(learned, objectives, values)
-    if better is None:
-        return _("No learned policy here does better without a loss to someone.")
-    gaps = {each: abs(learned[each.name][better] - values[each.name]) for each in objectives}
-    gains = [
-        _("{amount} in “{title}”", amount=each.amount(gap), title=each.title)
-        for each, gap in gaps.items()
-        if round(gap, each.decimals)
-    ]
-    if not gains:
-        return _("The learned policy {policy} is nowhere worse, and better by a trace.", policy=better)
-    return _("The learned policy {policy} is nowhere worse, and better by {gains}.", policy=better, gains=listed(gains))

@@ -9,6 +9,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+import nile
 from nile import shelf
 from nile.errors import InputError
 from nile.fronts.evaluation import evaluate
@@ -17,7 +18,6 @@ from nile.fronts.files import (
     is_taken,
     new_front_path,
     parse_front,
-    save_front,
     save_new_rule,
     shipped_fronts,
 )
@@ -221,14 +221,14 @@ def _add(view: View, file: UploadedFile, name: str) -> str:
     front, path = parse_front(file.getvalue(), file.name), new_front_path(name)
     # Values from elsewhere are never taken on trust.
     if front.environment:
-        save_front(evaluate_returns(front), path)
+        nile.save_front(evaluate_returns(front), path)
         return _("{name} is for an environment, so it is on the Research page.", name=name)
     front = evaluate(replace(front, stamp=None), setting.current(view))
     if file.name.lower().endswith(".toml"):
         save_new_rule(name, front.rule())
         view.rules = [*view.rules, name]
     else:
-        save_front(front, path)
+        nile.save_front(front, path)
     return _("{name} is added.", name=name)
 
 

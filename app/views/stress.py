@@ -5,13 +5,14 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+import nile
 from nile.basin.scenario import Scenario
 from nile.basin.stresses import NO_STRESS, described, stress_named, stresses_of
 from nile.charts.series import level_chart
 from nile.charts.style import NO_AGREEMENT_PEN
-from nile.decisions.finalists import Finalists, standings, values_under
-from nile.decisions.stress import possible_stresses, stressed
-from nile.errors import InputError
+from nile.decisions.finalists import Finalists, standings
+from nile.decisions.robustness import REGRET
+from nile.decisions.stress import own_drought, possible_stresses
 from nile.fronts.collection import Collection
 from nile.fronts.evaluation import replay_policy
 from nile.fronts.front import Front
@@ -90,23 +91,12 @@ def _choose_tab(view: View) -> str:
     return tab
 
 
-def _own_drought(view: View) -> str:
-    """The last that was shaped, unless it does not fit this horizon."""
-    scenario = setting.assumed(view)
-    usual = "2:5:0.6" if scenario.futures.months > 24 else "0:1:0.6"
-    try:
-        stressed(scenario, shape := view.options.get("drought", usual))
-    except InputError:
-        return usual
-    return shape
-
-
 def _choose_stress(view: View, tab: str) -> None:
     def chosen(name: str) -> None:
         view.options["stress-tab"] = tab
         if view.stress not in known:
             view.options["drought"] = view.stress
-        view.stress = _own_drought(view) if name == _OWN else name
+        view.stress = own_drought(setting.assumed(view), view.options.get("drought")) if name == _OWN else name
 
     scenario = setting.assumed(view)
     known = stresses_of(scenario.basin)
@@ -148,9 +138,11 @@ def _shape_drought(view: View) -> None:
 
 @st.cache_resource(max_entries=40, hash_funcs=library.KEYS, show_spinner=False)
 def _simulated(
-    finalists: list[tuple[str, Front]], scenario: Scenario, stresses: list[str], indicators: list[str]
+    fronts: list[Front], policies: list[str], scenario: Scenario, stresses: list[str], indicators: list[str]
 ) -> pd.DataFrame:
-    return values_under(dict(finalists), scenario, stresses, indicators)
+    """Means and bad tails, by stress and policy."""
+    table = nile.stress(fronts, scenario, policies=policies, stresses=stresses, indicators=indicators, jobs=1)
+    return table.set_index(["stress", "policy"]).drop(columns=REGRET.name)
 
 
 @st.cache_resource(max_entries=12, hash_funcs=library.KEYS, show_spinner=False)
@@ -162,7 +154,7 @@ def _values(view: View, finalists: Finalists, stresses: list[str]) -> pd.DataFra
     scenario = setting.assumed(view)
     indicators = indicators_behind([*view.axes, *view.limits, *scenario.basin.interests])
     with st.spinner(_("Simulating")):
-        return _simulated(list(finalists.items()), scenario, stresses, indicators)
+        return _simulated(list(dict.fromkeys(finalists.values())), list(finalists), scenario, stresses, indicators)
 
 
 def _all_stresses(view: View, finalists: Finalists, titles: dict[str, str]) -> None:

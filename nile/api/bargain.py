@@ -5,8 +5,8 @@ from itertools import chain
 
 import pandas as pd
 
-from nile.api.arguments import as_list, limits_of, log, numbers_of
-from nile.api.river import BasinSource, Names, Numbers, report_run, scenario_of
+from nile.api.arguments import limits_of, log, numbers_of
+from nile.api.river import BasinSource, Names, Numbers, load_distinct, report_run, scenario_of
 from nile.basin.inflows import InflowFiles
 from nile.basin.scenario import Scenario
 from nile.decisions.bargaining import METHODS, propose, stakes_on
@@ -49,11 +49,7 @@ def bargain(
     >>> nile.bargain(["compass", "rules"]).index.tolist()
     ['nash', 'kalai-smorodinsky', 'fallback', 'least-misery']
     """
-    loaded, limits = [load_front(front) for front in as_list(fronts)], limits_of(at_least, at_most)
-    if not loaded:
-        raise InputError("there is no front to choose from")
-    if len({front.name for front in loaded}) < len(loaded):
-        raise InputError("two of the fronts have the same name; rename one file")
+    loaded, limits = load_distinct(fronts), limits_of(at_least, at_most)
     worker_count(jobs)
     scenario = scenario_of(scenario, basin, inflows, without, assume)
     report_run(loaded, scenario)

@@ -1,4 +1,4 @@
-"""The river that a call runs on: a basin and its futures."""
+"""What a call runs on: a basin, its futures, and the fronts."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -16,8 +16,9 @@ from nile.basin.inflows import InflowFiles
 from nile.basin.reading import Reading, Unit
 from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
-from nile.errors import ArgumentError
+from nile.errors import ArgumentError, InputError
 from nile.fronts.evaluation import notes_on
+from nile.fronts.files import FrontSource, load_front
 from nile.fronts.front import Front
 
 BasinSource = str | Path | Basin
@@ -75,9 +76,11 @@ def future_count(scenario: Scenario) -> int:
     return len(scenario.futures) if scenario.is_generated else EVALUATION_FUTURES
 
 
-def with_assumptions(scenario: Scenario, assume: Numbers | None, count: int) -> Scenario:
+def with_assumptions(scenario: Scenario, assume: Numbers | None, count: int | None = None) -> Scenario:
+    """On as many futures as it has, or on `count` generated ones."""
     basin = assume_under(scenario.record, scenario.basin, numbers_of("assume", assume))
-    return replace(Scenario.of(basin, scenario.record, count), growth_is_fixed=scenario.growth_is_fixed)
+    changed = Scenario.of(basin, scenario.record, count or future_count(scenario))
+    return replace(changed, growth_is_fixed=scenario.growth_is_fixed)
 
 
 def scenario_of(
@@ -93,7 +96,17 @@ def scenario_of(
     if not isinstance(scenario, Scenario):
         raise ArgumentError("`scenario` takes what load_scenario returns; a basin goes in `basin`, flows in `inflows`")
     refuse("the scenario already says which river it is", basin=basin, inflows=inflows, without=without)
-    return with_assumptions(scenario, assume, future_count(scenario)) if assume else scenario
+    return with_assumptions(scenario, assume) if assume else scenario
+
+
+def load_distinct(fronts: FrontSource | Iterable[FrontSource]) -> list[Front]:
+    """Fronts whose policies go into one table, by their names."""
+    loaded = [load_front(front) for front in as_list(fronts)]
+    if not loaded:
+        raise InputError("there is no front to choose from")
+    if len({front.name for front in loaded}) < len(loaded):
+        raise InputError("two of the fronts have the same name; rename one file")
+    return loaded
 
 
 def report_doubts(scenario: Scenario) -> None:

@@ -91,5 +91,11 @@ def start_of(chosen: Sequence[FrontSource], scenario: Scenario, request: Request
         check_chosen_starts(fronts, request)
     elif request.is_aimed:
         shipped = map(load_front, shipped_fronts().values())
-        fronts = [front for front in shipped if runs_on(front, scenario) and can_vary(front, request)]
-    return starting_front(fronts, scenario, request) if fronts else None
+        fronts = [front for front in shipped if runs_on(front, scenario)]
+    return start_among(fronts, scenario, request)
+
+
+def start_among(fronts: Iterable[Front], scenario: Scenario, request: Request) -> Front | None:
+    """Fronts that the search cannot vary are passed over. None if that leaves none."""
+    usable = [front for front in fronts if can_vary(front, request)]
+    return starting_front(usable, scenario, request) if usable else None

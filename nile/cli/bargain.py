@@ -97,7 +97,7 @@ def baseline(
 ) -> None:
     """Work out no agreement: upstream first, each party takes the clauses that serve it best."""
     from nile.api.bargain import written_rule
-    from nile.api.river import future_count, with_assumptions
+    from nile.api.river import with_assumptions
     from nile.decisions.baseline import deviations, values_of, work_out
     from nile.fronts.rules import rule_bytes
     from nile.rules.text import rule_text
@@ -113,7 +113,7 @@ def baseline(
         raise InputError(f"{out}: exists already; choose another file, or add --overwrite")
     common.protect(out, [*river_options.input_files(context)])
     given = river_options.open_scenario(context)
-    scenario = with_assumptions(given, common.numbers_by_name(assume, "--assume"), future_count(given))
+    scenario = with_assumptions(given, common.numbers_by_name(assume, "--assume"))
     assumed = scenario.basin
     with common.progress_bar("Searching") as progress:
         if check is not None:

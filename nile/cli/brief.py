@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import nile
 from nile.cli import common, river_options
 from nile.cli.common import FrontName
 from nile.cli.river_options import BasinName, Columns, Inflows, InflowUnit, Read, Without, Years
@@ -35,10 +36,10 @@ def brief(
     language: Annotated[str, typer.Option(metavar="L", help="en, ar for Arabic, or am for Amharic.")] = "en",
 ) -> None:
     """Write a party's briefing on a policy: two A4 pages to print."""
+    from nile.api.river import report_run
     from nile.basin.readers import reader_of
     from nile.decisions.baseline import no_agreement
     from nile.decisions.stakes import party_named
-    from nile.fronts.files import load_front
     from nile.language import writing_for
     from nile.reports.briefing import briefing
 
@@ -46,12 +47,15 @@ def brief(
         raise InputError(f"--out {out}: a briefing is an HTML file, such as briefing.html, which a browser prints")
     common.protect(out, [front, *river_options.input_files(context)])
     common.protect_documents(out)
-    loaded = load_front(front)
-    scenario = river_options.open_scenario(context, [loaded])
+    loaded = nile.load_front(front)
+    scenario = river_options.load_noted(context)
     reader = reader_of(language, scenario.basin)
     party, rule = party_named(scenario.basin, party), no_agreement(scenario)
-    if policy is None:
-        policy = _proposed(loaded, scenario, rule) if len(loaded) > 1 else loaded.policies[0]
+    if policy is None and len(loaded) > 1:
+        policy = _proposed(loaded, scenario, rule)
+    else:
+        report_run([loaded], scenario)
+        policy = loaded.policies[0] if policy is None else policy
     with writing_for(reader):
         page = briefing(loaded, policy, scenario, party, rule)
     write_atomically(out, page.encode())
@@ -59,13 +63,9 @@ def brief(
 
 
 def _proposed(front: "Front", scenario: "Scenario", rule: "Rule") -> str:
-    from nile.decisions.bargaining import propose, stakes_on
-    from nile.decisions.baseline import values_of
-    from nile.fronts.evaluation import evaluate
-
-    stakes, names = stakes_on(scenario.basin, {}), scenario.basin.interests
-    alone = {each.name: value for each, value in values_of(rule, scenario, list(stakes)).items()}
-    proposals = propose(evaluate(front, scenario, names).table(names), alone, stakes)
-    nash = next(each for each in proposals if each.method == "nash")
-    common.note(f"The policy is {nash.policy}, the Nash deal of {front.name}." if nash.policy else nash.note)
-    return str(nash.policy or nash.nearest)
+    nash = nile.bargain(front, scenario, baseline=rule).loc["nash"].dropna()
+    if "policy" not in nash:
+        common.note(nash["note"])
+        return str(nash["nearest"])
+    common.note(f"The policy is {nash['policy']}, the Nash deal of {front.name}.")
+    return str(nash["policy"])

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from nile.basin.futures import Futures
     from nile.basin.scenario import Scenario
     from nile.basin.schema import Basin
-    from nile.fronts.front import Front
 
 BasinName = Annotated[str, typer.Option("--basin", metavar="B", help="A shipped basin's name, or a TOML file.")]
 Without = Annotated[list[str] | None, typer.Option("--without", metavar="PART", help="Leave a part out; repeat it.")]
@@ -115,10 +114,10 @@ def load_noted(context: typer.Context, count: int | None = None) -> "Scenario":
     return scenario
 
 
-def open_scenario(context: typer.Context, fronts: Iterable["Front"] = ()) -> "Scenario":
-    """As `load_noted`, and it also prints what the fronts run on."""
+def open_scenario(context: typer.Context) -> "Scenario":
+    """As `load_noted`, and it also prints what the command runs on."""
     from nile.api.river import report_run
 
     scenario = load_noted(context)
-    report_run(fronts, scenario)
+    report_run([], scenario)
     return scenario

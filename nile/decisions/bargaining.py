@@ -8,10 +8,11 @@ import pandas as pd
 from nile.basin.schema import Basin
 from nile.decisions.deals import ROUNDING, is_deal, near_miss, steps_gained
 from nile.decisions.limits import Values
-from nile.decisions.picks import costs_of, scaled_costs
+from nile.decisions.picks import compromise_by_value, costs_of, scaled_costs
 from nile.errors import InputError
+from nile.fronts.collection import Collection
 from nile.fronts.rules import NO_AGREEMENT, policy_title
-from nile.language import _, later, listed
+from nile.language import _, later, listed, named
 from nile.objective import Objective, by_objective
 from nile.search.pareto import non_dominated
 from nile.simulation.summary import describe
@@ -111,6 +112,12 @@ def fairest(table: pd.DataFrame, baseline: Values, basin: Basin) -> str | None:
     return propose(table, baseline, stakes_on(basin, {}))[0].policy if basin.interests else None
 
 
+def first_choice(table: pd.DataFrame, baseline: Values | None, basin: Basin, objectives: Sequence[Objective]) -> str:
+    """The fairest deal. If there is none, or no agreement is not known, a compromise on these objectives."""
+    deal = None if baseline is None else fairest(table, baseline, basin)
+    return deal or compromise_by_value(table, objectives)
+
+
 @dataclass(frozen=True)
 class Price:
     """A step from one policy to a nearby one."""
@@ -135,6 +142,29 @@ def price(table: pd.DataFrame, objectives: Sequence[Objective], policy: str, wan
     return Price(cheapest, gain, change)
 
 
+def prices_in_words(table: pd.DataFrame, objectives: Sequence[Objective], policy: str) -> dict[str, str]:
+    """Each objective's `price`, by the title of what is to be gained."""
+    words = {}
+    for wanted in objectives:
+        if (step := price(table, objectives, policy, wanted)) is None:
+            sentences = [_("No policy does clearly better.")]
+        else:
+            gain = _(
+                "{other} is better than {policy} by {amount}.",
+                other=step.policy,
+                policy=policy,
+                amount=wanted.amount(step.gain),
+            )
+            costs = [
+                _("It costs {amount} in “{title}”.", amount=each.amount(loss), title=each.title)
+                for each, loss in step.losses.items()
+                if loss >= 0.5 * 10**-each.decimals
+            ]
+            sentences = [gain, *(costs or [_("It costs nothing on the other measures.")])]
+        words[named(wanted.title)] = " ".join(sentences)
+    return words
+
+
 def against_baseline(table: pd.DataFrame, policies: Sequence[str], objectives: Sequence[Objective]) -> pd.DataFrame:
     """For people: no agreement's values, then each policy's with its gain or loss."""
     values = table[[objective.name for objective in objectives]]
@@ -156,3 +186,23 @@ def best_improvement(table: pd.DataFrame, objectives: Sequence[Objective], value
     gained = points.iloc[-1] - points.iloc[:-1]
     totals = gained[(gained >= 0).all(axis=1)].sum(axis=1)
     return str(totals.idxmax()) if (totals > 0).any() else None
+
+
+def against_learned(values: pd.Series, policies: Collection, objectives: Sequence[Objective]) -> str:
+    """For people: what a written rule with these values gives up against the learned policies, if there are any."""
+    fronts = [name for name, front in policies.fronts.items() if not front.holds_rules]
+    learned = policies.table[policies.table["front"].isin(fronts)]
+    if learned.empty:
+        return ""
+    better = best_improvement(learned, objectives, values)
+    if better is None:
+        return _("No learned policy here does better without a loss to someone.")
+    gaps = {each: abs(learned[each.name][better] - values[each.name]) for each in objectives}
+    gains = [
+        _("{amount} in “{title}”", amount=each.amount(gap), title=each.title)
+        for each, gap in gaps.items()
+        if round(gap, each.decimals)
+    ]
+    if not gains:
+        return _("The learned policy {policy} is nowhere worse, and better by a trace.", policy=better)
+    return _("The learned policy {policy} is nowhere worse, and better by {gains}.", policy=better, gains=listed(gains))

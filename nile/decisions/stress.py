@@ -1,7 +1,10 @@
-"""Stress tests of a front's policies, as tidy tables."""
+"""Stress tests of policies, as tidy tables."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -14,16 +17,20 @@ from nile.basin.uncertainty import EXTRA_GROWTH, Ranges, Uncertainty, futures_un
 from nile.decisions.discovery import Discovery, discover
 from nile.decisions.limits import Limits, as_red_lines
 from nile.decisions.robustness import limits_hold, robustness
+from nile.decisions.success import usual_limit
 from nile.errors import InputError
+from nile.fronts.collection import Collection
 from nile.fronts.evaluation import simulator_for
 from nile.fronts.front import Front, Progress
 from nile.language import _, plural
+from nile.objective import Objective
 from nile.parallel import ALL_CORES
 from nile.simulation.rollout import Outcomes
 from nile.simulation.summary import TAIL, describe, indicators_behind, summarise
 
 MAX_EPISODES = 20_000_000
 _EPISODES_AT_ONCE = 1_000_000
+_SAMPLED_MONTHS, _LEAST_SAMPLE = 2000 * 240, 500
 
 
 def _why_no_effect(scenario: Scenario, name: str) -> str | None:
@@ -47,6 +54,10 @@ def _check_effect(scenario: Scenario, stress: str) -> None:
 def stressed(scenario: Scenario, stress: str, count: int | None = None) -> Scenario:
     """On as many futures as the scenario has, or on `count` generated ones."""
     _check_effect(scenario, stress)
+    return _under(scenario, stress, count)
+
+
+def _under(scenario: Scenario, stress: str, count: int | None) -> Scenario:
     chosen = stress_named(scenario.basin, stress)
     changed = Scenario.of(under_stress(scenario.basin, chosen), scenario.record, count or len(scenario.futures))
     return replace(changed, growth_is_fixed=fixes_growth(chosen) or scenario.growth_is_fixed)
@@ -55,6 +66,20 @@ def stressed(scenario: Scenario, stress: str, count: int | None = None) -> Scena
 def possible_stresses(scenario: Scenario) -> list[str]:
     """The named stresses that have an effect on this scenario."""
     return [name for name in stresses_of(scenario.basin) if not _why_no_effect(scenario, name)]
+
+
+def own_drought(scenario: Scenario, shape: str | None = None) -> str:
+    """A spell as START:YEARS:FACTOR: this one if it fits the horizon, or else one to start from."""
+    if shape is not None:
+        with suppress(InputError):
+            stressed(scenario, shape, count=1)
+            return shape
+    return "2:5:0.6" if scenario.futures.months > 24 else "0:1:0.6"
+
+
+def quick_sample_size(scenario: Scenario) -> int:
+    """As many futures as can be sampled while someone waits."""
+    return max(_LEAST_SAMPLE, _SAMPLED_MONTHS // scenario.futures.months)
 
 
 def under_each(
@@ -69,16 +94,17 @@ def under_each(
     for name in names:
         _check_effect(scenario, name)
     for name in names:
-        tables[name] = measure(stressed(scenario, name, count))
+        tables[name] = measure(_under(scenario, name, count))
         progress(len(tables) / len(names))
     return pd.concat(tables, names=["stress"]).reset_index("stress").reset_index(drop=True)
 
 
 @dataclass(frozen=True)
 class Study:
-    """Some of a front's policies, what to measure of them, and the limits that count as success."""
+    """Some policies, what to measure of them, and the limits that count as success."""
 
-    front: Front
+    front: Front | Sequence[Front]
+    """The one that holds the policies, or several with different names."""
     policies: Sequence[str]
     indicators: Sequence[str] | None = None
     """By default the basin's objectives."""
@@ -107,11 +133,22 @@ class Study:
     def outcomes(self, scenario: Scenario) -> Outcomes:
         self.check_size(len(scenario.futures))
         self._check_limits(scenario)
-        simulator = simulator_for(self.front, scenario, indicators_behind(self._measured(scenario)))
-        rows = [self.front.row(policy) for policy in self.policies]
+        return Outcomes.joined(list(self._runs(scenario)))
+
+    @cached_property
+    def _fronts_by_policy(self) -> dict[str, Front]:
+        if isinstance(self.front, Front):
+            return dict.fromkeys(self.policies, self.front)
+        return {policy: front for front in self.front for policy in front.policies}
+
+    def _runs(self, scenario: Scenario) -> Iterator[Outcomes]:
+        """In the order of the policies."""
+        indicators = indicators_behind(self._measured(scenario))
         step = max(1, _EPISODES_AT_ONCE // len(scenario.futures))  # a run briefly holds far more than its results
-        blocks = (self.front.parameters[rows[first : first + step]] for first in range(0, len(rows), step))
-        return Outcomes.joined([simulator.run(block, scenario.futures, self.jobs) for block in blocks])
+        for front, policies in groupby(self.policies, self._fronts_by_policy.__getitem__):
+            simulator, rows = simulator_for(front, scenario, indicators), [front.row(policy) for policy in policies]
+            for first in range(0, len(rows), step):
+                yield simulator.run(front.parameters[rows[first : first + step]], scenario.futures, self.jobs)
 
     def by_policy(self, scenario: Scenario) -> pd.DataFrame:
         """Means, bad tails, the shares of futures in which the limits hold, and regret."""
@@ -144,6 +181,29 @@ class Study:
         if {SHARED_GROWTH, EXTRA_GROWTH}.isdisjoint(conditions) and (rate := shared_growth(scenario.basin)) is not None:
             table.insert(2, SHARED_GROWTH, 100.0 * rate)
         return table
+
+
+@dataclass(frozen=True)
+class StartingLimit:
+    """The worst value that is a success in a single future, until someone sets another."""
+
+    objective: Objective
+    end: float
+    counts: bool
+
+
+def starting_limits(policies: Collection, names: Sequence[str], limits: Limits) -> list[StartingLimit]:
+    """For these indicators, upstream first. Limits on means or tails carry over, and then only they count."""
+    basin, found = policies.scenario.basin, []
+    given = {each.name: end for each, end in as_red_lines(limits, describe(basin, list(limits))).items()}
+    objectives = describe(basin, indicators_behind([*names, *given]))
+    for each in sorted(objectives, key=lambda each: basin.countries.index(each.country)):
+        own = given.get(each.name, given.get(each.name + TAIL))
+        if own is None:
+            found.append(StartingLimit(each, usual_limit(policies, each), counts=not given))
+        else:
+            found.append(StartingLimit(each, own, counts=True))
+    return found
 
 
 def where_it_breaks(sampled: pd.DataFrame, chosen: Sequence[Uncertainty]) -> dict[str, Discovery]:

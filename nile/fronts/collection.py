@@ -11,11 +11,13 @@ import pandas as pd
 from nile.basin.scenario import Scenario
 from nile.fronts.evaluation import evaluate, replay_policy, simulator_for
 from nile.fronts.front import Front
+from nile.fronts.quality import QualityScale
 from nile.fronts.rules import policy_title
-from nile.objective import Objective
+from nile.objective import Objective, signs
 from nile.simulation.replay import Replay
 from nile.simulation.rollout import Outcomes
 from nile.simulation.summary import describe
+from nile.units import Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,21 @@ class Collection:
     @cached_property
     def objectives(self) -> dict[str, Objective]:
         return {objective.name: objective for objective in describe(self.scenario.basin)}
+
+    @cached_property
+    def searched(self) -> list[str]:
+        """The names of the fronts, without the single rules that come and go."""
+        return [name for name, front in self.fronts.items() if len(front) > 1 or not front.holds_rules]
+
+    def quality_scale(self, objectives: Sequence[Objective]) -> QualityScale:
+        """Of the searched fronts, whole."""
+        return QualityScale([self.fronts[name].costs(tuple(objectives)) for name in self.searched], objectives)
+
+    def costs_by_front(self, rows: pd.DataFrame, objectives: Sequence[Objective]) -> dict[str, Floats]:
+        """Some rows of the table, for each searched front."""
+        costs = rows[[each.name for each in objectives]].to_numpy() * signs(objectives)
+        fronts = rows["front"].to_numpy()
+        return {name: costs[fronts == name] for name in self.searched}
 
     def front_of(self, policy: str) -> Front:
         return self.fronts[str(self.table.at[policy, "front"])]

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from nile.basin.schema import Basin
+from nile.environments.catalogue import BENCHMARKS, raw_hypervolume
 from nile.errors import InputError
 from nile.files import read_bytes
 from nile.fronts.files import LIMIT_MB, TABLES, FrontSource, load_front
 from nile.fronts.front import Front
-from nile.fronts.quality import QualityScale
+from nile.fronts.quality import QualityScale, coverage
 from nile.fronts.recorded import SETS, known_objectives, recorded_front, table_of_values
 from nile.fronts.workbench import is_from_workbench
 from nile.objective import Objective
@@ -24,6 +25,8 @@ _POSSIBLE = {
     ("_deficit_bcm", "_twh", "_mw", "_m3s", "_months"): (0, np.inf, "it cannot be negative. Was its sign turned?"),
 }
 _ROUNDING = 1e-6
+COVERS = "covers "
+"""Before a front's name: the share of it that another front equals or beats."""
 
 
 def check_same_problem(fronts: Sequence[Front]) -> None:
@@ -100,3 +103,20 @@ def quality_table(
     """By front: size, hypervolume, epsilon and igd_plus, on the scale of all of them unless another is given."""
     scale = scale or QualityScale(list(costs.values()), objectives)
     return pd.DataFrame([vars(scale.measure(points)) for points in costs.values()], list(costs))
+
+
+def coverage_table(costs: Mapping[str, Floats]) -> pd.DataFrame:
+    """By front: a `COVERS` column for each of the others."""
+    columns = {
+        COVERS + other: [None if name == other else coverage(costs[name], costs[other]) for name in costs]
+        for other in costs
+    }
+    return pd.DataFrame(columns, list(costs))
+
+
+def benchmark_table(environment: str, returns: Mapping[str, Floats], objectives: Sequence[Objective]) -> pd.DataFrame:
+    """`quality_table` of an environment's returns. A benchmark's hypervolume is in its own units, as papers give it."""
+    table = quality_table({name: -points for name, points in returns.items()}, objectives)
+    if environment in BENCHMARKS:
+        table["hypervolume"] = [raw_hypervolume(environment, points) for points in returns.values()]
+    return table

@@ -6,7 +6,7 @@ import streamlit as st
 
 from nile.basin.stresses import NO_STRESS, described, stresses_of
 from nile.charts.style import NO_AGREEMENT_PEN, POLICY_PENS
-from nile.decisions.bargaining import METHODS
+from nile.decisions.bargaining import METHODS, prices_in_words
 from nile.decisions.stress import possible_stresses, stressed
 from nile.fronts.evaluation import replay_policy
 from nile.fronts.rules import NO_AGREEMENT, policy_title
@@ -15,7 +15,6 @@ from nile.simulation.replay import Replay
 from nile.workshop.documents import MOST_FINALISTS
 
 from ...widgets import acting, plain
-from .. import deal
 from . import showing
 from .ground import obstacles, search_button, which_are_shown
 from .opening import baseline_standing
@@ -132,7 +131,8 @@ def _closer_look(screen: Screen, policy: str, compared: list[str]) -> None:
     )
     board.new_page()
     board.say(_("The price of a concession"), "heading")
-    prices = screen.once(("prices", policy), partial(deal.prices, agenda.policies.table, agenda.objectives, policy))
+    ask = partial(prices_in_words, agenda.policies.table, agenda.objectives, policy)
+    prices = screen.once(("prices", policy), ask)
     for title, words in prices.items():
         board.say(words, lead=f"{title}:")
 
