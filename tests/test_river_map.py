@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from nile.basin.scenario import Scenario, load_scenario
 from nile.basin.stresses import stress_named, under_stress
+from nile.charts.levels import levels_chart
 from nile.charts.map_content import MapContent, onward_flows_m3s, river_scale
 from nile.charts.river_layout import WIDTH_PX, has_map, river_layout, sea
 from nile.fronts.evaluation import replay_policy
@@ -52,6 +53,13 @@ def test_dams_gauges_and_main_rivers_are_named_on_the_map(replayed):
     assert {part.label for part in wanted} <= {row["text"] for row in names}
     assert all(0 <= row["x"] <= WIDTH_PX and 0 <= row["y"] <= content.height_px for row in names)
     assert {row["part"] for row in content.rows["districts"]} == {district.name for district in basin.districts}
+
+
+def test_the_levels_panels_fill_their_chart_however_many_dams_there_are(replayed):
+    dams = replayed.scenario.basin.dams
+    layout = levels_chart({"policy": replayed}, 0, dams).layout
+    domains = [layout[name].domain for name in layout if name.startswith("yaxis")]
+    assert (len(domains), min(bottom for bottom, top in domains)) == (len(dams), 0)
 
 
 def test_a_tributary_runs_beside_the_main_stem_and_places_make_a_map(basin):

@@ -9,11 +9,16 @@ from nile.language import _
 
 
 def failure_map(sampled: pd.DataFrame, found: Discovery) -> go.Figure:
-    across, up = found.ranking[0], found.ranking[:2][-1]
+    """The sampled futures on the two most telling uncertainties, with a box around those that fail."""
+    across = found.ranking[0]
+    up = found.ranking[1] if len(found.ranking) > 1 else across
     traces = [
         {
-            **{"type": "scatter", "mode": "markers", "name": name},
-            **{"x": rows[across.name].to_numpy(), "y": rows[up.name].to_numpy()},
+            "type": "scatter",
+            "mode": "markers",
+            "name": name,
+            "x": rows[across.name].to_numpy(),
+            "y": rows[up.name].to_numpy(),
             "marker": {"color": colour, "symbol": symbol, "size": 6, "opacity": 0.7},
         }
         for name, rows, colour, symbol in (
@@ -22,8 +27,8 @@ def failure_map(sampled: pd.DataFrame, found: Discovery) -> go.Figure:
         )
     ]
     box: dict[str, object] = {"type": "rect", "line": {"color": "#111111", "width": 2}}
-    for axis, factor in (("x", across), ("y", up)):
-        lowest, highest = found.box.get(factor.name, (factor.lowest, factor.highest))
-        box |= {f"{axis}0": max(lowest, factor.lowest), f"{axis}1": min(highest, factor.highest)}
-    x, y = (_("{title} ({unit})", title=factor.title, unit=factor.unit) for factor in (across, up))
+    for axis, uncertainty in (("x", across), ("y", up)):
+        lowest, highest = found.box.get(uncertainty.name, (uncertainty.lowest, uncertainty.highest))
+        box |= {f"{axis}0": max(lowest, uncertainty.lowest), f"{axis}1": min(highest, uncertainty.highest)}
+    x, y = (_("{title} ({unit})", title=uncertainty.title, unit=uncertainty.unit) for uncertainty in (across, up))
     return figure(traces, x=x, y=y, height=340, shapes=[box] if found.box else [], showlegend=True)

@@ -39,7 +39,8 @@ def lake_chart(dam: Dam, levels: Mapping[Pen, LakeLevels], first_year: int) -> s
     """HTML that needs `STYLE`. The first levels are drawn on top, and get the band of all futures."""
     first = next(iter(levels.values()))
     known_m = [*dam.markers_m.values(), min(first.lowest_m), max(first.highest_m)]
-    known_m += [end(each.dry_future_m) for each in levels.values() for end in (min, max)]
+    for each in levels.values():
+        known_m += [min(each.dry_future_m), max(each.dry_future_m)]
     bottom_m, top_m = min(known_m) - 1, max(known_m) + 1
     months = len(first.dry_future_m)
     across = np.arange(1, months + 1) / months
@@ -63,7 +64,7 @@ def lake_chart(dam: Dam, levels: Mapping[Pen, LakeLevels], first_year: int) -> s
         for month in range(0, months, 12 * step)
     ]
     title = _("{dam} level ({country}), m", dam=dam.label, country=dam.country)
-    lowest, highest = (f"{end(first.dry_future_m):.1f}" for end in (min, max))
+    lowest, highest = f"{min(first.dry_future_m):.1f}", f"{max(first.dry_future_m):.1f}"
     summary = _("Between {lowest} and {highest} m", lowest=lowest, highest=highest)
     return (
         f'<figure class="lake"><figcaption>{escape(title)}</figcaption><div class="panel">'

@@ -12,19 +12,21 @@ from nile.objective import Objective
 from nile.units import Floats
 
 _SYMBOLS = ("circle-open", "square-open", "diamond-open", "x-thin-open", "cross-thin-open", "triangle-up-open")
+_MOST_TRACE_CHARTS = 8
 
 
 def fronts_chart(
     returns: Mapping[str, Floats],
-    true: Floats | None,
+    true_front: Floats | None,
     colours: Mapping[str, str],
     axes: Sequence[Objective],
     pair: tuple[int, int],
 ) -> go.Figure:
     """Open marks of different shapes, because good fronts lie on top of each other."""
+    across, up = pair
     traces: list[Trace] = []
-    if true is not None:
-        x, y = true[np.argsort(true[:, pair[0]])][:, pair].T
+    if true_front is not None:
+        x, y = true_front[np.argsort(true_front[:, across])][:, pair].T
         traces.append(line("True front", x, y, GREY, "dot", mode="lines+markers"))
     for index, (name, points) in enumerate(returns.items()):
         marker = {
@@ -33,11 +35,12 @@ def fronts_chart(
             "size": 11 + index,
             "line": {"width": 2},
         }
-        traces.append(line(name, points[:, pair[0]], points[:, pair[1]], colours[name], mode="markers", marker=marker))
-    return figure(traces, "Returns; higher is better", axes[pair[0]].title, axes[pair[1]].title, 380, showlegend=True)
+        traces.append(line(name, points[:, across], points[:, up], colours[name], mode="markers", marker=marker))
+    return figure(traces, "Returns; higher is better", axes[across].title, axes[up].title, 380, showlegend=True)
 
 
 def sea_path_chart(sea_map: Floats, path: pd.DataFrame) -> go.Figure:
+    """An episode's path over Deep Sea Treasure's map."""
     shades = [[0, "#9ca3af"], [0.5, "#e3f1fb"], [1, "#f5d58c"]]
     sea = {
         "type": "heatmap",
@@ -81,5 +84,5 @@ def trace_charts(path: pd.DataFrame, steps: int, titles: Sequence[str] = ()) -> 
             height=220,
             xaxis={"range": [0, len(path) + 1]},
         )
-        for name, title in titled.items()
-    ][:8]
+        for name, title in list(titled.items())[:_MOST_TRACE_CHARTS]
+    ]

@@ -47,7 +47,7 @@ def has_map(basin: Basin) -> bool:
 
 
 def river_layout(basin: Basin) -> Layout:
-    bends = _map(basin) if has_map(basin) else _schematic(basin)
+    bends = _geographic(basin) if has_map(basin) else _schematic(basin)
     layout = Layout(bends.height_px)
     for part, target in zip(basin.river, basin.network.target, strict=True):
         path, feeders = bends.onward[part.name], basin.network.feeders(part)
@@ -61,7 +61,7 @@ def river_layout(basin: Basin) -> Layout:
     return layout
 
 
-def _map(basin: Basin) -> Layout:
+def _geographic(basin: Basin) -> Layout:
     river, targets = basin.river, basin.network.target
     places = [next(part.place for part in reversed(river) if part.place)] * (len(river) + 1)
     for index in reversed(range(len(river))):
@@ -105,7 +105,7 @@ def _lanes_and_rows(basin: Basin) -> dict[str, tuple[int, float]]:
         above = row + (2.2 if isinstance(part, Dam) else 1)  # room for the lake
         # The main stem is walked first, so that no tributary crosses one that joins further up.
         for rank, feeder in reversed(list(enumerate(basin.network.feeders(part)))):
-            waiting.append((feeder, None, above + 0.4) if rank else (feeder, lane, above))
+            waiting.append((feeder, lane, above) if rank == 0 else (feeder, None, above + 0.4))
     return found
 
 
@@ -122,9 +122,9 @@ def _schematic(basin: Basin) -> Layout:
     layout = Layout(_TOP_PX + rows * row_px + _BOTTOM_PX)
     for part, target in zip(river, basin.network.target, strict=True):
         lane, row = grid[part.name]
-        end = grid[river[target].name] if target < len(river) else (0, 0)
-        bend = (lane - 0.25 * (lane - end[0]), (row + end[1]) / 2)
-        layout.onward[part.name] = np.array([point(lane, row), point(*bend), point(*end)])
+        end_lane, end_row = grid[river[target].name] if target < len(river) else (0, 0)
+        bend = point(lane - 0.25 * (lane - end_lane), (row + end_row) / 2)
+        layout.onward[part.name] = np.array([point(lane, row), bend, point(end_lane, end_row)])
         if isinstance(part, Inflow) and basin.network.feeders(part):
             layout.aside[part.name] = point(lane, row) + _SIDE_STREAM_PX
         elif isinstance(part, Inflow):
@@ -139,7 +139,7 @@ def _smooth(bends: Floats, before: Floats, after: Floats) -> Floats:
     lengths_px = np.hypot(*chords.T)
     directions = chords / np.maximum(lengths_px, 1e-9)[:, None]
     tangents = (directions[:-1] + directions[1:]) / 2
-    pieces = [bends[:1]]
+    pieces = [bends[:1]]  # each further one is a cubic Hermite curve
     for at, length_px in enumerate(lengths_px[1:-1]):
         t = np.linspace(0, 1, 2 + int(length_px / _STEP_PX))[1:, None]
         straight = bends[at] + t * t * (3 - 2 * t) * chords[at + 1]
@@ -148,6 +148,7 @@ def _smooth(bends: Floats, before: Floats, after: Floats) -> Floats:
 
 
 def distances_px(path: Floats) -> Floats:
+    """Of each point from the path's start, along the path."""
     return np.concatenate([[0], np.hypot(*np.diff(path, axis=0).T).cumsum()])
 
 
@@ -180,7 +181,7 @@ def sea(layout: Layout) -> Floats:
         shore_px = np.linspace(-size_px[1 - axis], 2 * size_px[1 - axis], 120)
         # The river has built its mouth out into the sea.
         bay_px = 9 * (1 - np.exp(-(((shore_px - layout.mouth[1 - axis]) / 32) ** 2))) + 2
-        far_px = size_px[axis] * (outward > 0)
+        far_px = size_px[axis] if outward > 0 else 0
         across_px = [far_px, *(layout.mouth[axis] - outward * bay_px), far_px]
         outline = np.column_stack([[shore_px[0], *shore_px, shore_px[-1]], across_px])
         return outline if axis else outline[:, ::-1]

@@ -4,6 +4,7 @@ Plotly's animation controls cannot be reached by keyboard, and each of its frame
 controls are the browser's own, and a month adds one number to each series.
 """
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -38,7 +39,7 @@ def river_map(replays: Mapping[str, Replay], future: int) -> Spec:
     height_px, count = max(content.height_px for content in contents), len(contents)
 
     def rows(layer: str) -> list[Spec]:
-        return [row | {"map": at} for at, content in enumerate(contents) for row in content.rows[layer]]
+        return [row | {"map": number} for number, content in enumerate(contents) for row in content.rows[layer]]
 
     values = {
         "series": [content.series for content in contents],
@@ -84,6 +85,7 @@ def _expr(formula: str) -> Spec:
 
 
 def _value(place: int = 0) -> str:
+    """A formula for this month's value of one of the row's series."""
     return f"series[datum.map][datum.values[{place}]][month - 1]"
 
 
@@ -118,7 +120,7 @@ def _paths(name: str, rows: list[Spec], mark: Spec, **formulas: str) -> Spec:
 
 
 def _backdrop(names: list[str], seas: list[Spec]) -> list[Spec]:
-    maps = [{"map": at, "text": name} for at, name in enumerate(names)]
+    maps = [{"map": number, "text": name} for number, name in enumerate(names)]
     heading = {"type": "text", "fontSize": 15, "fontWeight": 600, "color": INK, "baseline": "bottom", "dy": -4}
     right, name_limit = f"{_LEFT} + mapWidth", _expr("mapWidth - 90")
     return [
@@ -189,16 +191,16 @@ def _timeline(replay: Replay, future: int, months: int) -> list[Spec]:
     total_m3s = replay.total([inflow.name for inflow in inflows], "inflow_m3s")[future, : months // 12 * 12]
     volumes_bcm = yearly_bcm(total_m3s.reshape(-1, 12)).tolist()
     mean_bcm = sum(float(yearly_bcm(inflow.mean_m3s)) for inflow in inflows)
-    first_year, step = replay.scenario.futures.first_year, 5 * -(-len(volumes_bcm) // 30)
+    first_year, step = replay.scenario.futures.first_year, 5 * math.ceil(len(volumes_bcm) / 30)
     years = [
         {
-            "start": 12 * at,
-            "year": str(first_year + at),
+            "start": 12 * year,
+            "year": str(first_year + year),
             "bar": round(_BAR_PX * volume_bcm / (max(volumes_bcm) or 1), 1),
             "color": DRY_YEAR if volume_bcm < DRY_SHARE * mean_bcm else USUAL_YEAR,
-            "text": _("Inflow in {year}: {volume} BCM", year=first_year + at, volume=f"{volume_bcm:,.1f}"),
+            "text": _("Inflow in {year}: {volume} BCM", year=first_year + year, volume=f"{volume_bcm:,.1f}"),
         }
-        for at, volume_bcm in enumerate(volumes_bcm)
+        for year, volume_bcm in enumerate(volumes_bcm)
     ]
 
     def x(month: str) -> str:

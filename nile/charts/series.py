@@ -8,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from nile.basin.parts import Dam
-from nile.charts.style import COLOURS, GREY, POLICY_PENS, Pen, Trace, figure, labels_px, line, text
+from nile.charts.style import COLOURS, GREY, POLICY_PENS, Pen, Trace, band, escaped, figure, labels_px, line
 from nile.language import _, month_name, named
 from nile.simulation.replay import Replay
 from nile.units import BCM, Floats, yearly_bcm
@@ -38,11 +38,7 @@ def _over_time(
         x = (first + steps * (12 if yearly else 1)).astype(str).tolist()
         if not traces and len(values) > 1:
             others = np.delete(values, future, axis=0)
-            edge = {"showlegend": False, "hoverinfo": "skip", "line": {"width": 0}}
-            traces.append(line("", x, others.min(axis=0), GREY) | edge)
-            traces.append(
-                line("", x, others.max(axis=0), GREY, fill="tonexty", fillcolor="rgba(107,114,128,.2)") | edge
-            )
+            traces += band(x, others.min(axis=0), others.max(axis=0))
         traces.append(line(name, x, values[future], *pen))
     axes: dict[str, Any] = {
         "xaxis": {"type": "date", "hoverformat": "%Y" if yearly else "%Y-%m"},
@@ -60,7 +56,7 @@ def level_chart(replays: Replays, future: int, dam: Dam, pens: Pens = POLICY_PEN
     beside = {"xref": "paper", "x": 1, "xanchor": "left", "showarrow": False, "font": {"size": 11}}
     chart.layout.shapes = [across | {"y0": level_m, "y1": level_m} for name, level_m in markers]
     labels = {f"{level_m:g} {named(name)}": level_m for name, level_m in markers}
-    chart.layout.annotations = [beside | {"y": level_m, "text": text(label)} for label, level_m in labels.items()]
+    chart.layout.annotations = [beside | {"y": level_m, "text": escaped(label)} for label, level_m in labels.items()]
     chart.layout.margin = {"l": 10, "r": labels_px(labels, 100), "t": 34, "b": 10}
     return chart
 
@@ -90,10 +86,12 @@ def energy_chart(replays: Replays, future: int, dam: Dam, pens: Pens = POLICY_PE
 def convergence_chart(
     curves: Mapping[str, Sequence[tuple[int, float, float]]], colours: Mapping[str, str], height: int = 280
 ) -> go.Figure:
-    traces = [
-        line(name, [point[0] for point in curve], [point[2] for point in curve], colours[name])
-        for name, curve in curves.items()
-    ]
+    """Each search's hypervolume against its evaluations."""
+    traces = []
+    for name, curve in curves.items():
+        evaluations = [count for count, _seconds, _hypervolume in curve]
+        hypervolumes = [hypervolume for _count, _seconds, hypervolume in curve]
+        traces.append(line(name, evaluations, hypervolumes, colours[name]))
     xaxis = {"type": "log", "dtick": 1} if len(curves) > 1 else {}
     return figure(
         traces, x=_("Evaluations"), y=_("Hypervolume"), height=height, showlegend=len(curves) > 1, xaxis=xaxis
@@ -101,6 +99,7 @@ def convergence_chart(
 
 
 def season_chart(name: str, record_m3s: Floats, basin_m3s: Floats) -> go.Figure:
+    """A record's twelve monthly means beside the basin's own."""
     months = [month_name(month, short=True) for month in range(1, 13)]
     traces = [
         line(_("Your record"), months, record_m3s, COLOURS[0]),
