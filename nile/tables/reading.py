@@ -15,7 +15,15 @@ import charset_normalizer
 
 from nile.errors import InputError
 from nile.files import MEGABYTE, check_size
-from nile.tables.rows import HEADER_WITHIN_ROWS, IsHeading, Rows, beginning, check_counts, collect, find_header
+from nile.tables.rows import (
+    HEADER_WITHIN_ROWS,
+    IsHeading,
+    Rows,
+    check_counts,
+    find_header,
+    quoted_first_row,
+    table_from_rows,
+)
 from nile.tables.table import StoredNumber, Table, quoted
 
 LIMIT_MB = 100
@@ -26,6 +34,8 @@ _OPENERS: dict[str, Callable[[io.BytesIO], io.BufferedIOBase]] = {".gz": gzip.op
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "cp1252", "cp1256"]
 _FEWEST_FIGURES = 12
 """A sheet with fewer, beside one with more, is a cover or a list of stations."""
+_FOLDER_OR_HIDDEN = re.compile(r"/$|(^|/)(\.[^/]*$|__MACOSX/)")
+_ZIP_ENCRYPTED_FLAG = 1
 _ALIGNED, _SPACED = r"\s{2,}", r"\s+"
 
 
@@ -56,6 +66,7 @@ def read_tables(
 
 
 def read_table(content: bytes, source: str, is_heading: IsHeading) -> Table:
+    """As `read_tables`, for a file that must hold only one."""
     (first, *others), _ = read_tables(content, source, is_heading)
     if others:
         raise InputError(
@@ -65,6 +76,7 @@ def read_table(content: bytes, source: str, is_heading: IsHeading) -> Table:
 
 
 def text_of(content: bytes, source: str) -> str:
+    """In whichever of the usual encodings fits."""
     match = charset_normalizer.from_bytes(
         content, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False
     ).best()
@@ -76,7 +88,7 @@ def text_of(content: bytes, source: str) -> str:
 def _unpack(content: bytes, source: str, suffix: str) -> bytes:
     if suffix == ".zip":
         zipped = _open_zip(content, source)
-        names = [name for name in zipped.namelist() if not re.search(r"/$|(^|/)(\.[^/]*$|__MACOSX/)", name)]
+        names = [name for name in zipped.namelist() if not _FOLDER_OR_HIDDEN.search(name)]
         names = [name for name in names if name.lower().endswith((".csv", ".tsv"))] or names
         if len(names) != 1:
             raise InputError(f"{source}: the archive must hold one CSV file, not {len(names)}")
@@ -90,38 +102,39 @@ def _unpack(content: bytes, source: str, suffix: str) -> bytes:
 def _open_zip(content: bytes, source: str) -> zipfile.ZipFile:
     zipped = zipfile.ZipFile(io.BytesIO(content))
     check_size(sum(member.file_size for member in zipped.infolist()), f"{source}, unpacked", UNPACKED_LIMIT_MB)
-    # zipfile cannot bound what the other methods unpack.
-    if any(member.flag_bits & 1 or member.compress_type > zipfile.ZIP_DEFLATED for member in zipped.infolist()):
-        raise InputError(f"{source}: the archive has a password or an unusual compression; unpack it first")
+    for member in zipped.infolist():
+        # zipfile cannot bound what the other methods unpack.
+        if member.flag_bits & _ZIP_ENCRYPTED_FLAG or member.compress_type > zipfile.ZIP_DEFLATED:
+            raise InputError(f"{source}: the archive has a password or an unusual compression; unpack it first")
     return zipped
 
 
 def _read_text(text: str, source: str, is_heading: IsHeading) -> Table:
-    def rows(part: str, divider: str) -> Rows:
-        if divider in (_ALIGNED, _SPACED):
-            return (re.split(divider, line.strip()) for line in part.splitlines())
-        return csv.reader(io.StringIO(part, newline=""), delimiter=divider, skipinitialspace=True)
+    def rows(part: str, delimiter: str) -> Rows:
+        if delimiter in (_ALIGNED, _SPACED):
+            return (re.split(delimiter, line.strip()) for line in part.splitlines())
+        return csv.reader(io.StringIO(part, newline=""), delimiter=delimiter, skipinitialspace=True)
 
-    check_counts(max(text.count("\n"), text.count("\r")), 0, source)
+    check_counts(source, rows=max(text.count("\n"), text.count("\r")))
     # No cell of a part this short passes the csv module's limit, even with the wrong delimiter.
     top = text[: csv.field_size_limit()]
-    headers = {divider: find_header(rows(top, divider), is_heading) for divider in (*",;\t|", _ALIGNED)}
-    if not max(headers.values(), key=lambda header: header.merit).is_divided:
+    headers = {delimiter: find_header(rows(top, delimiter), is_heading) for delimiter in (*",;\t|", _ALIGNED)}
+    if not max(headers.values(), key=lambda header: header.score).has_several_cells:
         headers[_SPACED] = find_header(rows(top, _SPACED), is_heading)
-    divider = max(headers, key=lambda divider: headers[divider].merit)
-    header_row = headers[divider].row
-    if divider in (_ALIGNED, _SPACED):
-        return collect(_spaced_rows(text, header_row, source), header_row, source, point_is_usual=True)
-    check_counts(0, text.count(divider), source)
-    return collect(rows(text, divider), header_row, source, point_is_usual=divider == ",")
+    delimiter = max(headers, key=lambda delimiter: headers[delimiter].score)
+    header_row = headers[delimiter].row
+    if delimiter in (_ALIGNED, _SPACED):
+        return table_from_rows(_spaced_rows(text, header_row, source), header_row, source, point_is_usual=True)
+    check_counts(source, cells=text.count(delimiter))
+    return table_from_rows(rows(text, delimiter), header_row, source, point_is_usual=delimiter == ",")
 
 
 def _spaced_rows(text: str, header_row: int, source: str) -> Rows:
     """Spaces do not show where a cell is empty, so every row must have as many cells as the header."""
     lines = [line.strip() for line in text.splitlines()]
     body = [line for line in lines[header_row:] if re.search(r"\d", line) and not line.startswith("#")]
-    widths = {len(re.split(divider, line)) for line in body[:2] for divider in (_ALIGNED, _SPACED)}
-    choices = [re.split(divider, lines[header_row - 1].lstrip("# ")) for divider in (_ALIGNED, _SPACED)]
+    widths = {len(re.split(delimiter, line)) for line in body[:2] for delimiter in (_ALIGNED, _SPACED)}
+    choices = [re.split(delimiter, lines[header_row - 1].lstrip("# ")) for delimiter in (_ALIGNED, _SPACED)]
     headings = next((each for each in choices if len(each) in widths and len(each) > 1), choices[0])
     last = max(number for number, line in enumerate(lines, 1) if line)
     yield from ([line] for line in lines[: header_row - 1])
@@ -153,17 +166,19 @@ def _read_workbook(
     visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
     sheets = {}
     for name in chosen or visible:
-        cells = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        check_counts(len(cells), sum(map(len, cells)), source)
+        cells = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+        check_counts(source, rows=len(cells), cells=sum(map(len, cells)))
         sheets[name] = [[_cell_text(cell) for cell in row] for row in cells]
     headers = {name: find_header(rows, is_heading) for name, rows in sheets.items()}
-    headed = [name for name, header in headers.items() if header.is_divided]
+    headed = [name for name, header in headers.items() if header.has_several_cells]
     filled = [name for name in headed if _has_figures(sheets[name][headers[name].row :])]
     tables = []
     for name in filled or headed:
         place = f"{source}, sheet {quoted(name)}"
-        tables.append(replace(collect(iter(sheets.pop(name)), headers[name].row, place, True), sheet=name))
-    others = {name: start for name, rows in sheets.items() if (start := beginning(rows))}
+        table = table_from_rows(iter(sheets.pop(name)), headers[name].row, place, point_is_usual=True)
+        tables.append(replace(table, sheet=name))
+    first_rows = {name: quoted_first_row(rows) for name, rows in sheets.items()}
+    others = {name: start for name, start in first_rows.items() if start}
     if not tables:
         found = "; ".join(f"sheet {quoted(name)} starts with {start}" for name, start in others.items())
         raise InputError(f"{source}: found no header row with a known column name; {found or 'it is empty'}")
@@ -186,6 +201,6 @@ def _check_extent(zipped: zipfile.ZipFile, source: str) -> None:
         if name.startswith("xl/worksheets/") and name.endswith(".xml"):
             cells = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*>', zipped.read(name))
             widest = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters), default=b"")
-            columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(widest)))
+            columns = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(widest)))
             rows = int(cells[-1][1]) if cells else 0
-            check_counts(rows, rows * columns, source)
+            check_counts(source, rows=rows, cells=rows * columns)

@@ -21,13 +21,14 @@ _NUMBERED_LABEL = re.compile(r"#\d{1,3}")
 class Header:
     row: int = 0
     """From 1, or 0 if there is none."""
-    known: int = 0
-    is_divided: bool = False
-    """Into several cells, as a title is not."""
+    known_headings: int = 0
+    has_several_cells: bool = False
+    """As a title has not."""
 
     @property
-    def merit(self) -> tuple[int, bool]:
-        return self.known, self.is_divided
+    def score(self) -> tuple[int, bool]:
+        """Higher for a likelier header."""
+        return self.known_headings, self.has_several_cells
 
 
 def find_header(rows: Iterable[list[str]], is_heading: IsHeading) -> Header:
@@ -36,45 +37,40 @@ def find_header(rows: Iterable[list[str]], is_heading: IsHeading) -> Header:
     for number, row in enumerate(islice(rows, HEADER_WITHIN_ROWS), 1):
         cells = {cell for cell in row if cell.strip()}
         known = sum(bool(is_heading(normalise(cell))) for cell in cells)
-        header = Header(number, known, len(cells) > 1 or (len(row) > 1 and not row[0].strip()))
-        is_equal = header.merit == best.merit and not has_figures and not any(map(is_number, cells))
-        if known and (header.merit > best.merit or is_equal):
+        has_empty_corner = len(row) > 1 and not row[0].strip()
+        header = Header(number, known, has_several_cells=len(cells) > 1 or has_empty_corner)
+        wins_tie = header.score == best.score and not has_figures and not any(map(is_number, cells))
+        if known and (header.score > best.score or wins_tie):
             best, has_figures = header, False
         elif row and (row[0].strip()[:1].isdecimal() or sum(map(is_number, cells)) > 1):
             has_figures = True
     return best
 
 
-def check_counts(rows: int, cells: int, source: str) -> None:
+def check_counts(source: str, *, rows: int = 0, cells: int = 0) -> None:
     if rows > MAX_ROWS or cells > MAX_CELLS:
         raise InputError(f"{source}: the table is larger than the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
 
 
-def beginning(rows: Iterable[list[str]]) -> str:
+def quoted_first_row(rows: Iterable[list[str]]) -> str:
+    """The first that is not empty, for a message."""
     return next((quoted(",".join(row)) for row in rows if "".join(row).strip()), "")
 
 
-def collect(rows: Rows, header_row: int, source: str, point_is_usual: bool) -> Table:
+def table_from_rows(rows: Rows, header_row: int, source: str, point_is_usual: bool) -> Table:
+    """Comments, empty rows, and columns with neither a heading nor a cell are dropped."""
     if not header_row:
-        first = beginning(islice(rows, HEADER_WITHIN_ROWS))
+        first = quoted_first_row(islice(rows, HEADER_WITHIN_ROWS))
         found = f"it starts with {first}" if first else "it is empty"
         raise InputError(f"{source}: found no header row with a known column name; {found}")
-    titles = tuple(text for row in islice(rows, header_row - 1) if (text := " ".join(row).strip("# ")))
-    headings = [cell.strip() for cell in next(rows)]
-    headings[0] = headings[0].lstrip("# ")
-    while not headings[-1]:
-        headings.pop()
-    seen = set()
-    for heading in headings:
-        if (key := normalise(heading) or heading) and key in seen:
-            raise InputError(f"{source}: row {header_row}: column {quoted(heading)} appears twice")
-        seen.add(key)
+    above = [" ".join(row).strip("# ") for row in islice(rows, header_row - 1)]
+    headings = _headings(next(rows), f"{source}: row {header_row}")
     # One flat list, because a list for each row would keep the garbage collector busy.
     cells: list[str] = []
     width, row_numbers, cells_read = len(headings), [], 0
     for number, row in enumerate(rows, header_row + 1):
         cells_read += len(row)
-        check_counts(number, max(cells_read, len(cells)), source)
+        check_counts(source, rows=number, cells=max(cells_read, len(cells)))
         if row and row[0].startswith("#") and not _NUMBERED_LABEL.fullmatch(row[0]):
             continue
         if len(row) > width and (extra := next(filter(str.strip, row[width:]), None)):
@@ -86,9 +82,23 @@ def collect(rows: Rows, header_row: int, source: str, point_is_usual: bool) -> T
     kept = [index for index in range(width) if headings[index] or any(map(str.strip, columns[index]))]
     return Table(
         source,
-        headings=tuple(headings[i] for i in kept),
-        columns=[columns[i] for i in kept],
+        headings=tuple(headings[index] for index in kept),
+        columns=[columns[index] for index in kept],
         row_numbers=row_numbers,
         point_is_usual=point_is_usual,
-        titles=titles,
+        titles=tuple(title for title in above if title),
     )
+
+
+def _headings(row: list[str], place: str) -> list[str]:
+    headings = [cell.strip() for cell in row]
+    headings[0] = headings[0].lstrip("# ")
+    while not headings[-1]:
+        headings.pop()
+    seen = set()
+    for heading in filter(None, headings):
+        key = normalise(heading) or heading
+        if key in seen:
+            raise InputError(f"{place}: column {quoted(heading)} appears twice")
+        seen.add(key)
+    return headings

@@ -14,9 +14,10 @@ from nile.errors import InputError
 from nile.units import Floats, Integers
 
 _NUMBER_WITH = {
-    mark: re.compile(rf"[+-]?(\d*|[1-9]\d{{0,2}}([{other}'’\s]\d{{3}})+)([{mark}]\d*)?([eE][+-]?\d+)?")
-    for mark, other in (".,", ",.")
+    mark: re.compile(rf"[+-]?(\d*|[1-9]\d{{0,2}}([{thousands}'’\s]\d{{3}})+)([{mark}]\d*)?([eE][+-]?\d+)?")
+    for mark, thousands in ((".", ","), (",", "."))
 }
+"""By decimal mark."""
 _GAP_MARKS = re.compile(r"[-–—.]{0,3}|#?n[/.]?a\.?|nan|null|none|nd|missing|-99+([.,](0*|9+0*))?", re.IGNORECASE)
 _ASCII_SIGNS = str.maketrans("−．\N{ARABIC DECIMAL SEPARATOR}", "-..")
 
@@ -26,6 +27,7 @@ class StoredNumber(str):
 
 
 def normalise(heading: str) -> str:
+    """Only its letters and digits, in lower case, so that spellings compare equal."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", heading).casefold()))
 
 
@@ -58,6 +60,8 @@ def rows_in_words(numbers: Integers | list[int]) -> str:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
+    """Text cells by column, with what a message needs to point at one of them."""
+
     source: str
     headings: tuple[str, ...]
     columns: list[list[str]]
@@ -76,6 +80,7 @@ class Table:
         return self.columns[self.headings.index(heading)]
 
     def only(self, rows: Sequence[int]) -> Self:
+        """With these rows, counted from 0."""
         columns = [[column[row] for row in rows] for column in self.columns]
         return replace(self, columns=columns, row_numbers=[self.row_numbers[row] for row in rows])
 
@@ -143,7 +148,8 @@ class Table:
         if not np.isfinite(values).all():
             row, column = np.argwhere(~np.isfinite(values.T))[0]
             cause = "is not a finite number"
-            if len(choices := sorted(set(readings.get(columns[column][row], {}).values()))) > 1:
+            choices = sorted(set(readings.get(columns[column][row], {}).values()))
+            if len(choices) > 1:
                 cause = f"could be {choices[0]:g} or {choices[1]:g}; save with decimal points and no thousands marks"
             raise self.error(row, headings[column], cause)
         return values

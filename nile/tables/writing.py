@@ -25,10 +25,13 @@ def to_csv(frame: pd.DataFrame) -> str:
 
 
 def check_table_name(file_name: str) -> None:
+    """Refuses a name that promises a format which is not written."""
     suffixes = [suffix.lower() for suffix in PurePath(file_name).suffixes]
-    packed = bool(suffixes) and suffixes[-1] in _COMPRESSIONS
-    kind = suffixes[-2:-1] if packed else suffixes[-1:]
-    if kind and (kind[0] in _OTHER_FORMATS or (packed and kind[0] == ".xlsx")):
+    is_packed = bool(suffixes) and suffixes[-1] in _COMPRESSIONS
+    if is_packed:
+        suffixes.pop()
+    kind = suffixes[-1] if suffixes else ""
+    if kind in _OTHER_FORMATS or (is_packed and kind == ".xlsx"):
         raise InputError(f"{file_name}: a table is written as .csv, .tsv, .xlsx, or CSV in .gz, .bz2, .xz or .zip")
 
 
@@ -82,6 +85,7 @@ def _defused_frame(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _defused(cell: object) -> object:
+    """With an apostrophe before what a spreadsheet would take for a formula."""
     if not isinstance(cell, str):
         return cell
     # The csv module leaves a lone CR unquoted, and what follows it would start a row.
