@@ -24,7 +24,7 @@ from nile.fronts.evaluation import evaluate, replay_policy
 from nile.fronts.files import load_front
 from nile.fronts.rule_space import plain_rule
 from nile.fronts.rules import load_rule, rule_front
-from nile.reports.briefing import briefing, briefing_page
+from nile.reports.briefing import _Page, briefing, briefing_page
 from nile.rules.rule import Rule
 from nile.rules.usual import PassInflow
 from nile.simulation.summary import describe
@@ -265,6 +265,11 @@ def check_print(page, html, basin):
     assert page.locator("h2").count() == 4
     assert len(html) < 50_000
     assert not re.search("<script|src=|href=|url\\(", html)
+
+
+def test_one_bad_year_in_thousands_is_not_printed_as_none(figures):
+    printed = map(_Page(figures).percent, (0, 1 / 5000, 1 / 2000, 0.004, 0.5, 4999 / 5000, 1))
+    assert list(printed) == ["0%", "0.02%", "0.1%", "0.4%", "50%", "99.98%", "100%"]
 
 
 def test_it_prints_on_two_a4_pages(page, figures, basin):

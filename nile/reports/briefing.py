@@ -21,10 +21,12 @@ from nile.rules.rule import Rule
 _MOST_INTERESTS, _MOST_ASSUMPTIONS = 3, 4
 _MOST_DESCRIPTION_CHARACTERS = 500
 _COLUMNS_PX, _GUTTER_PX = 492, 10
+_BETTER, _WORSE = 1, -1
+"""As `standing` gives them."""
 
 
 @dataclass(frozen=True)
-class _Figure:
+class _Wording:
     """The words for a yearly figure."""
 
     amount: str
@@ -34,17 +36,17 @@ class _Figure:
 
 
 _BCM, _METRES, _FLOW = later("{number} BCM"), later("{number} m"), later("{number} m³/s")
-_FIGURES = {
-    "shortage": _Figure(_BCM, 2, later("More than {amount} short"), later("Shortage, BCM")),
-    "energy": _Figure(later("{number} TWh"), 2, later("Less than {amount}"), later("Energy, TWh")),
-    "lowest_power": _Figure(later("{number} MW"), 0, later("A month under {amount}"), later("Weakest month, MW")),
-    "lowest_level": _Figure(_METRES, 1, later("The lake falls below {amount}"), later("Lowest level, m")),
-    "highest_level": _Figure(_METRES, 1, later("The lake rises above {amount}"), later("Highest level, m")),
-    "lowest_flow": _Figure(_FLOW, 0, later("A month under {amount}"), later("Lowest month, m³/s")),
-    "highest_flow": _Figure(_FLOW, 0, later("A month over {amount}"), later("Highest month, m³/s")),
-    "volume": _Figure(_BCM, 2, later("Less than {amount} flows"), later("Flow, BCM")),
-    "swing": _Figure(_FLOW, 0, later("A monthly change over {amount}"), later("Largest change, m³/s")),
-    "unturbined": _Figure(_BCM, 2, later("More than {amount} makes no power"), later("Water past no turbine, BCM")),
+_WORDINGS = {
+    "shortage": _Wording(_BCM, 2, later("More than {amount} short"), later("Shortage, BCM")),
+    "energy": _Wording(later("{number} TWh"), 2, later("Less than {amount}"), later("Energy, TWh")),
+    "lowest_power": _Wording(later("{number} MW"), 0, later("A month under {amount}"), later("Weakest month, MW")),
+    "lowest_level": _Wording(_METRES, 1, later("The lake falls below {amount}"), later("Lowest level, m")),
+    "highest_level": _Wording(_METRES, 1, later("The lake rises above {amount}"), later("Highest level, m")),
+    "lowest_flow": _Wording(_FLOW, 0, later("A month under {amount}"), later("Lowest month, m³/s")),
+    "highest_flow": _Wording(_FLOW, 0, later("A month over {amount}"), later("Highest month, m³/s")),
+    "volume": _Wording(_BCM, 2, later("Less than {amount} flows"), later("Flow, BCM")),
+    "swing": _Wording(_FLOW, 0, later("A monthly change over {amount}"), later("Largest change, m³/s")),
+    "unturbined": _Wording(_BCM, 2, later("More than {amount} makes no power"), later("Water past no turbine, BCM")),
 }
 _HEADLINES = {
     "shortage": later("With no agreement, {party}'s chance of a year of water shortage by {year} is {chance}."),
@@ -88,6 +90,7 @@ def briefing(front: Front, policy: str | int, scenario: Scenario, party: str, ba
 
 
 def briefing_page(figures: PartyStakes) -> str:
+    """As `briefing`, from figures that are worked out already."""
     return template("briefing.html").render(
         page=_Page(figures),
         figures=figures,
@@ -123,8 +126,12 @@ class _Page:
 
     def percent(self, share: float) -> str:
         """What can happen, or fail to, is never rounded to a certainty."""
-        decimals = 1 if 0 < min(share, 1 - share) < 0.01 else 0
-        return _("{number}%", number=f"{100 * share:.{decimals}f}")
+        percent, decimals = float(100 * share), 0
+        if 0 < min(share, 1 - share) < 0.01:
+            decimals = 1
+            while round(percent, decimals) in (0, 100):
+                decimals += 1
+        return _("{number}%", number=f"{percent:.{decimals}f}")
 
     def number(self, interest: Objective, value: float) -> str:
         return _("{number}%", number=f"{100 * value:z.1f}") if interest.is_share else interest.written(value)
@@ -139,14 +146,14 @@ class _Page:
         return _(interest.unit)
 
     def amount(self, years: Years, value: float) -> str:
-        figure = _FIGURES[years.figure]
-        return _(figure.amount, number=f"{value:z,.{figure.decimals}f}")
+        wording = _WORDINGS[years.figure]
+        return _(wording.amount, number=f"{value:z,.{wording.decimals}f}")
 
     def bad_year(self, years: Years) -> str:
-        return _(_FIGURES[years.figure].bad_year, amount=self.amount(years, years.threshold))
+        return _(_WORDINGS[years.figure].bad_year, amount=self.amount(years, years.threshold))
 
     def caption(self, years: Years) -> str:
-        return _(_FIGURES[years.figure].caption)
+        return _(_WORDINGS[years.figure].caption)
 
     def headline(self) -> str:
         """On the first interest that has a bad year."""
@@ -189,15 +196,15 @@ class _Page:
                     chosen.append(_("“{title}”", title=stake.interest.title))
             return listed(chosen)
 
-        if gains := titles(1, in_drought=False):
+        if gains := titles(_BETTER, in_drought=False):
             yield _("Over all futures the policy does better on {interests}.", interests=gains)
-        if losses := titles(-1, in_drought=False):
+        if losses := titles(_WORSE, in_drought=False):
             yield _("Over all futures the policy does worse on {interests}.", interests=losses)
         if not gains and not losses:
             yield _("On average the policy makes no noticeable difference to {party}.", party=party)
-        if gains := titles(1, in_drought=True):
+        if gains := titles(_BETTER, in_drought=True):
             yield _("In a severe drought it does better on {interests}.", interests=gains)
-        if losses := titles(-1, in_drought=True):
+        if losses := titles(_WORSE, in_drought=True):
             yield _("In a severe drought it does worse on {interests}.", interests=losses)
 
     def verdict(self) -> str:
@@ -290,6 +297,7 @@ class _Page:
         return {term.measure: term for term in self._basin.everyday_terms if term.party == self._figures.party}
 
     def rates(self) -> list[str]:
+        """The sentences that own up to the rates behind the everyday terms."""
         terms = self._terms().values()
         return [_(_RATES[term.measure], number=_roughly(term.per_unit), basis=_(_BASES[term.basis])) for term in terms]
 
@@ -300,12 +308,13 @@ class _Page:
         return _(title, subject=sensitivity.subject), ends
 
     def robustness(self, interest: Objective) -> str:
+        """In how many runs with one assumption changed the policy beats no agreement, or loses to it."""
         standings = [
             sign_of_change(interest, agreed[interest], alone[interest])
             for each in self._figures.sensitivities
             for alone, agreed in zip(each.alone, each.agreed, strict=True)
         ]
-        return _("Better in {better}, worse in {worse}", better=standings.count(1), worse=standings.count(-1))
+        return _("Better in {better}, worse in {worse}", better=standings.count(_BETTER), worse=standings.count(_WORSE))
 
     def setting(self) -> Iterator[str]:
         basin, record = self._basin, self._figures.scenario.record
