@@ -97,7 +97,7 @@ def test_a_full_disk_loses_neither_a_workshop_nor_a_search():
     seat = new_workshop()
     before, big = seat.look(), load_front("mones")
     with full_disk(seat.store.path.stat().st_size + 50_000), pytest.raises(InputError, match="nothing was saved"):
-        seat.add_front(big, "big")
+        seat.add_search(big)
     assert seat.look() == before
 
     run = Run.create("mine", load_scenario(), Request(evaluations=1500))

@@ -8,7 +8,7 @@ import openpyxl
 import pypdf
 import pytest
 from pseudo import latin_words, numbers_in, pseudo_languages, text_in, texts_of
-from workshops import COUNTRIES, on_few_futures, policies_of, seats_in, some_of
+from workshops import COUNTRIES, add_front, on_few_futures, policies_of, seats_in, some_of
 
 from nile.basin.files import load_basin
 from nile.basin.readers import reader_of
@@ -111,7 +111,7 @@ def test_the_first_page_has_the_text_the_vote_and_the_gains(basin):
 def test_only_one_written_rule_that_all_approve_in_the_last_round_is_agreed(seats, approved, words, has_text):
     lead = seats["facilitator"]
     assert "No text was agreed. No round of voting has been completed. The draft as it stands" in summary_of(lead)
-    lead.add_front(some_of("mones", 2), "more")
+    add_front(lead, some_of("mones", 2), "more")
     hold_round(seats, ["rules-1"], [["rules-1"]] * 3)
     hold_round(seats, ["rules-1", "rules-2", "more1-0", NO_AGREEMENT], approved)
     summary = summary_of(lead)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from workshops import COUNTRIES, PASSPHRASE, delegation, policies_of, seats_in, with_clause
+from workshops import COUNTRIES, PASSPHRASE, add_front, delegation, policies_of, seats_in, with_clause
 
 from nile.basin.assumptions import assume
 from nile.basin.scenario import load_scenario
@@ -45,7 +45,6 @@ def test_only_the_facilitator_leads_and_only_delegations_speak(seats):
         lambda seat: seat.arrange(step=1),
         lambda seat: seat.edit_rule("draft", lambda rule: rule),
         lambda seat: seat.adopt(load_scenario()),
-        lambda seat: seat.add_front(load_front("mones"), "more"),
         lambda seat: seat.set_voting(True),
         lambda seat: seat.new_link("Sudan"),
         lambda seat: seat.revoke_links("Sudan"),
@@ -162,7 +161,7 @@ def test_a_round_keeps_the_numbers_that_it_opened_with(seats, basin):
     seats["Sudan"].vote(1, "Amal", [], "Too dry")
     facilitator.arrange(baseline=with_clause(load_rule(), kind="power", dam="GERD", mw=2000), shortlist=["rules-2"])
     facilitator.adopt(load_scenario(basin.changed(flow_factor=0.8)))
-    facilitator.add_front(load_front("mones"), "more")
+    add_front(facilitator, load_front("mones"), "more")
     seats["Egypt"].set_stakes({"egypt_worst_year_bcm": 1})
     now = Agenda(facilitator.look().room, policies_of(facilitator)).comparison(["rules-1"])
     energy = policies_of(facilitator).objectives["ethiopia_energy_twh"].label

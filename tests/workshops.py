@@ -12,6 +12,7 @@ from nile.fronts.collection import Collection
 from nile.fronts.files import load_front
 from nile.rules.rule import Rule
 from nile.workshop.agenda import fronts_of
+from nile.workshop.changes import store_front
 from nile.workshop.files import create_workshop
 from nile.workshop.seat import Seat
 
@@ -33,6 +34,11 @@ WASTEFUL = Rule(
 def delegation(facilitator, country):
     """A new link, with which the delegation sets its passphrase."""
     return Seat.at_link(facilitator.new_link(country)).set_passphrase(f"{PASSPHRASE} of {country}")
+
+
+def add_front(facilitator, front, stem):
+    with facilitator.acting("facilitator", writing=True) as (documents, _link):
+        store_front(documents, front, stem)
 
 
 def some_of(name, count):

@@ -1,6 +1,6 @@
 """What a workshop came to: the first page of its record."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,11 +13,7 @@ from nile.language import _, listed, named, plural
 from nile.objective import Objective
 from nile.rules.rule import Rule
 from nile.workshop.minutes import Figures, Minute
-from nile.workshop.seat_view import SeatView
-
-
-def countries_approving(counts: Mapping[str, tuple[int, int]]) -> list[str]:
-    return [country for country, (ayes, cast) in counts.items() if 2 * ayes > cast]
+from nile.workshop.seat_view import SeatView, countries_approving
 
 
 @dataclass(frozen=True)
@@ -34,11 +30,12 @@ class Outcome:
 
     @classmethod
     def of(cls, seat_view: SeatView, rounds: Sequence[Minute]) -> Self | None:
-        if not (number := sum(not each.is_open for each in seat_view.room.rounds)):
+        number = len(seat_view.room.closed_rounds)
+        if not number:
             return None
-        support = {policy: len(countries_approving(counts)) for policy, counts in seat_view.approvals(number).items()}
+        support = {policy: len(countries_approving(votes)) for policy, votes in seat_view.approvals(number).items()}
         leading = [policy for policy, count in support.items() if count == max(support.values())]
-        dissents = sum(each.round == number and bool(each.dissent) for each in seat_view.ballots)
+        dissents = len([each for each in seat_view.ballots if each.round == number and each.dissent])
         return cls(number, rounds[number - 1], seat_view.approved_by_all(number), leading, dissents)
 
     @property
@@ -99,6 +96,7 @@ class Outcome:
 
     @property
     def compared(self) -> list[str]:
+        """The policies whose gains over no agreement the first page gives."""
         return [policy for policy in self.leading if policy != NO_AGREEMENT]
 
     @property
@@ -110,13 +108,9 @@ class Outcome:
 
     def gains(self) -> list[tuple[str, list[str], pd.DataFrame]]:
         """For each country: its name, how it fares under each of the compared, and its figures."""
-        return [
-            (
-                named(country),
-                [self._verdict(policy).standing(country) for policy in self.compared],
-                against_baseline(
-                    self._figures.table, self.compared, [each for each in self._interests if each.country == country]
-                ),
-            )
-            for country in sorted({each.country for each in self._interests})
-        ]
+        gains = []
+        for country in sorted({each.country for each in self._interests}):
+            standings = [self._verdict(policy).standing(country) for policy in self.compared]
+            own = [each for each in self._interests if each.country == country]
+            gains.append((named(country), standings, against_baseline(self._figures.table, self.compared, own)))
+        return gains

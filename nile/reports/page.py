@@ -17,6 +17,7 @@ def _chart(figure: go.Figure) -> Markup:
 
 
 def template(name: str) -> jinja2.Template:
+    """One of this folder's. It escapes all that it is given."""
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     environment.filters["chart"] = _chart

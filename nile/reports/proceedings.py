@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from operator import itemgetter
+from typing import NamedTuple, Self
 
 import pandas as pd
 
@@ -29,6 +30,13 @@ _HEADINGS: dict[Topic, str] = {
     "shortlist": later("Shortlist"),
     "round": later("Round"),
 }
+
+
+class Assumptions(NamedTuple):
+    """A stored scenario's name, and the no agreement that went with it."""
+
+    scenario: str
+    baseline: Rule
 
 
 @dataclass(frozen=True)
@@ -64,20 +72,22 @@ class Proceedings:
         return Outcome.of(self.seat_view, self.rounds)
 
     @cached_property
-    def assumed(self) -> list[tuple[str, Rule]]:
-        """Each scenario and no-agreement rule that the room worked under. The record numbers them from 1."""
-        timed = [(each.at, each.scenario, each.baseline) for each in (*self.minutes, *self.rounds)]
-        timed += [
-            ((each.decision or each).at, each.effects.scenario, each.effects.baseline) for each in self.amendments
-        ]
-        timed.sort(key=lambda each: each[0].timestamp() if each[0] else 0)
-        room = self.seat_view.room
-        return list(dict.fromkeys([*(each[1:] for each in timed), (room.scenario, room.baseline)]))
+    def assumptions(self) -> list[Assumptions]:
+        """All that the room worked under, the earliest first."""
+        uses = [(each.at, Assumptions(each.scenario, each.baseline)) for each in (*self.minutes, *self.rounds)]
+        for each in self.amendments:
+            at = each.decision.at if each.decision else each.at
+            uses.append((at, Assumptions(each.effects.scenario, each.effects.baseline)))
+        undated = [used for at, used in uses if at is None]
+        dated = sorted(((at, used) for at, used in uses if at is not None), key=itemgetter(0))
+        present = Assumptions(self.seat_view.room.scenario, self.seat_view.room.baseline)
+        return list(dict.fromkeys([*undated, *(used for _at, used in dated), present]))
 
-    def assumed_in(self, scenario: str, baseline: Rule) -> int:
-        return self.assumed.index((scenario, baseline)) + 1
+    def assumptions_number(self, scenario: str, baseline: Rule) -> int:
+        """As the record numbers them, from 1."""
+        return self.assumptions.index(Assumptions(scenario, baseline)) + 1
 
-    def revealed(self) -> pd.DataFrame:
+    def revealed_lines(self) -> pd.DataFrame:
         lines = lines_in_force(self.seat_view.positions, describe(self.basin))
         rows = [(named(each.country), each.label, each.worst_allowed, end) for each, end in lines.items()]
         return pd.DataFrame(rows, columns=[_("Country"), _("Indicator"), _("Must be"), _("Value")])

@@ -45,6 +45,7 @@ class Sketch:
         return f"M{'L'.join(points)}h0"
 
     def bars(self, values: Floats) -> str:
+        """A path with a bar for each year whose value is not 0."""
         foot = self.y(self.ticks[0])
         return "".join(
             f"M{self.x(year + 0.12)} {foot}V{self.y(values[year])}H{self.x(year + 0.88)}V{foot}Z"
@@ -53,4 +54,6 @@ class Sketch:
 
     @property
     def year_marks(self) -> list[tuple[float, int]]:
-        return [(self.x(at + 0.5), self.first_year + at) for at in sorted({0, self.years // 2, self.years - 1})]
+        """The x and the number of the first, the middle and the last year."""
+        marked = sorted({0, self.years // 2, self.years - 1})
+        return [(self.x(year + 0.5), self.first_year + year) for year in marked]

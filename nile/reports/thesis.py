@@ -16,6 +16,7 @@ from nile.decisions.picks import best_for, compromise_by_rank, compromise_by_val
 from nile.fronts.comparison import quality_table
 from nile.fronts.evaluation import replay_policy
 from nile.fronts.front import Front, Progress
+from nile.objective import Objective
 from nile.parallel import ALL_CORES
 from nile.reports.page import render
 from nile.training.request import Request
@@ -39,9 +40,11 @@ class Reproduction:
     """By basin and search, one for each seed."""
 
     def best(self, basin: str, search: str) -> Front:
-        return max(self.fronts[basin, search], key=lambda front: front.curve[-1][2])
+        """Of the seeds, by hypervolume."""
+        return max(self.fronts[basin, search], key=_final_hypervolume)
 
     def as_published(self) -> dict[str, Front]:
+        """Each algorithm's best front, on the river that the thesis gave it."""
         return {"MONES": self.best(_THESIS, "MONES"), "EMODPS": self.best(_SARI, "EMODPS")}
 
     def page(self) -> str:
@@ -103,19 +106,25 @@ def reproduce(
     return Reproduction(scenarios, fronts)
 
 
+def _final_hypervolume(front: Front) -> float:
+    _evaluations, _seconds, hypervolume = front.curve[-1]
+    return hypervolume
+
+
 def best_values(fronts: Mapping[str, Front]) -> pd.DataFrame:
+    """As the thesis's table 3: by objective and front."""
+
+    def best(front: Front, objective: Objective) -> str:
+        values = front.values[objective.name]
+        return f"{min(values) if objective.lower_is_better else max(values):.3f}"
+
     return pd.DataFrame(
-        {
-            title: {
-                each.label: f"{(min if each.lower_is_better else max)(front.values[each.name]):.3f}"
-                for each in front.objectives
-            }
-            for title, front in fronts.items()
-        }
+        {title: {each.label: best(front, each) for each in front.objectives} for title, front in fronts.items()}
     )
 
 
 def indicators(fronts: Mapping[str, Front]) -> pd.DataFrame:
+    """As the thesis's table 4: the quality of each front."""
     objectives = next(iter(fronts.values())).objectives
     table = quality_table({title: front.costs(objectives) for title, front in fronts.items()}, objectives)
     written = table.map("{:.3f}".format).assign(size=table["size"].astype(str))

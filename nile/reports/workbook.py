@@ -10,18 +10,18 @@ from nile.decisions.bargaining import METHODS
 from nile.decisions.redraft import changed_passages
 from nile.fronts.rules import NO_AGREEMENT, policy_title
 from nile.language import in_english
-from nile.reports.outcome import countries_approving
 from nile.reports.proceedings import Proceedings, heading_of, setting_of, time_of
 from nile.rules.least import ReleaseTable
 from nile.rules.rule import Rule
 from nile.tables.writing import workbook_bytes
 from nile.workshop.minutes import Minute, Topic
+from nile.workshop.seat_view import countries_approving
 
 Row = dict[str, object]
 
 
 def _heading(record: Proceedings, minute: Minute) -> Row:
-    number = record.assumed_in(minute.scenario, minute.baseline)
+    number = record.assumptions_number(minute.scenario, minute.baseline)
     return {"time": time_of(minute), "shown": heading_of(minute), "assumptions": number}
 
 
@@ -39,7 +39,7 @@ def _rules(record: Proceedings) -> Iterator[tuple[Row, Rule, Basin]]:
         for name, rule in minute.rules.items():
             heading = _heading(record, minute) | {"policy": policy_title(name)}
             yield heading, rule, record.scenarios[minute.scenario].basin
-    for number, (scenario, baseline) in enumerate(record.assumed, 1):
+    for number, (scenario, baseline) in enumerate(record.assumptions, 1):
         heading = {"time": "", "shown": "Assumptions", "assumptions": number, "policy": policy_title(NO_AGREEMENT)}
         yield heading, baseline, record.scenarios[scenario].basin
 
@@ -53,7 +53,7 @@ def _clauses(record: Proceedings) -> Iterator[Row]:
 
 
 def _tables_of_clauses(record: Proceedings) -> Iterator[Row]:
-    for heading, rule, _ in _rules(record):
+    for heading, rule, _basin in _rules(record):
         for number, clause in enumerate(rule.clauses, 1):
             if isinstance(clause, ReleaseTable):
                 for inflow_bcm, row in zip(clause.inflow_bcm, clause.release_bcm, strict=True):
@@ -66,9 +66,9 @@ def _tally(record: Proceedings) -> Iterator[Row]:
     for number, held in enumerate(record.seat_view.room.rounds, 1):
         if held.is_open:
             continue
-        for policy, counts in record.seat_view.approvals(number).items():
-            approving = countries_approving(counts)
-            for country, (ayes, cast) in counts.items():
+        for policy, votes in record.seat_view.approvals(number).items():
+            approving = countries_approving(votes)
+            for country, (ayes, cast) in votes.items():
                 yield {
                     "round": number,
                     "policy": policy_title(policy),
@@ -97,9 +97,20 @@ def _amendments(record: Proceedings) -> Iterator[Row]:
 def _effects_of_amendments(record: Proceedings) -> Iterator[Row]:
     for each in record.amendments:
         heading: Row = {"amendment": each.number}
-        heading["assumptions"] = record.assumed_in(each.effects.scenario, each.effects.baseline)
+        heading["assumptions"] = record.assumptions_number(each.effects.scenario, each.effects.baseline)
         for case, values in each.effects.figures.values.items():
             yield heading | {"case": policy_title(case)} | values
+
+
+def _proposals(record: Proceedings) -> Iterator[Row]:
+    for minute in record.minutes:
+        choices = []
+        for method, choice in minute.proposals.items():
+            title, _explanation = METHODS[method]
+            choices.append((title, choice.policy, choice.note))
+        choices += [("Nearest", policy, " ".join(minute.obstacles(policy))) for policy in minute.nearest]
+        for method, policy, note in choices:
+            yield _heading(record, minute) | {"method": method, "policy": policy_title(policy), "note": note}
 
 
 def _sheet(rows: Iterator[Row]) -> pd.DataFrame:
@@ -109,7 +120,7 @@ def _sheet(rows: Iterator[Row]) -> pd.DataFrame:
 @in_english()
 def workbook_of(record: Proceedings) -> bytes:
     seat_view, minutes = record.seat_view, [*record.minutes, *record.rounds]
-    scenarios = list(enumerate((record.scenarios[name] for name, _ in record.assumed), 1))
+    scenarios = [(number, record.scenarios[each.scenario]) for number, each in enumerate(record.assumptions, 1)]
     assumptions = [
         (number, label, value) for number, each in scenarios for label, value in assumption_table(each)["Value"].items()
     ]
@@ -144,7 +155,7 @@ def workbook_of(record: Proceedings) -> bytes:
             "Stresses": _sheet(_figures(record, "stress")),
             "If one leaves": _sheet(_figures(record, "leaving")),
             "Ballots": pd.DataFrame(ballots, columns=["round", "country", "voter", "approved", "dissent"]),
-            "Revealed red lines": record.revealed(),
+            "Revealed red lines": record.revealed_lines(),
             "Revealed notes": pd.DataFrame(
                 [(country, each.notes) for country, each in seat_view.positions.items() if each.notes],
                 columns=["Country", "Notes"],
@@ -152,11 +163,3 @@ def workbook_of(record: Proceedings) -> bytes:
             "Indicators": pd.DataFrame(list(indicators.values())),
         }
     )
-
-
-def _proposals(record: Proceedings) -> Iterator[Row]:
-    for minute in record.minutes:
-        choices = [(METHODS[method][0], each.policy, each.note) for method, each in minute.proposals.items()]
-        choices += [("Nearest", policy, " ".join(minute.obstacles(policy))) for policy in minute.nearest]
-        for method, policy, note in choices:
-            yield _heading(record, minute) | {"method": method, "policy": policy_title(policy), "note": note}

@@ -27,6 +27,8 @@ from nile.workshop.minutes import Minute
 
 
 class WorkshopRecord(Proceedings):
+    """`WorkshopRecord.of(seat)`, as an .xlsx workbook or as an HTML page."""
+
     def workbook(self) -> bytes:
         return workbook_of(self)
 
@@ -71,10 +73,12 @@ class WorkshopRecord(Proceedings):
 
     def _last_shown(self) -> list[Minute]:
         """A table that the room built up, one finalist after another, is printed as it last stood."""
-        last = {}
+        last: dict[object, int] = {}
         for number, minute in enumerate(self.minutes):
-            is_rebuilt = minute.topic in ("starting-points", "stress", "shortlist")
-            last[(minute.topic, minute.subject, minute.scenario, minute.baseline) if is_rebuilt else number] = number
+            if minute.topic in ("starting-points", "stress", "shortlist"):
+                last[minute.topic, minute.subject, minute.scenario, minute.baseline] = number
+            else:
+                last[number] = number
         return [self.minutes[number] for number in sorted(last.values())]
 
     def _charts(self, minute: Minute) -> list[go.Figure]:
@@ -107,6 +111,8 @@ def _effects_table(effects: Effects) -> pd.DataFrame:
     values, interests = effects.figures.values, effects.interests
     titles = {NO_AGREEMENT: policy_title(NO_AGREEMENT), BEFORE: _("Draft")}
     table = by_objective({titles[case]: [values[case][each.name] for each in interests] for case in titles}, interests)
-    pairs = ((each, values[AFTER][each.name], values[BEFORE][each.name]) for each in interests)
-    table[_("Amended")] = [f"{each.written(after)} ({each.change(after, before)})" for each, after, before in pairs]
+    after, before = values[AFTER], values[BEFORE]
+    table[_("Amended")] = [
+        f"{each.written(after[each.name])} ({each.change(after[each.name], before[each.name])})" for each in interests
+    ]
     return table

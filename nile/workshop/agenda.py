@@ -45,6 +45,7 @@ def countries_of(basin: Basin) -> tuple[str, ...]:
 
 
 def fronts_of(room: Room, load: Callable[[str], Front]) -> list[Front]:
+    """The room's own, and its no agreement."""
     return [*map(load, room.fronts), rule_front(NO_AGREEMENT, room.baseline)]
 
 
@@ -56,6 +57,8 @@ def stored_fronts(documents: Documents, room: Room, simulated: Collection | None
 
 @dataclass(frozen=True)
 class Agenda:
+    """Works out what each step shows, from the room's simulated policies."""
+
     room: Room
     policies: Collection
 
@@ -83,6 +86,7 @@ class Agenda:
         return against_baseline(self.policies.table, policies, self.objectives)
 
     def minute(self, topic: Topic, subject: str = "", **content: Any) -> Minute:
+        """Under the room's present assumptions."""
         return Minute(
             topic=topic,
             subject=subject,
@@ -100,10 +104,10 @@ class Agenda:
     def _favourite(self, country: str) -> str:
         """No country would choose what leaves it noticeably worse off than no agreement."""
         table = self.policies.table
-        without = table.loc[NO_AGREEMENT]
+        baseline = table.loc[NO_AGREEMENT]
         for each in self.objectives:
             if each.country == country:
-                table = table[each.gain(table[each.name], without[each.name]) >= -each.noticeable]
+                table = table[each.gain(table[each.name], baseline[each.name]) >= -each.noticeable]
         return best_for(table, self.objectives, country)
 
     @in_english()
@@ -128,8 +132,8 @@ class Agenda:
 
     @in_english()
     def if_one_leaves(self, policy: str) -> Minute:
-        fronts = self.policies.front_of(policy), self.policies.fronts[NO_AGREEMENT]
-        table = defection(fronts[0], policy, fronts[1], self.policies.scenario, self.objectives)
+        front, no_agreement = self.policies.front_of(policy), self.policies.fronts[NO_AGREEMENT]
+        table = defection(front, policy, no_agreement, self.policies.scenario, self.objectives)
         return self.minute("leaving", policy, figures=Figures.of(table.T.rename(defection_title), self.objectives))
 
     @in_english()

@@ -18,7 +18,7 @@ MOST_REASON_CHARACTERS = 300
 
 Reason = Annotated[str, AfterValidator(printable), Field(max_length=MOST_REASON_CHARACTERS)]
 Fate = Literal["accepted", "declined", "withdrawn"]
-Outcome = Literal["suggested", "met", "none", "overtaken"]
+SuggestionOutcome = Literal["suggested", "met", "none", "overtaken"]
 
 
 class Effects(Document):
@@ -45,6 +45,8 @@ class Effects(Document):
 
 
 class Decision(Document):
+    """How and when an amendment left the floor."""
+
     fate: Fate
     at: AwareDatetime
     turn: int
@@ -82,7 +84,7 @@ class Amendment(Document):
         return _("Amendment {number}, proposed by {country}", number=self.number, country=self.proposer)
 
     @property
-    def standing(self) -> str:
+    def sentence(self) -> str:
         return {
             "open": _("Amendment {number} is on the floor.", number=self.number),
             "accepted": _("Amendment {number} was accepted.", number=self.number),
@@ -94,7 +96,7 @@ class Amendment(Document):
 class Suggestion(Document):
     """Public: how a search for an amendment ended."""
 
-    outcome: Outcome
+    outcome: SuggestionOutcome
     at: AwareDatetime
     turn: int
     draft: Rule

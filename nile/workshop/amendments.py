@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
 
 from nile.basin.scenario import Scenario
 from nile.decisions.bargaining import stakes_on, weighted
@@ -20,8 +19,7 @@ from nile.workshop.amendment import AFTER, BEFORE, Amendment, Decision, Effects,
 from nile.workshop.changes import arrange_room
 from nile.workshop.documents import Room
 from nile.workshop.history import starting_rule
-from nile.workshop.minutes import Figures
-from nile.workshop.passphrase import Passphrase
+from nile.workshop.minutes import Figures, now
 from nile.workshop.seat import NotAllowed, Seat
 from nile.workshop.store import Documents
 
@@ -45,10 +43,11 @@ class AmendmentFloor:
 
     def news(self, draft: Rule) -> list[str]:
         """The latest decision, and the search's last word if it is about this draft. The newer comes first."""
-        decided = [(each.decision.turn, each.standing) for each in self.amendments if each.decision]
+        decided = [(each.decision.turn, each.sentence) for each in self.amendments if each.decision]
         latest = [max(decided)] if decided else []
-        if self.suggestions and (word := self.suggestions[-1]).draft.clauses == draft.clauses:
-            latest.append((word.turn, word.sentence))
+        suggestion = self.suggestions[-1] if self.suggestions else None
+        if suggestion and suggestion.draft.clauses == draft.clauses:
+            latest.append((suggestion.turn, suggestion.sentence))
         return [sentence for turn, sentence in sorted(latest, reverse=True)]
 
 
@@ -57,11 +56,8 @@ def floor_of(seat: Seat) -> AmendmentFloor:
         return AmendmentFloor(list(documents.all(Amendment).values()), list(documents.all(Suggestion).values()))
 
 
-def now() -> datetime:
-    return datetime.now().astimezone().replace(microsecond=0)
-
-
 def bargained_on(room: Room, scenario: Scenario) -> tuple[str, ...]:
+    """The names of the indicators that have any weight."""
     return tuple(each.name for each in weighted(stakes_on(scenario.basin, room.weights)))
 
 
@@ -97,8 +93,11 @@ def as_it_stands(amendment: Amendment, room: Room, scenario: Scenario) -> Amendm
         return None
 
 
-def is_same_question(seen: Room, latest: Room) -> bool:
-    """Simulating takes too long for a transaction, so the room is looked at again before anything is stored."""
+def is_unchanged(seen: Room, latest: Room) -> bool:
+    """In all that an amendment's effects depend on.
+
+    Simulating takes too long for a transaction, so the room is looked at again before anything is stored.
+    """
     return all(getattr(seen, name) == getattr(latest, name) for name in ("draft", "scenario", "baseline", "stakes"))
 
 
@@ -109,7 +108,7 @@ def next_turn(documents: Documents) -> int:
     return room.amending + 1
 
 
-def open_twin(documents: Documents, after: Rule) -> Amendment | None:
+def open_duplicate(documents: Documents, after: Rule) -> Amendment | None:
     """An open amendment that would give the same text."""
     draft = documents.get(Room).draft
     for each in documents.all(Amendment).values():
@@ -141,11 +140,10 @@ def put_on_the_floor(
 
 @contextmanager
 def _unlocked(seat: Seat, writing: bool = False) -> Iterator[tuple[Documents, str]]:
-    with seat.acting("delegation", writing) as (documents, link):
-        passphrase = documents.find(Passphrase, str(link.country))
-        if seat.key is None or passphrase is None or not passphrase.opens_with(seat.key):
+    with seat.acting_for_country(writing) as (documents, country):
+        if not seat.is_unlocked(documents, country):
             raise NotAllowed(_("This seat is locked. Give your delegation's passphrase first"))
-        yield documents, str(link.country)
+        yield documents, country
 
 
 def _latest_copy(documents: Documents, country: str) -> WorkingCopy:
@@ -192,10 +190,10 @@ def propose(seat: Seat, seen: Rule | None = None) -> Amendment:
     with _unlocked(seat, writing=True) as (documents, country):
         latest = _latest_copy(documents, country)
         is_as_seen = latest.rule.clauses == copy.rule.clauses == (seen or copy.rule).clauses
-        if not is_as_seen or not is_same_question(room, documents.get(Room)):
+        if not is_as_seen or not is_unchanged(room, documents.get(Room)):
             raise InputError(_("The draft or our copy has just changed, so nothing was sent. Look at it again"))
-        if twin := open_twin(documents, copy.rule):
-            raise InputError(_("Amendment {number} proposes this already", number=twin.number))
+        if duplicate := open_duplicate(documents, copy.rule):
+            raise InputError(_("Amendment {number} proposes this already", number=duplicate.number))
         own = [each for each in documents.all(Amendment).values() if each.proposer == country and not each.decision]
         if len(own) >= MOST_OPEN:
             raise InputError(
@@ -217,7 +215,7 @@ def _still_open(documents: Documents, number: int) -> Amendment:
     if (amendment := documents.find(Amendment, f"{number:06}")) is None:
         raise InputError(_("There is no amendment {number}", number=number))
     if amendment.decision:
-        raise InputError(amendment.standing)
+        raise InputError(amendment.sentence)
     return amendment
 
 
@@ -253,7 +251,7 @@ def _decide(seat: Seat, number: int, fate: Fate) -> None:
         )
     with seat.acting("facilitator", writing=True) as (documents, _link):
         _still_open(documents, number)
-        if not is_same_question(room, documents.get(Room)):
+        if not is_unchanged(room, documents.get(Room)):
             raise InputError(_("The draft has just changed, so nothing was decided. Look at the amendment again"))
         _settle(documents, current or amendment, fate)
         if current and fate == "accepted":

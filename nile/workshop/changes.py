@@ -49,20 +49,22 @@ def _check_fit(documents: Documents, scenario: Scenario) -> None:
 
 
 def arrange_room(documents: Documents, changes: Mapping[str, Any]) -> None:
-    room = documents.get(Room).changed(**({"page": 0} if "step" in changes else {}) | dict(changes))
+    """A new step starts on its first page. A stress or a rule that does not fit the basin is refused."""
+    if "step" in changes:
+        changes = {"page": 0, **changes}
+    room = documents.get(Room).changed(**changes)
     if "stress" in changes:
         stress_named(basin_of(documents), room.stress)
     for which, name in (("baseline", NO_AGREEMENT), ("draft", "draft")):
         if which in changes:
-            simulator_for(
-                rule_front(name, getattr(room, which)), documents.get(StoredScenario, room.scenario).scenario()
-            )
+            simulator_for(rule_front(name, getattr(room, which)), documents.scenario(room.scenario))
     documents.put(room)
 
 
 def store_front(documents: Documents, front: Front, stem: str) -> str:
+    """For all to see. Returns its name: `stem` and a number. A workshop's policies never change."""
     room = documents.get(Room)
-    simulator_for(front, documents.get(StoredScenario, room.scenario).scenario())
+    simulator_for(front, documents.scenario(room.scenario))
     name = room.free_name(stem)
     documents.put(FrontFile.of(front), name)
     documents.put(room.changed(fronts=(*room.fronts, name)))
@@ -112,6 +114,7 @@ def adopt_scenario(documents: Documents, scenario: Scenario) -> None:
 
 
 def reweighed_stakes(documents: Documents, country: str, name: str, share: float) -> dict[str, float]:
+    """The country's weights, once one has this share and the others divide the rest."""
     stakes = stakes_on(basin_of(documents), documents.get(Room).weights)
     others = {each.name: weight for each, weight in stakes.items() if each.country == country}
     order = list(others)

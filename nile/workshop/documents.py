@@ -109,7 +109,8 @@ class Room(Document):
 
     def free_name(self, stem: str) -> str:
         """For a front: `stem` and a number."""
-        return next(name for number in count(1) if (name := f"{stem}{number}") not in self.fronts)
+        names = (f"{stem}{number}" for number in count(1))
+        return next(name for name in names if name not in self.fronts)
 
     @property
     def is_voting(self) -> bool:
@@ -145,7 +146,8 @@ class Position(Document):
         return [each.strip() for each in self.notes.split("\n\n") if each.strip()]
 
     def notes_with(self, note: str) -> str:
-        if len(notes := "\n\n".join(dict.fromkeys([*self.paragraphs, note.strip()]))) > MOST_CHARACTERS:
+        notes = "\n\n".join(dict.fromkeys([*self.paragraphs, note.strip()]))
+        if len(notes) > MOST_CHARACTERS:
             raise InputError(
                 _(
                     "Notes hold {most} characters in all. Shorten this one, or remove another",
@@ -158,12 +160,14 @@ class Position(Document):
         return "\n\n".join(each for each in self.paragraphs if each != note)
 
     def lines_after(self, ends: Mapping[str, float | None]) -> dict[str, float]:
+        """The red lines with these moved. None lifts one."""
         lines = {name: end for name, end in {**self.red_lines, **ends}.items() if end is not None}
         if len(lines) > MOST_RED_LINES:
             raise InputError(_("A delegation has at most {most} red lines. Clear one first", most=MOST_RED_LINES))
         return lines
 
     def public(self) -> "Position":
+        """With only what has been revealed."""
         return self.changed(
             red_lines=self.red_lines if self.lines_revealed else {}, notes=self.notes if self.notes_revealed else ""
         )
@@ -178,6 +182,15 @@ def lines_in_force(positions: Mapping[str, Position], objectives: Iterable[Objec
         for name, end in position.red_lines.items()
         if (country, name) in known
     }
+
+
+def private_lines(positions: Mapping[str, Position], objectives: Iterable[Objective]) -> dict[Objective, float]:
+    """Those in force that their delegations have not revealed."""
+    return lines_in_force({country: each for country, each in positions.items() if not each.lines_revealed}, objectives)
+
+
+def countries_with_lines_left_behind(positions: Mapping[str, Position]) -> list[str]:
+    return [country for country, each in positions.items() if each.lines_left_behind]
 
 
 class Ballot(Document):
@@ -235,6 +248,7 @@ class SearchResult(FrontFile):
 
 
 Moves = tuple[tuple[Objective, float], ...]
+"""Red lines, each with the value that it would have to move to."""
 
 
 class Finding(Document):
@@ -253,8 +267,11 @@ class Finding(Document):
     conflicts: tuple[tuple[Objective, ...], ...]
     """Like the moves, about all policies while none is acceptable, and then about the deals."""
     alone: dict[str, Moves]
+    """By country, if it alone conceded."""
     shared: Moves
+    """If all shared the concession."""
     minuted: tuple[Topic, ...] = ()
+    """The topics under which it is in the minutes already."""
 
     def minute(self, topic: Topic) -> Minute:
         if topic == "proposals":

@@ -20,6 +20,7 @@ from nile.workshop.store import Documents, Row, Store, file_bytes, opened, row_o
 
 
 def stored_scenario(scenario: Scenario) -> tuple[StoredScenario, str]:
+    """With the name to store it under."""
     stored = StoredScenario.of(scenario)
     return stored, digest(stored.model_dump_json())
 
@@ -27,17 +28,25 @@ def stored_scenario(scenario: Scenario) -> tuple[StoredScenario, str]:
 def create_workshop(title: str, scenario: Scenario, fronts: Sequence[Front]) -> Store:
     """It has a seat for each party, and keeps copies of the scenario, the fronts and the presets for this river."""
     countries = countries_of(scenario.basin)
-    presets = [front for name in preset_rules() if runs_on(front := rule_front(name, load_rule(name)), scenario)]
+    presets = [rule_front(name, load_rule(name)) for name in preset_rules()]
+    presets = [front for front in presets if runs_on(front, scenario)]
     # The room holds no agreement itself, since it can edit it.
     chosen = {front.name: front for front in (*fronts, *presets) if front.name != NO_AGREEMENT}
     for front in chosen.values():
         simulator_for(front, scenario)
     stored, name = stored_scenario(scenario)
-    alone = in_force(scenario) or worked_out(scenario)
-    baseline = alone.rule
-    content = {"title": title, "countries": countries, "scenario": name, "fronts": list(chosen), "baseline": baseline}
-    drafting = {"draft": baseline.changed(description=""), "draft_start": NO_AGREEMENT}
-    room = Room.checked(content | drafting | {"baseline_for": alone.worked_out_for}, "The workshop")
+    no_agreement = in_force(scenario) or worked_out(scenario)
+    content = {
+        "title": title,
+        "countries": countries,
+        "scenario": name,
+        "fronts": list(chosen),
+        "baseline": no_agreement.rule,
+        "baseline_for": no_agreement.worked_out_for,
+        "draft": no_agreement.rule.changed(description=""),
+        "draft_start": NO_AGREEMENT,
+    }
+    room = Room.checked(content, "The workshop")
     return Store.create(
         [row_of(room), row_of(stored, name), *(row_of(FrontFile.of(each), each.name) for each in chosen.values())]
     )
@@ -87,8 +96,8 @@ def _check_references(documents: Documents) -> None:
     if any(name != amendment.key for name, amendment in documents.all(Amendment).items()):
         raise InputError(f"{documents.source}: an amendment is stored under another's number")
     for name in scenarios_in_use(documents):
-        documents.get(StoredScenario, name).scenario()
-    scenario = documents.get(StoredScenario, room.scenario).scenario()
+        documents.scenario(name)
+    scenario = documents.scenario(room.scenario)
     for front in (*fronts, rule_front("draft", room.draft)):
         simulator_for(front, scenario)
     if room.countries != countries_of(scenario.basin):
@@ -112,6 +121,7 @@ def countries_with_work(documents: Documents) -> set[str]:
 
 
 def scenarios_in_use(documents: Documents) -> set[str]:
+    """The names of those that a round, a minute or an amendment refers to."""
     return {
         *(each.scenario for each in documents.get(Room).rounds),
         *(each.scenario for each in documents.all(Minute).values()),

@@ -14,12 +14,11 @@ from typing import Self
 
 import pandas as pd
 
-from nile.basin.scenario import StoredScenario
-from nile.decisions.bargaining import propose, weighted
+from nile.decisions.bargaining import Proposal, propose, weighted
 from nile.decisions.deals import is_deal, steps_gained
-from nile.decisions.limits import as_limits, within
+from nile.decisions.limits import RedLines, as_limits, within
 from nile.decisions.nearest import MOST_NEAREST, nearest_to_a_deal, nearest_to_the_lines
-from nile.decisions.overlap import MOST_SHOWN, overlap, spread, well_inside
+from nile.decisions.overlap import MOST_SHOWN, Overlap, overlap, spread, well_inside
 from nile.decisions.picks import scaled_costs
 from nile.documents import digest
 from nile.errors import InputError
@@ -32,7 +31,17 @@ from nile.language import _, in_english, listed
 from nile.simulation.month import MODEL_VERSION
 from nile.simulation.summary import describe
 from nile.workshop.agenda import Agenda, stored_fronts
-from nile.workshop.documents import GROUND_STEP, PROPOSALS_STEP, Finding, Position, Room, SearchResult, lines_in_force
+from nile.workshop.documents import (
+    GROUND_STEP,
+    PROPOSALS_STEP,
+    Finding,
+    Position,
+    Room,
+    SearchResult,
+    countries_with_lines_left_behind,
+    lines_in_force,
+    private_lines,
+)
 from nile.workshop.minutes import Choice, Count, Figures, Topic
 from nile.workshop.store import Documents, Store
 
@@ -41,7 +50,7 @@ _FINDING = threading.Lock()  # a room's screens all ask at once
 
 
 @dataclass(frozen=True)
-class _Question:
+class _Inputs:
     """All that a finding depends on."""
 
     room: Room
@@ -58,13 +67,33 @@ class _Question:
         return digest(room, repr(lines), str(MODEL_VERSION))
 
 
+@dataclass(frozen=True)
+class _Selection:
+    """What the red lines leave of all policies, under the names that they have before any moves over to the room."""
+
+    acceptable: int
+    deals: int
+    """Among the acceptable policies."""
+    overlap: Overlap
+    """Of the deals alone, if some policies are acceptable but no deal is."""
+    safe: list[str]
+    """Acceptable, and far enough from the private lines not to outline them."""
+    proposals: list[Proposal]
+    nearest: dict[str, tuple[str, ...]]
+    """Each with the countries whose lines it crosses."""
+
+    @property
+    def proposed(self) -> list[str]:
+        return [*(str(each.policy) for each in self.proposals), *self.nearest]
+
+
 def current_finding(store: Store, simulated: Collection | None) -> Finding:
     """It goes into the minutes if the room is at a step that shows it."""
     with _FINDING:
         while True:
             with store.transaction() as documents:
-                question, finding = _Question.stored(documents), documents.find(Finding)
-            if behind := [country for country, each in question.positions.items() if each.lines_left_behind]:
+                inputs, finding = _Inputs.stored(documents), documents.find(Finding)
+            if behind := countries_with_lines_left_behind(inputs.positions):
                 raise InputError(
                     _(
                         "The private red lines of {countries} stayed behind when this workshop was exported. Each sets "
@@ -72,8 +101,8 @@ def current_finding(store: Store, simulated: Collection | None) -> Finding:
                         countries=listed(behind),
                     )
                 )
-            topic = _TOPICS.get(question.room.step)
-            if finding is None or finding.question != question.digest:
+            topic = _TOPICS.get(inputs.room.step)
+            if finding is None or finding.question != inputs.digest:
                 _find(store, finding, simulated)
             elif topic is None or topic in finding.minuted:
                 return finding
@@ -86,60 +115,41 @@ def current_finding(store: Store, simulated: Collection | None) -> Finding:
 
 @in_english()
 def _find(store: Store, before: Finding | None, simulated: Collection | None) -> None:
-    """It simulates outside any transaction, and stores nothing if the question has changed meanwhile."""
+    """It simulates outside any transaction, and stores nothing if the inputs have changed meanwhile."""
     with store.transaction() as documents:
-        question = _Question.stored(documents)
-        fronts = stored_fronts(documents, question.room, simulated)
-        scenario = documents.get(StoredScenario, question.room.scenario).scenario()
+        inputs = _Inputs.stored(documents)
+        fronts = stored_fronts(documents, inputs.room, simulated)
+        scenario = documents.scenario(inputs.room.scenario)
         stored = {name: each.front(name) for name, each in documents.all(SearchResult).items()}
     public = Collection.of(fronts, scenario)
     searches = {name: evaluate(front, scenario) for name, front in stored.items()}
     everything = Collection(scenario, public.fronts | searches)
     table = everything.table.drop(_repeats(list(public.fronts.values()), list(searches.values())))
-    agenda = Agenda(question.room, everything)
-    objectives, positions = public.objectives.values(), question.positions
-    lines = lines_in_force(positions, objectives)
-    private = lines_in_force({name: each for name, each in positions.items() if not each.lines_revealed}, objectives)
-    alone, stakes = table.loc[[NO_AGREEMENT], agenda.names].iloc[0], agenda.stakes
-    deals = is_deal(steps_gained(table, alone, weighted(stakes)))
+    agenda = Agenda(inputs.room, everything)
+    lines = lines_in_force(inputs.positions, public.objectives.values())
+    private = private_lines(inputs.positions, public.objectives.values())
     seed = before.seed if before else secrets.randbits(128)
-    found = overlap(table, lines)
-    acceptable, acceptable_deals = found.acceptable, int(deals[found.acceptable].sum())
-    if acceptable and not acceptable_deals and deals.any():
-        found = overlap(table[deals], lines)
-    safe = well_inside(table, acceptable, private, deals, seed)
-
-    proposals = propose(table.loc[safe], alone, stakes) if deals[safe].any() else []
-    nearest: dict[str, tuple[str, ...]] = {}
-    if not acceptable_deals:
-        known = public.table.index  # a search's own would crowd against the lines
-        among = known[deals[known]] if acceptable or deals[known].any() else known
-        nearest = nearest_to_the_lines(table, list(among), lines, private, alone, stakes, seed)
-    if not proposals:
-        others = [policy for policy in safe if policy != NO_AGREEMENT] or safe
-        count_left = max(1, MOST_NEAREST - 1 - len(nearest))
-        nearest = dict.fromkeys(nearest_to_a_deal(table.loc[others], alone, stakes, count_left), ()) | nearest
-    proposed = [*(str(each.policy) for each in proposals), *nearest]
+    chosen = _select(table, public.table.index, agenda, lines, private, seed)
     # Those that the room has seen come before new ones, so that asking again shows little more.
-    first = [*proposed, *(before.shown if before else ())]
-    shown = spread(_points(table, agenda).loc[safe], first, MOST_SHOWN)
+    first = [*chosen.proposed, *(before.shown if before else ())]
+    shown = spread(_points(table, agenda).loc[chosen.safe], first, MOST_SHOWN)
 
-    room, new_fronts, names = _brought_over(question.room, searches, shown)
-    figures = Figures.of(table.loc[list(dict.fromkeys([NO_AGREEMENT, *proposed]))].rename(names), agenda.objectives)
+    room, new_fronts, names = _brought_over(inputs.room, searches, shown)
+    compared = list(dict.fromkeys([NO_AGREEMENT, *chosen.proposed]))
+    figures = Figures.of(table.loc[compared].rename(names), agenda.objectives)
     count = Count(
-        acceptable=len(acceptable),
+        acceptable=chosen.acceptable,
         policies=len(table),
-        with_red_lines=tuple(country for country, each in question.positions.items() if each.red_lines),
+        with_red_lines=tuple(country for country, each in inputs.positions.items() if each.red_lines),
     )
     added = _added_by_latest(searches, everything)
+    searched = count.changed(acceptable=len(within(added, as_limits(lines))), policies=len(added))
     finding = Finding(
-        question=replace(question, room=room).digest,
+        question=replace(inputs, room=room).digest,
         seed=seed,
         count=count,
-        deals=acceptable_deals,
-        searched=count.changed(acceptable=len(within(added, as_limits(lines))), policies=len(added))
-        if searches
-        else None,
+        deals=chosen.deals,
+        searched=searched if searches else None,
         shown=tuple(names.get(policy, policy) for policy in shown),
         proposed=agenda.minute(
             "proposals",
@@ -148,19 +158,19 @@ def _find(store: Store, before: Finding | None, simulated: Collection | None) ->
             weights={objective.name: weight for objective, weight in agenda.stakes.items()},
             proposals={
                 each.method: Choice(policy=names.get(str(each.policy), str(each.policy)), note=each.note)
-                for each in proposals
+                for each in chosen.proposals
             },
-            nearest={names.get(policy, policy): crossed for policy, crossed in nearest.items()},
+            nearest={names.get(policy, policy): crossed for policy, crossed in chosen.nearest.items()},
         ),
-        conflicts=tuple(found.conflicts),
-        alone={country: tuple(ends.items()) for country, ends in found.alone.items()},
-        shared=tuple(found.shared.items()),
+        conflicts=tuple(chosen.overlap.conflicts),
+        alone={country: tuple(ends.items()) for country, ends in chosen.overlap.alone.items()},
+        shared=tuple(chosen.overlap.shared.items()),
     )
     usual = describe(scenario.basin, scenario.basin.objective_names)  # a search's own would name the lines
     new_fronts = [evaluate(replace(front, objectives=usual), scenario) for front in new_fronts]
     with store.transaction(writing=True) as documents:
-        latest = _Question.stored(documents)
-        if latest.digest != question.digest:
+        latest = _Inputs.stored(documents)
+        if latest.digest != inputs.digest:
             return
         for front in new_fronts:
             documents.put(FrontFile.of(front), front.name)
@@ -169,6 +179,38 @@ def _find(store: Store, before: Finding | None, simulated: Collection | None) ->
                 documents.put(SearchResult.of(front), name)
         documents.put(latest.room.changed(fronts=room.fronts))
         documents.put(finding)
+
+
+def _select(
+    table: pd.DataFrame, public: pd.Index, agenda: Agenda, lines: RedLines, private: RedLines, seed: int
+) -> _Selection:
+    """`public` are the table's policies that the room has already."""
+    baseline, stakes = table.loc[[NO_AGREEMENT], agenda.names].iloc[0], agenda.stakes
+    deals = is_deal(steps_gained(table, baseline, weighted(stakes)))
+    found = overlap(table, lines)
+    acceptable, acceptable_deals = found.acceptable, int(deals[found.acceptable].sum())
+    if acceptable and not acceptable_deals and deals.any():
+        found = overlap(table[deals], lines)
+    safe = well_inside(table, acceptable, private, deals, seed)
+
+    proposals = propose(table.loc[safe], baseline, stakes) if deals[safe].any() else []
+    nearest: dict[str, tuple[str, ...]] = {}
+    if not acceptable_deals:
+        # A search's own policies would crowd against the lines.
+        among = public[deals[public]] if acceptable or deals[public].any() else public
+        nearest = nearest_to_the_lines(table, list(among), lines, private, baseline, stakes, seed)
+    if not proposals:
+        others = [policy for policy in safe if policy != NO_AGREEMENT] or safe
+        count_left = max(1, MOST_NEAREST - 1 - len(nearest))
+        nearest = dict.fromkeys(nearest_to_a_deal(table.loc[others], baseline, stakes, count_left), ()) | nearest
+    return _Selection(
+        acceptable=len(acceptable),
+        deals=acceptable_deals,
+        overlap=found,
+        safe=safe,
+        proposals=proposals,
+        nearest=nearest,
+    )
 
 
 def _added_by_latest(searches: Mapping[str, Front], everything: Collection) -> pd.DataFrame:

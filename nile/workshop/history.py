@@ -32,20 +32,28 @@ Event = Start | Edited | Amendment | Suggestion
 
 
 def starting_rule(documents: Documents, policy: str | None, baseline: Rule) -> Rule | None:
-    if policy in (None, NO_AGREEMENT):
-        return baseline if policy else None
+    """The written rule of the policy that a draft began as, if that is known."""
+    if policy is None:
+        return None
+    if policy == NO_AGREEMENT:
+        return baseline
     fronts = stored_fronts(documents, documents.get(Room))
     return next((each.rule(policy) for each in fronts if each.holds_rules and policy in each.policies), None)
 
 
+def _turn(event: Amendment | Suggestion) -> int:
+    if isinstance(event, Suggestion):
+        return event.turn
+    assert event.decision is not None
+    return event.decision.turn
+
+
 def history_of(seat: Seat) -> list[Event]:
     """An amendment stands where it was decided, and the open ones come last."""
-    with seat.acting() as (documents, _):
+    with seat.acting() as (documents, _link):
         room, amendments = documents.get(Room), documents.all(Amendment).values()
-        turns: list[tuple[int, Amendment | Suggestion]] = [
-            *((each.decision.turn, each) for each in amendments if each.decision),
-            *((each.turn, each) for each in documents.all(Suggestion).values()),
-        ]
+        settled: list[Amendment | Suggestion] = [each for each in amendments if each.decision]
+        settled += documents.all(Suggestion).values()
         events: list[Event] = []
         start: Start | None = None
         draft = Rule()
@@ -60,7 +68,7 @@ def history_of(seat: Seat) -> list[Event]:
                 events.append(Edited(draft, latest))
             draft = latest
 
-        for _turn, event in sorted(turns, key=lambda each: each[0]):
+        for event in sorted(settled, key=_turn):
             if isinstance(event, Suggestion):
                 catch_up(event.draft_start, event.draft, room.baseline)
             elif event.decision:

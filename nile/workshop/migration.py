@@ -22,7 +22,7 @@ _STEPS_IN_1 = (
 )
 _COUNTRIES_IN_1 = ("Egypt", "Ethiopia", "Sudan")
 
-Table = dict[str, Any]
+JsonObject = dict[str, Any]
 
 
 def _from_1(connection: sqlite3.Connection, source: str) -> None:
@@ -30,7 +30,8 @@ def _from_1(connection: sqlite3.Connection, source: str) -> None:
 
     Its basins, fronts and rules carry their own format versions, and are brought up to date when they are read.
     """
-    connection.executemany("UPDATE documents SET kind = ? WHERE kind = ?", [pair[::-1] for pair in _KINDS_IN_1.items()])
+    for old, new in _KINDS_IN_1.items():
+        connection.execute("UPDATE documents SET kind = ? WHERE kind = ?", (new, old))
     _rewrite(connection, "room", _room_from_1, source)
     _rewrite(connection, "link", _link_from_1, source)
     for (name,) in connection.execute("SELECT name FROM documents WHERE kind = 'ballot'").fetchall():
@@ -38,19 +39,22 @@ def _from_1(connection: sqlite3.Connection, source: str) -> None:
         connection.execute("UPDATE documents SET name = ? WHERE kind = 'ballot' AND name = ?", (key, name))
 
 
-def _room_from_1(room: Table) -> Table:
+def _room_from_1(room: JsonObject) -> JsonObject:
     step = _STEPS_IN_1[int(room["step"])] if room.get("step") in range(len(_STEPS_IN_1)) else room.get("step")
     return room | {"step": step, "countries": _COUNTRIES_IN_1, "has_all_minutes": False}
 
 
-def _link_from_1(link: Table) -> Table:
+def _link_from_1(link: JsonObject) -> JsonObject:
     return {"role": "delegation", "country": link["role"]} if link.get("role") in _COUNTRIES_IN_1 else link
 
 
-def _rewrite(connection: sqlite3.Connection, kind: str, change: Callable[[Table], Table], source: str) -> None:
+def _rewrite(
+    connection: sqlite3.Connection, kind: str, change: Callable[[JsonObject], JsonObject], source: str
+) -> None:
     """What is malformed stays, so that validation can name it."""
     for name, body in connection.execute("SELECT name, body FROM documents WHERE kind = ?", (kind,)).fetchall():
-        if isinstance(content := parse_json(str(body).encode(), f"{source}: {kind}"), dict):
+        content = parse_json(str(body).encode(), f"{source}: {kind}")
+        if isinstance(content, dict):
             query = "UPDATE documents SET body = ? WHERE kind = ? AND name = ?"
             connection.execute(query, (json.dumps(change(content)), kind, name))
 

@@ -1,6 +1,7 @@
 """The minutes: what the room was shown, kept as numbers when it was shown. The record is made from these."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Annotated, Literal, Self
 
 import pandas as pd
@@ -15,6 +16,11 @@ from nile.objective import Objective, by_objective
 from nile.rules.rule import Rule
 
 Topic = Literal["starting-points", "common-ground", "proposals", "leaving", "stress", "shortlist", "round"]
+
+
+def now() -> datetime:
+    """As a workshop stores times: local, and to the second."""
+    return datetime.now().astimezone().replace(microsecond=0)
 
 
 class Figures(Document):
@@ -47,6 +53,8 @@ class Figures(Document):
 
 
 class Count(Document):
+    """How many policies keep every red line, and which countries have set any."""
+
     acceptable: int
     policies: int
     with_red_lines: tuple[str, ...]
@@ -73,6 +81,8 @@ class Choice(Document):
 
 
 class Minute(Document):
+    """One thing that the room was shown, with the assumptions behind it."""
+
     topic: Topic
     subject: str = ""
     """The stress, the policy that a country leaves, or the round's number."""
@@ -98,9 +108,8 @@ class Minute(Document):
             raise ValueError("its figures are missing")
         if unknown := self.proposals.keys() - METHODS.keys():
             raise ValueError(f"there is no method {unknown.pop()}")
-        if self.nearest and not {NO_AGREEMENT, *self.nearest} <= (
-            self.figures.values.keys() if self.figures else set()
-        ):
+        with_figures = set(self.figures.values) if self.figures else set()
+        if self.nearest and not {NO_AGREEMENT, *self.nearest} <= with_figures:
             raise ValueError("the figures of its nearest policies are missing")
         if len({len(months) for dam in self.levels_m.values() for rows in dam.values() for months in rows}) > 1:
             raise ValueError("its levels differ in length")

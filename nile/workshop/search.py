@@ -30,7 +30,7 @@ def aim_search(seat: Seat, fronts: Sequence[Front], scenario: Scenario, evaluati
     Once some policy meets all lines it aims at deals too. Before that, asking for both could cost the overlap, since a
     line may ask more than any deal gives. The room knows whether there is an overlap, so the choice tells it nothing.
     """
-    with seat.acting("facilitator") as (documents, _):
+    with seat.acting("facilitator") as (documents, _link):
         lines = lines_in_force(documents.all(Position), describe(scenario.basin))
         room, finding = documents.get(Room), documents.find(Finding)
     table = Collection.of(fronts, scenario).table
@@ -54,7 +54,7 @@ def aim_search(seat: Seat, fronts: Sequence[Front], scenario: Scenario, evaluati
         raise InputError(f"{folder}: cannot be created: {error.strerror}") from error
     out = folder / f"{seat.store.name}.{secrets.token_hex(4)}.json"
     run = Run.create(free_name("workshop"), scenario, request, out, starting_front(fronts, scenario, request))
-    with seat.acting("facilitator", writing=True) as (documents, _):
+    with seat.acting("facilitator", writing=True) as (documents, _link):
         documents.put(documents.get(Room).changed(latest_search=LatestSearch(run=run.name)))
     return run
 
@@ -69,8 +69,8 @@ def _with_stakes(lines: RedLines, room: Room, scenario: Scenario) -> dict[Object
     stakes = describe(scenario.basin, [name for name, weight in room.weights.items() if weight])
     if not stakes:
         return dict(lines)
-    alone = {each.name: value for each, value in values_of(room.baseline, scenario, stakes).items()}
-    return stricter(lines, as_red_lines(deal_limits(alone, stakes), stakes))
+    baseline = {each.name: value for each, value in values_of(room.baseline, scenario, stakes).items()}
+    return stricter(lines, as_red_lines(deal_limits(baseline, stakes), stakes))
 
 
 def collect_searches(seat: Seat) -> bool:
@@ -83,7 +83,7 @@ def collect_searches(seat: Seat) -> bool:
             seat.add_search(load_front(path))
             path.unlink(missing_ok=True)
         if has_stopped and not found:
-            with seat.acting("facilitator", writing=True) as (documents, _):
+            with seat.acting("facilitator", writing=True) as (documents, _link):
                 room = documents.get(Room)
                 documents.put(room.changed(latest_search=LatestSearch(step=room.step)))
     return bool(found)

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
-from nile.basin.scenario import Scenario, StoredScenario
+from nile.basin.scenario import Scenario
 from nile.decisions.in_force import checked, worked_out
 from nile.errors import InputError
 from nile.fronts.collection import Collection
@@ -28,7 +28,6 @@ from nile.workshop.changes import (
     reweighed_stakes,
     shortlist_policy,
     shortlist_the_draft,
-    store_front,
 )
 from nile.workshop.documents import (
     GROUND_STEP,
@@ -54,7 +53,7 @@ _FACILITATOR_SETS = {"title", "step", "baseline", "draft", "draft_start", "short
 
 
 class NotAllowed(InputError):
-    pass
+    """The link, its role or its lock forbids this."""
 
 
 def _hashed(secret: str) -> str:
@@ -70,10 +69,12 @@ class Seat:
     """From a delegation's passphrase. Without it the seat is locked: it follows and votes, but sees nothing private."""
 
     @classmethod
-    def at_link(cls, key: str) -> Self:
-        name, _dot, secret = key.partition(".")
+    def at_link(cls, link_key: str) -> Self:
+        """The seat that a key from `new_link` opens. A delegation's starts locked."""
+        name, _dot, secret = link_key.partition(".")
         try:
-            with (seat := cls(Store.named(name), secret)).acting():
+            seat = cls(Store.named(name), secret)
+            with seat.acting():
                 return seat
         except InputError as error:
             raise NotAllowed(
@@ -92,36 +93,37 @@ class Seat:
             yield documents, link
 
     @contextmanager
-    def _acting_for_country(self, writing: bool = False) -> Iterator[tuple[Documents, str]]:
+    def acting_for_country(self, writing: bool = False) -> Iterator[tuple[Documents, str]]:
         with self.acting("delegation", writing) as (documents, link):
             yield documents, str(link.country)
 
-    def _is_unlocked(self, documents: Documents, country: str) -> bool:
+    def is_unlocked(self, documents: Documents, country: str) -> bool:
         passphrase = documents.find(Passphrase, country)
         return self.key is not None and passphrase is not None and passphrase.opens_with(self.key)
 
     @contextmanager
     def _acting_unlocked(self) -> Iterator[tuple[Documents, str]]:
-        with self._acting_for_country(writing=True) as (documents, country):
-            if not self._is_unlocked(documents, country):
+        with self.acting_for_country(writing=True) as (documents, country):
+            if not self.is_unlocked(documents, country):
                 raise NotAllowed(
                     _("This seat is locked, so nothing was saved. Give your delegation's passphrase first")
                 )
             yield documents, country
 
     def look(self) -> SeatView:
+        """All that this seat may see now."""
         with self.acting() as (documents, link):
             room, positions = documents.get(Room), documents.all(Position)
-            ballots = documents.closed_ballots(len(room.rounds) - room.is_voting)
+            ballots = documents.closed_ballots(len(room.rounds) - 1 if room.is_voting else len(room.rounds))
             # A delegation is not told the turnout, so that a ballot does not redraw every phone.
             cast = documents.names(Ballot) if room.is_voting and not link.country else []
-            is_unlocked = link.country is not None and self._is_unlocked(documents, link.country)
+            is_unlocked = link.country is not None and self.is_unlocked(documents, link.country)
             with_passphrase = documents.names(Passphrase)
         return view_from(link, is_unlocked, room, positions, with_passphrase, ballots, cast)
 
     def scenario(self, name: str) -> Scenario:
         with self.acting() as (documents, _link):
-            return documents.get(StoredScenario, name).scenario()
+            return documents.scenario(name)
 
     def front(self, name: str) -> Front:
         with self.acting() as (documents, _link):
@@ -165,18 +167,19 @@ class Seat:
     def set_passphrase(self, phrase: str) -> Self:
         """Returns the seat, unlocked. Only a delegation without a passphrase can set one."""
         passphrase, key = Passphrase.made_from(phrase)
-        with self._acting_for_country(writing=True) as (documents, country):
+        with self.acting_for_country(writing=True) as (documents, country):
             if documents.find(Passphrase, country):
                 raise NotAllowed(_("Your delegation has a passphrase already. Ask your colleagues for it"))
             documents.put(passphrase, country)
         return replace(self, key=key)
 
     def unlock(self, phrase: str) -> Self:
-        with self._acting_for_country() as (documents, country):
+        with self.acting_for_country() as (documents, country):
             passphrase = documents.find(Passphrase, country)
         if passphrase is None:
             raise NotAllowed(_("Your delegation has no passphrase yet. Set one first"))
-        if not passphrase.opens_with(key := passphrase.key_from(phrase)):
+        key = passphrase.key_from(phrase)
+        if not passphrase.opens_with(key):
             raise NotAllowed(_("That is not your delegation's passphrase"))
         return replace(self, key=key)
 
@@ -205,14 +208,15 @@ class Seat:
 
     def unsent(self, device: str) -> Unsent:
         """`device` is a secret of one browser. A locked seat is not given the note."""
-        with self._acting_for_country() as (documents, country):
+        with self.acting_for_country() as (documents, country):
             unsent = documents.find(Unsent, _hashed(country + device)) or Unsent(country=country)
-            return unsent if self._is_unlocked(documents, country) else unsent.changed(note="")
+            return unsent if self.is_unlocked(documents, country) else unsent.changed(note="")
 
     def keep_unsent(self, device: str, **changes: Any) -> None:
-        acting = self._acting_unlocked() if "note" in changes else self._acting_for_country(writing=True)
+        acting = self._acting_unlocked() if "note" in changes else self.acting_for_country(writing=True)
         with acting as (documents, country):
-            unsent = documents.find(Unsent, name := _hashed(country + device)) or Unsent(country=country)
+            name = _hashed(country + device)
+            unsent = documents.find(Unsent, name) or Unsent(country=country)
             documents.put(unsent.changed(**changes), name)
 
     def set_stakes(self, weights: Mapping[str, float]) -> None:
@@ -228,7 +232,7 @@ class Seat:
     def vote(
         self, round_number: int, voter: str, approved: Sequence[str], dissent: str = "", replace: bool = False
     ) -> None:
-        with self._acting_for_country(writing=True) as (documents, country):
+        with self.acting_for_country(writing=True) as (documents, country):
             cast_ballot(documents, country, round_number, voter, approved, dissent, replace)
 
     # The facilitator's actions
@@ -249,11 +253,12 @@ class Seat:
         """For the room's assumptions, in place of its no agreement. A draft that is still a copy of that follows."""
         with self.acting("facilitator") as (documents, _link):
             name = documents.get(Room).scenario
-        alone = worked_out(self.scenario(name), progress)
+        no_agreement = worked_out(self.scenario(name), progress)
         with self.acting("facilitator", writing=True) as (documents, _link):
-            room, changes = documents.get(Room), {"baseline": alone.rule, "baseline_for": alone.worked_out_for}
+            room = documents.get(Room)
+            changes = {"baseline": no_agreement.rule, "baseline_for": no_agreement.worked_out_for}
             if room.draft_start == NO_AGREEMENT and room.draft.clauses == room.baseline.clauses:
-                changes["draft"] = alone.rule.changed(description=room.draft.description)
+                changes["draft"] = no_agreement.rule.changed(description=room.draft.description)
             arrange_room(documents, changes)
 
     def check_baseline(self, progress: Progress = lambda share: None) -> None:
@@ -268,11 +273,6 @@ class Seat:
         """A red line on an indicator that the new basin lacks rests until it returns: a refusal would betray it."""
         with self.acting("facilitator", writing=True) as (documents, _link):
             adopt_scenario(documents, scenario)
-
-    def add_front(self, front: Front, stem: str) -> str:
-        """For all to see. Returns its name: `stem` and a number. A workshop's policies never change."""
-        with self.acting("facilitator", writing=True) as (documents, _link):
-            return store_front(documents, front, stem)
 
     def add_search(self, front: Front) -> None:
         """What a search towards the red lines found. The room sees only what `ground` chooses of it."""
@@ -330,7 +330,8 @@ class Seat:
         with self.acting("facilitator", writing=True) as (documents, _link):
             if country is not None:
                 check_seat(documents, country)
-            documents.put(Link.to(country), _hashed(secret := secrets.token_urlsafe(18)))
+            secret = secrets.token_urlsafe(18)
+            documents.put(Link.to(country), _hashed(secret))
         return f"{self.store.name}.{secret}"
 
     def revoke_links(self, country: str | None) -> None:
@@ -343,6 +344,7 @@ class Seat:
                     documents.delete(Link, name)
 
     def export(self) -> bytes:
+        """A workshop file with only what every seat may see."""
         with self.acting("facilitator") as (documents, _link):
             return exported(documents)
 

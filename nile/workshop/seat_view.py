@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -10,6 +11,18 @@ from nile.language import _, listed, named
 from nile.objective import Objective
 from nile.workshop.documents import GROUND_STEP, Ballot, Finding, Link, Position, Room
 from nile.workshop.minutes import Count, Minute
+
+
+class Votes(NamedTuple):
+    """One country's ballots on one finalist."""
+
+    ayes: int
+    cast: int
+
+
+def countries_approving(votes: Mapping[str, Votes]) -> list[str]:
+    """A country approves if more than half of its ballots do."""
+    return [country for country, each in votes.items() if 2 * each.ayes > each.cast]
 
 
 @dataclass(frozen=True)
@@ -28,39 +41,36 @@ class SeatView:
     turnout: dict[str, int]
     """Of the open round, for the facilitator and the projector."""
     lines_version: int = field(default=0, repr=False)
+    """Changes with any red line, once the room has come to the common ground."""
 
-    def approvals(self, round_number: int) -> dict[str, dict[str, tuple[int, int]]]:
-        """By finalist, the most widely approved first, and by country: the ballots that approve, and those cast."""
-        ballots = [each for each in self.ballots if each.round == round_number]
-        by_country = {country: [each for each in ballots if each.country == country] for country in self.room.countries}
-        counts = {
-            policy: {
-                country: (sum(policy in each.approved for each in cast), len(cast))
-                for country, cast in by_country.items()
-            }
-            for policy in self.room.rounds[round_number - 1].finalists
-        }
-        return dict(sorted(counts.items(), key=lambda finalist: -_countries_approving(finalist[1])))
+    def approvals(self, round_number: int) -> dict[str, dict[str, Votes]]:
+        """By finalist, the most widely approved first, and by country."""
+        finalists = self.room.rounds[round_number - 1].finalists
+        votes = {policy: self._votes_on(policy, round_number) for policy in finalists}
+        ranked = sorted(votes, key=lambda policy: -len(countries_approving(votes[policy])))
+        return {policy: votes[policy] for policy in ranked}
+
+    def _votes_on(self, policy: str, round_number: int) -> dict[str, Votes]:
+        votes = {}
+        for country in self.room.countries:
+            cast = [each for each in self.ballots if each.round == round_number and each.country == country]
+            votes[country] = Votes(ayes=sum(policy in each.approved for each in cast), cast=len(cast))
+        return votes
 
     def approved_by_all(self, round_number: int) -> list[str]:
         approvals = self.approvals(round_number)
-        return [policy for policy, counts in approvals.items() if _countries_approving(counts) == len(counts)]
+        return [policy for policy, votes in approvals.items() if len(countries_approving(votes)) == len(votes)]
 
     def tally(self, round_number: int) -> pd.DataFrame:
         """For people."""
         rows = {
             policy_title(policy): [
-                *(_("{ayes} of {cast}", ayes=ayes, cast=cast) for ayes, cast in counts.values()),
-                _countries_approving(counts),
+                *(_("{ayes} of {cast}", ayes=ayes, cast=cast) for ayes, cast in votes.values()),
+                len(countries_approving(votes)),
             ]
-            for policy, counts in self.approvals(round_number).items()
+            for policy, votes in self.approvals(round_number).items()
         }
         return pd.DataFrame(rows.values(), list(rows), [*map(named, self.room.countries), _("Countries approving")])
-
-
-def _countries_approving(counts: Mapping[str, tuple[int, int]]) -> int:
-    """A country approves if more than half of its ballots do."""
-    return sum(2 * ayes > cast for ayes, cast in counts.values())
 
 
 def view_from(
@@ -72,8 +82,10 @@ def view_from(
     ballots: tuple[Ballot, ...],
     ballot_keys: Sequence[str],
 ) -> SeatView:
+    """Leaves out of these all that the link may not know."""
     every: dict[str, Position] = {country: positions.get(country, Position()) for country in room.countries}
     open_ballots = [key.partition("=")[0] for key in ballot_keys]
+    red_lines = [position.red_lines for position in every.values()]
     return SeatView(
         link=link,
         room=room.changed(page=0) if link.country and room.page else room,
@@ -86,14 +98,14 @@ def view_from(
         with_red_lines=tuple(country for country, position in every.items() if position.red_lines),
         ballots=ballots,
         turnout={country: open_ballots.count(f"{len(room.rounds)} {country}") for country in room.countries},
-        lines_version=hash(repr([position.red_lines for position in every.values()]))
-        if room.step >= GROUND_STEP
-        else 0,
+        lines_version=hash(repr(red_lines)) if room.step >= GROUND_STEP else 0,
     )
 
 
 @dataclass(frozen=True)
 class CommonGround:
+    """What one seat may know of a `Finding`."""
+
     count: Count
     deals: int
     """Among the acceptable policies."""

@@ -6,12 +6,11 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import Self, TypeVar, cast
 
-from nile.basin.scenario import StoredScenario
+from nile.basin.scenario import Scenario, StoredScenario
 from nile.documents import Document
 from nile.errors import InputError
 from nile.files import check_size, home, write_atomically
@@ -19,7 +18,7 @@ from nile.fronts.schema import FrontFile
 from nile.workshop.amendment import Amendment, MarginSeed, Suggestion, WorkingCopy
 from nile.workshop.documents import Ballot, Finding, Link, Position, Room, SearchResult, Unsent
 from nile.workshop.migration import SCHEMA_VERSION, migrate
-from nile.workshop.minutes import Minute
+from nile.workshop.minutes import Minute, now
 from nile.workshop.passphrase import Passphrase
 
 LIMIT_MB = 200
@@ -45,12 +44,17 @@ _TABLE = "CREATE TABLE documents (kind TEXT, name TEXT, body TEXT NOT NULL, PRIM
 
 Stored = TypeVar("Stored", bound=Document)
 Row = tuple[str, str, str]
+"""A document's kind, name and JSON."""
+
+
+def _parsed(kind: type[Stored], body: str, source: str) -> Stored:
+    return kind.from_json(body.encode(), f"{source}: {_KINDS[kind]}")
 
 
 @lru_cache(2000)
-def _public(kind: type[Document], body: str, source: str) -> Document:
-    """For what holds nothing private, and every screen reads several times a second."""
-    return kind.from_json(body.encode(), f"{source}: {_KINDS[kind]}")
+def _parsed_once(kind: type[Document], body: str, source: str) -> Document:
+    """Only for what holds nothing private, and every screen reads several times a second."""
+    return _parsed(kind, body, source)
 
 
 @dataclass(frozen=True)
@@ -65,9 +69,10 @@ class Documents:
         row = self.connection.execute(query, (_KINDS[kind], name)).fetchone()
         if row is None:
             return None
+        (body,) = row
         if kind in (Room, Link):
-            return cast(Stored, _public(kind, str(row[0]), self.source))
-        return kind.from_json(str(row[0]).encode(), f"{self.source}: {_KINDS[kind]}")
+            return cast(Stored, _parsed_once(kind, str(body), self.source))
+        return _parsed(kind, str(body), self.source)
 
     def get(self, kind: type[Stored], name: str = "") -> Stored:
         if (document := self.find(kind, name)) is None:
@@ -76,13 +81,16 @@ class Documents:
 
     def all(self, kind: type[Stored]) -> dict[str, Stored]:
         rows = self.connection.execute("SELECT name, body FROM documents WHERE kind = ? ORDER BY name", (_KINDS[kind],))
-        return {name: kind.from_json(str(body).encode(), f"{self.source}: {_KINDS[kind]}") for name, body in rows}
+        return {name: _parsed(kind, str(body), self.source) for name, body in rows}
+
+    def scenario(self, name: str) -> Scenario:
+        return self.get(StoredScenario, name).scenario()
 
     def closed_ballots(self, rounds: int) -> tuple[Ballot, ...]:
         """Of the first so many rounds, whose numbers their names begin with."""
         query = "SELECT body FROM documents WHERE kind = 'ballot' AND CAST(name AS INTEGER) <= ? ORDER BY name"
         rows = self.connection.execute(query, (rounds,))
-        return tuple(cast(Ballot, _public(Ballot, str(body), self.source)) for (body,) in rows)
+        return tuple(cast(Ballot, _parsed_once(Ballot, str(body), self.source)) for (body,) in rows)
 
     def names(self, kind: type[Document]) -> list[str]:
         rows = self.connection.execute("SELECT name FROM documents WHERE kind = ? ORDER BY name", (_KINDS[kind],))
@@ -105,8 +113,7 @@ class Documents:
         if minute.scenario not in self.names(StoredScenario):
             raise InputError("The assumptions have just changed; try again")
         if not self.is_latest(minute):
-            stamped = minute.changed(at=datetime.now().astimezone().replace(microsecond=0))
-            self.put(stamped, name or f"{len(self.names(Minute)):06}")
+            self.put(minute.changed(at=now()), name or f"{len(self.names(Minute)):06}")
 
 
 def row_of(document: Document, name: str = "") -> Row:
@@ -159,6 +166,8 @@ def opened(content: bytes, source: str) -> Iterator[Documents]:
 
 @dataclass(frozen=True)
 class Store:
+    """A workshop's file. It checks no role: a `Seat` does."""
+
     path: Path
 
     @classmethod
