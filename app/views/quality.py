@@ -63,6 +63,7 @@ def panel(shown: Shown) -> None:
         _("ε is its largest gap to the best policies of all fronts, and IGD+ its mean gap; 0 is best."),
         _("Covers: the share of the other front's unbeaten policies that it equals or beats on every axis."),
         _("MONES and EMODPS had the same budget. Compass and the written rules had further rounds for deals."),
+        _("The fronts differ in their policy form too, so this does not rank the searches."),
     )
     st.caption("  \n".join(map(plain, lines)))
     csv_button(_("Download this table"), lambda: table, "fronts")

@@ -85,7 +85,8 @@ def _fronts(name: str, fronts: dict[str, Front]) -> None:
     reference = f" The hypervolume's reference point is {BENCHMARKS[name].reference}." if name in BENCHMARKS else ""
     st.caption(
         f"Undiscounted returns, as means over {EPISODES} episodes.{reference} ε and IGD+ are on a scale from 0 to 1. "
-        "An evaluation is one policy's episodes or, for DQN, a single step."
+        "An evaluation is one policy's episodes or, for DQN, a single step. "
+        "The fronts differ in their policy form too, so this does not rank the searches."
     )
 
 
