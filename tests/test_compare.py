@@ -50,7 +50,7 @@ def test_ten_objectives_are_all_compared(basin, tmp_path):
 
 
 @pytest.mark.parametrize("options", [[], ["--as-recorded"]])
-@pytest.mark.parametrize("other", ["car-mones", "mones"])
+@pytest.mark.parametrize("other", ["sea5-mones", "car-mones", "mones"])
 def test_fronts_of_different_problems_are_refused(other, options):
     assert "different problems" in nile("compare", "sea3-mones", other, *options, ok=False).err
 

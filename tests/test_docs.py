@@ -152,6 +152,7 @@ def test_an_intel_mac_gets_the_last_versions_that_it_need_not_compile(package, l
 
 
 def test_nothing_installs_a_strangers_package_of_the_same_name():
+    assert "`nile` on PyPI belongs to another" in " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
     for pattern in ("*.md", "docs/*.md", "nile/**/*.py", "app/**/*.py"):
         for path in ROOT.glob(pattern):
             assert not re.search(r"pip install [\"']?nile", path.read_text(encoding="utf-8")), path
