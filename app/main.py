@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import streamlit as st
-from nile.app import downloads, languages
+from nile.app import callbacks, downloads, languages
 from nile.app.views import certificate
 from nile.app.views.workshop import device
 
@@ -27,6 +27,7 @@ async def open_browser(_: st.App) -> AsyncIterator[None]:
     yield
 
 
+callbacks.let_callbacks_finish()
 routes = [*downloads.ROUTES, *languages.ROUTES, *certificate.ROUTES, *device.ROUTES]
 app = st.App(draw, routes=routes, lifespan=open_browser)
 

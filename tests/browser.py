@@ -20,15 +20,19 @@ LAPTOP = {"width": 1280, "height": 720}
 PHONE = {"width": 390, "height": 844}
 PLOT = ".parallel-plot[data-axes]"
 _HEADER_PX = 100  # the menu and the assumptions in force stay on top of the page
-_QUICKLY = """
-import runpy, sys
+
+
+def after(code):
+    """A launcher whose server runs this code first."""
+    serve = "import runpy, sys; del sys.argv[:3]; runpy.run_module(sys.argv[0], run_name='__main__')"
+    return sys.executable, "-c", f"{code}\n{serve}"
+
+
+QUICK_BASELINES = after("""
 from nile.decisions import baseline
 search = baseline.best_response
 baseline.best_response = lambda *arguments: search(*arguments[:5], effort=0.005)
-del sys.argv[:3]
-runpy.run_module(sys.argv[0], run_name="__main__")
-"""
-QUICK_BASELINES = (sys.executable, "-c", _QUICKLY)
+""")
 """A launcher whose server works out no agreement with a two-hundredth of the effort."""
 
 

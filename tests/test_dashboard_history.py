@@ -1,9 +1,26 @@
 """Back and Forward, and actions that are quicker than the server's answer."""
 
+import re
+import tomllib
 from contextlib import contextmanager
 
-from browser import PLOT, open_page, settled
+from browser import PLOT, Server, after, downloaded, open_page, open_tab, settled
 from playwright.sync_api import expect
+
+from nile.files import shipped
+
+SLOW_EDITS = after("""
+import time
+import streamlit as st
+from nile.basin import assumptions
+assume = assumptions.assume
+def slowly(*arguments):
+    for _ in range(20):
+        time.sleep(0.05)
+        st.session_state.get("view")  # where Streamlit may stop a run
+    return assume(*arguments)
+assumptions.assume = slowly
+""")
 
 
 class SlowLine:
@@ -69,3 +86,18 @@ def test_quick_clicks_are_all_kept_and_back_and_forward_step_through_them(chromi
         settled(page)
         assert "zoom=" not in page.url
         assert not page.traffic.errors
+
+
+def test_an_edit_is_kept_though_the_next_comes_while_it_is_being_made(chromium, nile_home):
+    with (
+        Server(shipped("app") / "main.py", nile_home, launcher=SLOW_EDITS) as server,
+        open_page(chromium, f"{server.url}/assumptions?hide=compass&hide=mones&hide=emodps&hide=rules") as page,
+    ):
+        for label, value in (("^Horizon", "10"), ("^All inflows", "90")):
+            page.get_by_role("spinbutton", name=re.compile(label)).fill(value)
+            page.keyboard.press("Enter")
+            page.wait_for_timeout(300)
+        page.wait_for_url(re.compile("assumptions="))
+        open_tab(page, "Basin file")
+        saved = tomllib.loads(downloaded(page, "Save as a basin file").read_text("utf-8"))
+    assert (saved["horizon_months"], saved["flow_factor"]) == (120, 0.9)
