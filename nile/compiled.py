@@ -28,6 +28,7 @@ _OPTIONS: dict[str, Any] = {
 _PACKAGE = Path(__file__).parent
 _SOURCES = (
     "compiled.py",
+    "lanes.py",
     "units.py",
     "basin/arrays.py",
     "rules/*.py",
@@ -38,12 +39,12 @@ _SOURCES = (
 SOURCE_DIGEST = digest(*(path.read_text("utf-8") for pattern in _SOURCES for path in sorted(_PACKAGE.glob(pattern))))
 
 
-def lane_array(*shape: int, lanes: int = LANES) -> Floats:
+def lane_array(*shape: int) -> Floats:
     """Zeros with one more axis for the lanes, aligned to a cache line."""
-    size = math.prod(shape) * lanes
+    size = math.prod(shape) * LANES
     memory = np.zeros(size + 8)
     start = -memory.ctypes.data % 64 // 8
-    return memory[start : start + size].reshape(*shape, lanes)
+    return memory[start : start + size].reshape(*shape, LANES)
 
 
 def kernel(function: Function) -> Function:

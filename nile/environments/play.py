@@ -1,10 +1,11 @@
 """Policies played on an environment."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nile.compiled import LANES, entry_point
 from nile.environments.catalogue import make, spec_of
@@ -14,13 +15,38 @@ from nile.parallel import run_tasks, worker_count
 from nile.policies import families
 from nile.policies.families import PolicyBlock, new_block
 from nile.policies.form import Coupling, Form
-from nile.policies.q_network import convolve
+from nile.policies.q_network import act_on_image
 from nile.units import Floats
 
 
 @entry_point
-def _act(policies: PolicyBlock) -> None:
-    families.act(policies, policies.parameters[0, :0])
+def _fill_lanes(policies: PolicyBlock, parameters: Floats) -> None:
+    families.fill_lanes(policies, parameters, 0, 1)
+
+
+@entry_point
+def _act(policies: PolicyBlock, parameters: Floats) -> None:
+    families.act(policies, parameters)
+
+
+def _actor(form: Form, parameters: Floats) -> Callable[[NDArray[Any]], Floats]:
+    """From inputs to outputs, both by policy."""
+    parameters = families.prepare(form, parameters)
+
+    def on_images(images: NDArray[Any]) -> Floats:
+        return np.array([act_on_image(form, each, image) for each, image in zip(parameters, images, strict=True)])
+
+    if form.sees_images:
+        return on_images
+    policies = new_block(form)
+    _fill_lanes(policies, parameters)
+
+    def in_lanes(inputs: NDArray[Any]) -> Floats:
+        policies.inputs[:, : len(inputs)] = inputs.T
+        _act(policies, parameters)
+        return policies.outputs.T[: len(inputs)]
+
+    return in_lanes
 
 
 @dataclass(frozen=True)
@@ -49,20 +75,13 @@ def check_fit(form: Form) -> None:
 def _play(spec: Any, form: Form, parameters: Floats, seeds: Sequence[int], steps: list[Step] | None = None) -> Floats:
     """Mean returns by policy and objective. The policies step in lockstep, each in an environment of its own."""
     coupling, envs = coupling_of(form), [make(spec) for _ in parameters]
-    is_image = coupling.encoding == "image"
-    policies = new_block(form, len(parameters) if is_image else LANES)
-    policies.parameters[:, : len(parameters)] = families.prepare(form, parameters).T
+    act = _actor(form, parameters)
     returns = np.zeros((len(parameters), envs[0].get_wrapper_attr("reward_space").shape[0]))
     for seed in seeds:
         observations = np.array([env.reset(seed=seed)[0] for env in envs])
         playing = list(range(len(envs)))
         while playing:
-            inputs = encode(form, observations)
-            if is_image:
-                inputs = np.array([convolve(each, image) for each, image in zip(parameters, inputs, strict=True)])
-            policies.inputs[:, : len(envs)] = inputs.T
-            _act(policies)
-            actions = decode(form, coupling, policies.outputs.T[: len(envs)], envs[0].action_space)
+            actions = decode(form, coupling, act(encode(form, observations)), envs[0].action_space)
             for lane in playing.copy():
                 observation, reward, terminated, truncated, _ = envs[lane].step(actions[lane])
                 if steps is not None:

@@ -8,39 +8,48 @@ from nile.compiled import LANES, kernel, lane_array
 from nile.errors import InputError
 from nile.policies import network, q_network, rbf
 from nile.policies.form import Form
-from nile.units import Floats
+from nile.units import Floats, Integers
 
 RBF, NETWORK, RULE, Q = range(4)
 CODES = {"rbf": RBF, "network": NETWORK, "rule": RULE, "q": Q}
 
 
 class PolicyBlock(NamedTuple):
-    """One policy per lane, with its working memory. Every array is by row and lane."""
+    """One policy per lane, with its working memory. The last axis is the lane's, except in `choices`."""
 
     family: int
+    owners: Integers
+    """Which of the policies given to `fill_lanes` each lane has."""
     parameters: Floats
+    """Each lane's copy. A Q-network has none."""
     inputs: Floats
     hidden: Floats
     outputs: Floats
     choices: Floats
-    width: int
-    objectives: int
+    q_memory: q_network.Memory
 
 
-def new_block(form: Form, lanes: int = LANES) -> PolicyBlock:
-    memory = form.hidden * form.hidden_layers
-    if form.family == "q":
-        memory += len(form.choices) * form.objectives + q_network.work_rows(form.objectives)
+def new_block(form: Form) -> PolicyBlock:
     return PolicyBlock(
         family=CODES[form.family],
-        parameters=lane_array(form.parameter_count, lanes=lanes),
-        inputs=lane_array(form.inputs, lanes=lanes),
-        hidden=lane_array(memory, lanes=lanes),
-        outputs=lane_array(form.outputs, lanes=lanes),
+        owners=np.zeros(LANES, np.int64),
+        parameters=lane_array(0 if form.family == "q" else form.parameter_count),
+        inputs=lane_array(form.inputs),
+        hidden=lane_array(form.hidden),
+        outputs=lane_array(form.outputs),
         choices=np.array(form.choices, float).reshape(-1, form.outputs),
-        width=form.hidden,
-        objectives=form.objectives,
+        q_memory=q_network.new_memory(form),
     )
+
+
+@kernel
+def fill_lanes(policies: PolicyBlock, parameters: Floats, first_episode: int, episodes_each: int) -> None:
+    """Each policy has so many episodes in a row, and each lane the next episode. Spare lanes repeat the last policy."""
+    for lane in range(LANES):
+        policy = min((first_episode + lane) // episodes_each, len(parameters) - 1)
+        policies.owners[lane] = policy
+        for row in range(len(policies.parameters)):
+            policies.parameters[row, lane] = parameters[policy, row]
 
 
 def bounds(form: Form) -> tuple[Floats, Floats]:
@@ -59,19 +68,13 @@ def prepare(form: Form, parameters: Floats) -> Floats:
 
 
 @kernel
-def act(policies: PolicyBlock, shared: Floats) -> None:
-    """For the families that need nothing but their inputs, which is all but written rules.
-
-    `shared` is empty, or the one policy that every lane has. A Q-network's many weights then stay in the cache.
-    """
+def act(policies: PolicyBlock, parameters: Floats) -> None:
+    """For the families that need nothing but their inputs, which is all but written rules. After `fill_lanes`."""
     if policies.family == RBF:
         rbf.act(policies.parameters, policies.inputs, policies.hidden, policies.outputs)
     elif policies.family == Q:
-        sizes = policies.width, policies.objectives, len(policies.choices)
-        if len(shared):
-            q_network.find_values(shared, policies.inputs, policies.hidden, *sizes)
-        else:
-            q_network.find_values(policies.parameters, policies.inputs, policies.hidden, *sizes)
-        q_network.act(policies.parameters, policies.hidden, policies.outputs, policies.choices, policies.objectives)
+        q_network.act(
+            parameters, policies.owners, policies.inputs, policies.q_memory, policies.choices, policies.outputs
+        )
     else:
         network.act(policies.parameters, policies.inputs, policies.hidden, policies.outputs)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from nile.compiled import exp, inlined, kernel
+from nile.compiled import exp, kernel
+from nile.lanes import load, store
 from nile.policies.form import Form
 from nile.units import Floats
 
@@ -29,38 +30,22 @@ def pass_inputs_on(form: Form, parameters: Floats) -> None:
     parameters[: count * (1 + form.inputs)] = np.eye(count, 1 + form.inputs, 1).ravel()
 
 
-@inlined
-def _weight(parameters: Floats, row: int, lane: int) -> float:
-    return parameters[np.uintp(row)] if parameters.ndim == 1 else parameters[np.uintp(row), lane]
-
-
 @kernel
-def dense(parameters: Floats, first: int, inputs: Floats, outputs: Floats) -> int:
-    """A linear layer whose parameters start at row `first`. Returns the row after its last.
-
-    Parameters that all lanes share need no axis for them.
-    """
-    lanes = inputs.shape[1]
+def _dense(parameters: Floats, first: int, inputs: Floats, outputs: Floats) -> int:
+    """A linear layer whose parameters start at row `first`. Returns the row after its last."""
     for unit in range(len(outputs)):
-        for lane in range(lanes):
-            outputs[unit, lane] = _weight(parameters, first, lane)
-        for i in range(0, len(inputs) - 3, 4):  # four terms for each store
-            for lane in range(lanes):
-                total = outputs[unit, lane]
-                for j in range(4):
-                    total += _weight(parameters, first + 1 + i + j, lane) * inputs[np.uintp(i + j), lane]
-                outputs[unit, lane] = total
-        for i in range(len(inputs) // 4 * 4, len(inputs)):
-            for lane in range(lanes):
-                outputs[unit, lane] += _weight(parameters, first + 1 + i, lane) * inputs[np.uintp(i), lane]
+        total = load(parameters, first)
+        for row in range(len(inputs)):
+            total += load(parameters, first + 1 + row) * load(inputs, row)
+        store(outputs, unit, total)
         first += 1 + len(inputs)
     return first
 
 
 @kernel
 def act(parameters: Floats, inputs: Floats, hidden: Floats, outputs: Floats) -> None:
-    first = dense(parameters, np.intp(0), inputs, hidden)  # type: ignore[arg-type]
+    first = _dense(parameters, np.intp(0), inputs, hidden)  # type: ignore[arg-type]
     for unit in range(len(hidden)):
         for lane in range(inputs.shape[1]):
             hidden[unit, lane] = 1 - 2 / (exp(2 * hidden[unit, lane]) + 1)
-    dense(parameters, first, hidden, outputs)
+    _dense(parameters, first, hidden, outputs)

@@ -72,6 +72,7 @@ class Workspace(NamedTuple):
     state: State
     policies: PolicyBlock
     override: PolicyBlock
+    override_parameters: Floats
     multipliers: Floats
     futures: Integers
     recorded: Floats
@@ -135,13 +136,14 @@ def new_workspace(program: Program, form: Form, months: int, override: Override 
     policies, node_count = new_block(form), len(program.river.nodes)
     state = new_state(node_count, len(policies.hidden))
     policies = second = policies._replace(hidden=state.rows[first_memory_row(node_count) :])
+    second_parameters = np.empty((0, 0))
     if override is not None:
-        second = new_block(override.form)
-        second.parameters[:] = families.prepare(override.form, override.parameters[None]).T
+        second, second_parameters = new_block(override.form), families.prepare(override.form, override.parameters[None])
     return Workspace(
         state,
         policies,
         second,
+        second_parameters,
         lane_array(max(len(each.multipliers.signals) for each in (program.controls, program.override))),
         np.zeros(LANES, np.int64),
         lane_array(len(program.recorded.signals)),
@@ -190,7 +192,7 @@ def _decide(
     river: River,
     controls: Controls,
     policies: PolicyBlock,
-    shared: Floats,
+    parameters: Floats,
     state: State,
     month: int,
     multipliers: Floats,
@@ -199,7 +201,7 @@ def _decide(
         rules.act(controls.rule, river, state.nodes, month, policies.parameters, policies.hidden)
     else:
         read_signals(controls.inputs, state.rows, MONTH_SECONDS[month % 12], policies.inputs)
-        families.act(policies, shared)
+        families.act(policies, parameters)
         place_requests(controls, policies.outputs, state.rows, MONTH_SECONDS[month % 12], multipliers)
 
 
@@ -223,16 +225,18 @@ def run_episodes(
     for first in range(0, episodes, LANES):
         futures = space.futures[: min(LANES, episodes - first)]
         for lane in range(len(futures)):
-            policy, futures[lane] = divmod(first + lane, future_count)
-            for parameter in range(parameters.shape[1]):
-                policies.parameters[parameter, lane] = parameters[policy, parameter]
-        shared = parameters[policy][: parameters.shape[1] if policy == first // future_count else 0]
+            futures[lane] = (first + lane) % future_count
+        families.fill_lanes(policies, parameters, first, future_count)
+        if program.has_override:
+            families.fill_lanes(space.override, space.override_parameters, first, episodes)
         start_episodes(river, state, trends, futures)
         for month in range(months):
             begin_month(river, state, month)
-            _decide(river, program.controls, policies, shared, state, month, space.multipliers)
+            _decide(river, program.controls, policies, parameters, state, month, space.multipliers)
             if program.has_override:
-                _decide(river, program.override, space.override, shared[:0], state, month, space.multipliers)
+                _decide(
+                    river, program.override, space.override, space.override_parameters, state, month, space.multipliers
+                )
             run_month(river, state, month, flows_m3s, futures)
             read_signals(program.recorded, state.rows, MONTH_SECONDS[month % 12], space.recorded)
             for signal in range(len(space.recorded)):
