@@ -242,7 +242,7 @@ def provisionally(fronts: list[Front], scenario: Scenario) -> Iterator[Collectio
         yield policies
         return
     with notice:
-        policies = collection(fronts, replace(scenario, futures=scenario.futures.part(0, count)))
+        policies = collection(fronts, replace(scenario, futures=scenario.futures.subset(0, count)))
     yield policies
     with notice:
         collection(

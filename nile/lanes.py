@@ -16,7 +16,6 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from nile.compiled import LANES, spliced
 
 Lanes = Any
-Instructions = Callable[..., ir.Value]
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _ZEROS = ir.Constant(_VECTOR, None)
@@ -30,7 +29,7 @@ _LANES = _LanesType("Lanes")
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
-def _define_operator(function: Callable[..., Any], instruction: Instructions) -> None:
+def _define_operator(function: Callable[..., Any], instruction: Callable[..., ir.Value]) -> None:
     type_callable(function)(lambda context: lambda one, other: _LANES if one == other == _LANES else None)
     lower_builtin(function, _LANES, _LANES)(lambda context, builder, signature, values: instruction(builder, *values))
 

@@ -31,7 +31,7 @@ TABLE = ReleaseTable(dam="Crown", inflow_bcm=(4, 6), level_m=(860, 880), release
 
 def few_futures(basin):
     scenario = load_scenario(basin)
-    return replace(scenario, futures=scenario.futures.part(0, 8))
+    return replace(scenario, futures=scenario.futures.subset(0, 8))
 
 
 @pytest.fixture(scope="module")

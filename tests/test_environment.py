@@ -122,7 +122,7 @@ def test_each_copy_of_a_batch_is_the_single_environment_and_all_start_again_by_t
     assert [bool(step[3].all()) for step in steps] == [False] * (envs.months - 1) + [True]
     dam = envs.basin.dams[0].name
     for copy_number in (0, 34):
-        env = gymnasium.make("nile/EasternNile-v0", inflows=futures.part(copy_number, copy_number + 1), **options)
+        env = gymnasium.make("nile/EasternNile-v0", inflows=futures.subset(copy_number, copy_number + 1), **options)
         assert env.reset()[0].tolist() == first[copy_number].tolist()
         for action, (observations, rewards, *_rest) in zip(actions, steps, strict=True):
             observation, reward, *_rest = env.step(action[copy_number])

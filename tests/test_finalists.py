@@ -1,13 +1,10 @@
 """Whose limits hold, for finalists under a stress."""
 
 import pandas as pd
-import pytest
 
 from nile.basin.scenario import load_scenario
-from nile.decisions.finalists import losers, standings, values_under
-from nile.decisions.stress import stressed
+from nile.decisions.finalists import losers, standings
 from nile.fronts.collection import Collection
-from nile.fronts.evaluation import evaluate
 from nile.fronts.files import load_front
 from nile.fronts.rules import NO_AGREEMENT, load_rule, rule_front
 
@@ -24,13 +21,6 @@ def test_a_country_is_judged_by_its_own_limits_or_else_against_no_agreement(basi
     found = standings(values, basin, {"egypt_deficit_bcm_tail": (1, 2), "sudan_deficit_bcm": (5, None)})
     assert [each.has_own_limits for each in found] == [False, False, True]
     assert [losers(found, policy) for policy in values.index] == [["Egypt"], [], ["Sudan"]]
-
-
-def test_the_values_are_those_of_the_stressed_front():
-    scenario, front, names = load_scenario(), load_front(NO_AGREEMENT), ["egypt_deficit_bcm", "egypt_month_p90_bcm"]
-    values = values_under({NO_AGREEMENT: front}, scenario, ["none", "drought-now"], names)
-    expected = evaluate(front, stressed(scenario, "drought-now")).table()
-    assert values.xs("drought-now").to_numpy() == pytest.approx(expected[values.columns].to_numpy())
 
 
 def test_a_rule_is_shown_by_its_name_unless_another_policy_has_it():

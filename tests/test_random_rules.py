@@ -117,7 +117,7 @@ def series_of(rule, scenario):
 @cache
 def case(name, seed):
     scenario = scenario_of(name, seed % 12 + 1, count=seed + 1)
-    scenario = Scenario(scenario.basin, scenario.futures.part(seed, seed + 1))
+    scenario = Scenario(scenario.basin, scenario.futures.subset(seed, seed + 1))
     rule = random_rule(scenario.basin, np.random.default_rng([seed, len(name)]))
     return scenario, rule, {name: values[0] for name, values in series_of(rule, scenario).items()}
 

@@ -96,7 +96,7 @@ def test_results_depend_on_neither_the_jobs_nor_the_batch(basin, make_form, poli
         shared = simulator.run(parameters, futures, jobs)
         np.testing.assert_array_equal(shared.values, whole.values)
         np.testing.assert_equal(shared.pooled, whole.pooled)
-    np.testing.assert_array_equal(simulator.run(parameters[2:3], futures.part(5, 6)).values[0, 0], whole.values[2, 5])
+    np.testing.assert_array_equal(simulator.run(parameters[2:3], futures.subset(5, 6)).values[0, 0], whole.values[2, 5])
 
 
 def test_every_indicator_agrees_with_numpy_on_the_replay(basin):
@@ -187,7 +187,7 @@ def test_a_q_network_gives_the_same_bits_alone_in_a_block_and_among_many():
     front, scenario = load_front("dqn"), load_scenario(count=20)
     simulator = Simulator(scenario.basin, front.form)
     in_pairs = simulator.run(front.parameters[:4], scenario.futures, jobs=1).values
-    among_many = simulator.run(front.parameters[:4], scenario.futures.part(0, 3), jobs=1).values
+    among_many = simulator.run(front.parameters[:4], scenario.futures.subset(0, 3), jobs=1).values
     alone = simulator.run(front.parameters[3:4], scenario.futures, jobs=1).values
     assert (in_pairs[:, :3] == among_many).all()
     assert (in_pairs[3:] == alone).all()

@@ -64,7 +64,7 @@ def bargain(
 
     rows = []
     for proposal in propose(allowed, alone, weights):
-        row = vars(proposal) | {"explanation": str(METHODS[proposal.method][1]), "prices": []}
+        row = vars(proposal) | {"explanation": str(METHODS[proposal.method].explanation), "prices": []}
         if shown := proposal.policy or proposal.nearest:
             own = values.loc[[shown]].iloc[0]
             row["prices"] = [each.sentence for each in power_prices(own, alone, scenario.basin)]

@@ -10,6 +10,7 @@ from nile.basin.schema import Basin
 from nile.units import MCM, MONTH_SECONDS, MW_PER_M3S_M, Floats, Integers
 
 Records = NDArray[Any]
+"""A structured array, whose fields kernels read by name."""
 
 INFLOW, DAM, DISTRICT, REACH, GAUGE, LEFT_OUT = range(6)
 NO_REQUEST = -1.0
@@ -21,7 +22,8 @@ _BEYOND_ANY_FLOOD_M3 = 1e24
 NODE = np.dtype(
     [
         ("kind", "i8"),
-        ("partner", "i8"),  # the column of an inflow's flows or a reach's loss, or the district whose demand is drawn
+        ("column", "i8"),  # of an inflow in the flows, or of a reach's loss in the trends
+        ("demand_of", "i8"),  # the district whose demand a district draws: as a rule, itself
         ("detour", "i8"),  # the node that it flows into if that is not the next, or else 0
         ("is_junction", "i8"),
         ("first_piece", "i8"),
@@ -118,13 +120,13 @@ def compile_river(basin: Basin) -> River:
 def _fields(basin: Basin, part: Part) -> dict[str, Any]:
     match part.kind:
         case "inflow":
-            return {"kind": INFLOW, "partner": basin.inflows.index(part)}
+            return {"kind": INFLOW, "column": basin.inflows.index(part)}
         case "dam":
             return _dam_fields(basin, part)
         case "district":
             return {
                 "kind": DISTRICT,
-                "partner": basin.network.index[part.takes_demand_of or part.name],
+                "demand_of": basin.network.index[part.takes_demand_of or part.name],
                 "monthly": np.array(part.demand_mcm) * MCM / MONTH_SECONDS,
                 "grows": part.grows,
                 "growth_factor": 1 + basin.growth_of(part),
@@ -133,7 +135,7 @@ def _fields(basin: Basin, part: Part) -> dict[str, Any]:
             }
         case "reach":
             column = FIRST_LOSS_COLUMN + basin.reaches.index(part)
-            return {"kind": REACH, "initial": basin.first_arrival_m3s(part), "partner": column}
+            return {"kind": REACH, "initial": basin.first_arrival_m3s(part), "column": column}
         case "gauge":
             return {"kind": GAUGE}
 
@@ -186,7 +188,8 @@ def _knots_mcm(dam: Dam) -> Floats:
 
 
 def _pieces(dam: Dam) -> Records:
-    knots_m3, first = np.unique((knots_mcm := _knots_mcm(dam)) * MCM, return_index=True)
+    knots_mcm = _knots_mcm(dam)
+    knots_m3, first = np.unique(knots_mcm * MCM, return_index=True)
     knots_mcm = knots_mcm[first]
     min_m3s, max_m3s = _limits_m3s(dam, knots_mcm)
     pieces = np.zeros(len(knots_m3) - 1, PIECE)

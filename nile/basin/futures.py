@@ -1,8 +1,10 @@
 """Futures: the inflows that a policy is run through, recorded or generated."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -64,9 +66,8 @@ class Futures:
         traces: tuple[str, ...] = (),
     ) -> Self:
         flows_m3s = np.ascontiguousarray(flows_m3s, dtype=float)
-        return cls(
-            flows_m3s, first_year, label, digest(str(flows_m3s.shape), flows_m3s.tobytes()), notes, given, traces
-        )
+        fingerprint = digest(str(flows_m3s.shape), flows_m3s.tobytes())
+        return cls(flows_m3s, first_year, label, fingerprint, notes=notes, given=given, traces=traces)
 
     def __len__(self) -> int:
         return len(self.flows_m3s)
@@ -75,7 +76,7 @@ class Futures:
     def months(self) -> int:
         return self.flows_m3s.shape[1]
 
-    def part(self, start: int, stop: int) -> Self:
+    def subset(self, start: int, stop: int) -> Self:
         return self if start == 0 and stop >= len(self) else self.rows(np.arange(len(self))[start:stop])
 
     def rows(self, chosen: Integers) -> Self:
@@ -178,7 +179,7 @@ def generate(
     if not basin.varies:
         return on_basin(mean_flows(basin), basin)
     check_future_count(count, basin.horizon_months)
-    years = -(-basin.horizon_months // 12)
+    years = math.ceil(basin.horizon_months / 12)
     random = np.random.default_rng([stream, seed])
     climate = random.standard_normal((count, years))
     persistence = basin.climate.persistence if basin.climate else 0.0
@@ -221,11 +222,16 @@ def _catchment_m3s(
 
     # What is left of each month's variation moves water between the months of a year, and keeps its volume.
     log_sd = _seasonal_log_sd(inflow) * spread[..., None]
-    season_m3s = mean_m3s * np.exp(log_sd * noise[..., :12] - log_sd**2 / 2)
+    season_m3s = log_sd * noise[..., :12]  # worked on in place, since new arrays take as long as the arithmetic
+    season_m3s -= log_sd**2 / 2
+    np.exp(season_m3s, out=season_m3s)
+    season_m3s *= mean_m3s
     volume_factor = year_factor * (mean_m3s @ MONTH_SECONDS) / (season_m3s * MONTH_SECONDS).sum(axis=-1)
-    return season_m3s * volume_factor[..., None]
+    season_m3s *= volume_factor[..., None]
+    return season_m3s
 
 
+@lru_cache(maxsize=256)
 def _seasonal_log_sd(inflow: Inflow) -> Floats:
     """Keeping the year's volume damps a month's own noise and mixes in the others'; solve for that, to first order."""
     wanted = np.log1p(np.square(inflow.monthly_cv)) - np.log1p(inflow.annual_cv**2)

@@ -11,7 +11,7 @@ from typer.core import TyperCommand
 from nile.cli import bargain, brief, common, dashboard, fronts, reproduce, stress, train
 from nile.errors import ArgumentError, InputError
 
-_OPTION_OF_ARGUMENT = {"objectives": "objective"}
+_OPTION_OF_ARGUMENT = {"objectives": "objective", "columns": "column"}
 
 
 class _Command(TyperCommand):

@@ -55,7 +55,7 @@ def bargain(
     if as_json:
         return typer.echo(json.dumps(rows, indent=2))
     for row in rows if rows[0]["policy"] else rows[:1]:
-        heading = f"{METHODS[row['method']][0]}: {row['policy']}\n  {row['explanation']} " if row["policy"] else ""
+        heading = f"{METHODS[row['method']].title}: {row['policy']}\n  {row['explanation']} " if row["policy"] else ""
         typer.echo(heading + row["note"])
         for name, change in row["changes"].items():
             typer.echo(f"  {name}: {change:+z.3f} against no agreement")

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
 from nile.basin.schema import Basin
-from nile.decisions.deals import ROUNDING, is_deal, near_miss, steps_gained
+from nile.decisions.deals import is_deal, is_gain, near_miss, steps_gained
 from nile.decisions.limits import Values
 from nile.decisions.picks import compromise_by_value, costs_of, scaled_costs
 from nile.errors import InputError
@@ -17,20 +18,26 @@ from nile.objective import Objective, by_objective
 from nile.search.pareto import non_dominated
 from nile.simulation.summary import describe
 
-Stakes = Mapping[Objective, float]
+Weights = Mapping[Objective, float]
 """What the countries bargain on. A weight counts only against the same country's other weights."""
 
+
+class Method(NamedTuple):
+    title: str
+    explanation: str
+
+
 METHODS = {
-    "nash": (later("Nash"), later("The largest product of the countries' gains.")),
-    "kalai-smorodinsky": (
+    "nash": Method(later("Nash"), later("The largest product of the countries' gains.")),
+    "kalai-smorodinsky": Method(
         later("Kalai-Smorodinsky"),
         later("Each gets as nearly as possible the same share of the most it could gain."),
     ),
-    "fallback": (
+    "fallback": Method(
         later("Fallback bargaining"),
         later("All go down their own rankings in step, until one policy is on every list."),
     ),
-    "least-misery": (
+    "least-misery": Method(
         later("Least misery"),
         later("The country that is furthest from its best is as near to it as can be."),
     ),
@@ -48,7 +55,7 @@ class Proposal:
     """If there is no deal, the policy that comes nearest to one."""
 
 
-def stakes_on(basin: Basin, chosen: Mapping[str, float]) -> Stakes:
+def stakes_on(basin: Basin, chosen: Mapping[str, float]) -> Weights:
     """The chosen weights by indicator name, and its interests, equally weighted, for each country that chose none."""
     stakes = dict(zip(describe(basin, list(chosen)), chosen.values(), strict=True))
     countries = {objective.country for objective in stakes}
@@ -58,12 +65,12 @@ def stakes_on(basin: Basin, chosen: Mapping[str, float]) -> Stakes:
     return dict(sorted(stakes.items(), key=lambda stake: stake[0].country))
 
 
-def weighted(stakes: Stakes) -> list[Objective]:
+def weighted(stakes: Weights) -> list[Objective]:
     """Those that have any weight."""
     return [objective for objective, weight in stakes.items() if weight > 0]
 
 
-def gains(steps: pd.DataFrame, stakes: Stakes) -> pd.DataFrame:
+def gains(steps: pd.DataFrame, stakes: Weights) -> pd.DataFrame:
     """By policy and country: the weighted mean of its interests' gains, in noticeable differences."""
     countries = {}
     for country in dict.fromkeys(objective.country for objective in stakes):
@@ -74,7 +81,7 @@ def gains(steps: pd.DataFrame, stakes: Stakes) -> pd.DataFrame:
     return pd.DataFrame(countries)
 
 
-def propose(table: pd.DataFrame, baseline: Values, stakes: Stakes) -> list[Proposal]:
+def propose(table: pd.DataFrame, baseline: Values, stakes: Weights) -> list[Proposal]:
     """Each method's choice among the table's deals. Nothing but those deals has a bearing on it."""
     interests = weighted(stakes)
     if min(stakes.values()) < 0 or {each.country for each in interests} != {each.country for each in stakes}:
@@ -86,7 +93,7 @@ def propose(table: pd.DataFrame, baseline: Values, stakes: Stakes) -> list[Propo
         nearest = near_miss(steps, interests)
         return [Proposal(method, None, nearest.sentence, nearest.policy) for method in METHODS]
     steps = steps[is_deal(steps)]
-    gained = gains(steps.where(steps >= 1 - ROUNDING, 0), stakes)  # what nobody would notice is no gain and no loss
+    gained = gains(steps.where(is_gain(steps), 0), stakes)  # what nobody would notice is no gain and no loss
     # A country that no deal helps would make every share zero, so it only keeps its veto.
     movers = gained.loc[:, gained.max() > 0]
     shares = movers / movers.max()
@@ -107,9 +114,13 @@ def propose(table: pd.DataFrame, baseline: Values, stakes: Stakes) -> list[Propo
     return proposals
 
 
+def nash_proposal(table: pd.DataFrame, baseline: Values, stakes: Weights) -> Proposal:
+    return next(each for each in propose(table, baseline, stakes) if each.method == "nash")
+
+
 def fairest(table: pd.DataFrame, baseline: Values, basin: Basin) -> str | None:
     """Nash's choice on the basin's interests, or None if there is no deal."""
-    return propose(table, baseline, stakes_on(basin, {}))[0].policy if basin.interests else None
+    return nash_proposal(table, baseline, stakes_on(basin, {})).policy if basin.interests else None
 
 
 def first_choice(table: pd.DataFrame, baseline: Values | None, basin: Basin, objectives: Sequence[Objective]) -> str:

@@ -132,7 +132,7 @@ def best_response(
     }
     measured = [*interests, *limits]
     names = list(dict.fromkeys(each.name for each in measured))
-    futures = scenario.futures.part(0, max(1, _MOST_FUTURE_MONTHS // scenario.futures.months))
+    futures = scenario.futures.subset(0, max(1, _MOST_FUTURE_MONTHS // scenario.futures.months))
     reduced = replace(scenario, basin=_needed_by(basin, country, names), futures=futures)
     dams = [dam.name for dam in basin.operated_dams if dam.country == country]
     space = RuleSpace(reduced, [rule], dams)

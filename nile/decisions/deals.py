@@ -23,8 +23,13 @@ def steps_gained(table: pd.DataFrame, baseline: Values, interests: Sequence[Obje
     return pd.DataFrame(steps, table.index, dtype=float)
 
 
+def is_gain(steps: pd.DataFrame) -> pd.DataFrame:
+    """One that would be noticed."""
+    return steps >= 1 - ROUNDING
+
+
 def is_deal(steps: pd.DataFrame) -> pd.Series:
-    return (steps > -1 + ROUNDING).all(axis=1) & (steps >= 1 - ROUNDING).any(axis=1)
+    return is_gain(steps).any(axis=1) & (steps > -1 + ROUNDING).all(axis=1)
 
 
 def deals_in(table: pd.DataFrame, baseline: Values, basin: Basin) -> pd.DataFrame:
@@ -81,7 +86,7 @@ class NearMiss:
 
 def near_miss(steps: pd.DataFrame, interests: Sequence[Objective]) -> NearMiss:
     """Of the policies from which someone gains, if there are any, the one whose noticeable losses sum to least."""
-    gaining = steps[(steps >= 1 - ROUNDING).any(axis=1)]
+    gaining = steps[is_gain(steps).any(axis=1)]
     candidates = steps if gaining.empty else gaining
     policy = str((-1 - candidates).clip(lower=0).sum(axis=1).idxmin())
     own = candidates.loc[policy]

@@ -2,15 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import pandas as pd
 
-from nile.basin.scenario import Scenario
 from nile.basin.schema import Basin
 from nile.decisions.deals import deal_limits
 from nile.decisions.limits import Limits, as_red_lines, broken, held_by
-from nile.decisions.stress import Study, under_each
 from nile.fronts.front import Front
 from nile.fronts.rules import NO_AGREEMENT
 from nile.objective import Objective
@@ -30,19 +27,6 @@ class Standing:
     limits: dict[Objective, float]
     broken: dict[str, list[Objective]]
     """By policy."""
-
-
-def values_under(
-    finalists: Finalists, scenario: Scenario, stresses: Sequence[str], indicators: Sequence[str]
-) -> pd.DataFrame:
-    """Means and bad tails, by stress and policy."""
-    table = under_each(scenario, stresses, partial(_values, finalists, indicators))
-    return table.set_index(["stress", "policy"])
-
-
-def _values(finalists: Finalists, indicators: Sequence[str], scenario: Scenario) -> pd.DataFrame:
-    tables = [Study(front, [policy], indicators, jobs=1).by_policy(scenario) for policy, front in finalists.items()]
-    return pd.concat(tables).drop(columns="regret")  # a policy that is studied alone has none
 
 
 def standings(values: pd.DataFrame, basin: Basin, limits: Limits) -> list[Standing]:

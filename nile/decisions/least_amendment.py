@@ -237,7 +237,7 @@ def least_amendment(
         return draft
     random = np.random.default_rng(seed)
     edits = _Edits(draft, scenario, random)
-    few = replace(scenario, futures=scenario.futures.part(0, _FEW_FUTURES))
+    few = replace(scenario, futures=scenario.futures.subset(0, _FEW_FUTURES))
     rough = _Slack(lines, interests, few) if len(scenario.futures) > _FEW_FUTURES else exact
     rough.measure([start])
     wanted = np.array([margins.get(each, 0.0) for each in lines])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from nile.decisions.bargaining import Stakes, propose, weighted
+from nile.decisions.bargaining import Weights, nash_proposal, weighted
 from nile.decisions.deals import is_deal, near_miss, steps_gained
 from nile.decisions.limits import RedLines, Values, as_limits, held_by, within
 from nile.decisions.overlap import well_inside
@@ -12,7 +12,7 @@ from nile.decisions.overlap import well_inside
 MOST_NEAREST = 4
 
 
-def nearest_to_a_deal(table: pd.DataFrame, baseline: Values, stakes: Stakes, count: int) -> list[str]:
+def nearest_to_a_deal(table: pd.DataFrame, baseline: Values, stakes: Weights, count: int) -> list[str]:
     """Up to `count` policies, the nearest first."""
     interests = weighted(stakes)
     steps = steps_gained(table, baseline, interests)
@@ -28,7 +28,7 @@ def nearest_to_the_lines(
     lines: RedLines,
     private: RedLines,
     baseline: Values,
-    stakes: Stakes,
+    stakes: Weights,
     seed: int,
 ) -> dict[str, tuple[str, ...]]:
     """Policies that cross the lines of as few countries as can be, each with those countries.
@@ -48,6 +48,6 @@ def nearest_to_the_lines(
     for crossed in sorted(each for each in by_crossed if len(each) == fewest)[:MOST_NEAREST]:
         others = {each: end for each, end in private.items() if each.country not in crossed}
         safe = table.loc[well_inside(table, by_crossed[crossed], others, deals, seed)]
-        fairest = propose(safe, baseline, stakes)[0]  # Nash's
+        fairest = nash_proposal(safe, baseline, stakes)
         nearest[str(fairest.policy or fairest.nearest)] = crossed
     return nearest

@@ -157,7 +157,8 @@ class Study:
         table = pd.DataFrame(summarise(outcomes, describe(scenario.basin, names)), columns=names)
         table.insert(0, "policy", self.policies)
         objectives = describe(scenario.basin, self._measured(scenario))
-        return table.join(robustness(outcomes, objectives, self.limits or {})[0])
+        by_policy, _columns = robustness(outcomes, objectives, self.limits or {})
+        return table.join(by_policy)
 
     def by_future(self, scenario: Scenario) -> pd.DataFrame:
         outcomes, count = self.outcomes(scenario), len(scenario.futures)

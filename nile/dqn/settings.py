@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from nile.documents import Document
-from nile.errors import InputError
+from nile.errors import ArgumentError
 
 
 class Settings(Document):
@@ -84,4 +84,4 @@ def paper_settings(environment: str) -> Settings:
     for stem, (steps, annealing, replay, warm_up) in _PAPER_BUDGETS.items():
         if environment.startswith(stem):
             return _PAPER.changed(steps=steps, annealing_share=annealing / steps, replay=replay, warm_up_steps=warm_up)
-    raise InputError(f"--paper: the paper has settings only for {', '.join(_PAPER_BUDGETS)}")
+    raise ArgumentError(f"`paper`: the paper has settings only for {', '.join(_PAPER_BUDGETS)}")

@@ -1,5 +1,6 @@
 """Policies played on an environment."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -98,7 +99,7 @@ def _play(spec: Any, form: Form, parameters: Floats, seeds: Sequence[int], steps
 def mean_returns(form: Form, parameters: Floats, seeds: Sequence[int], jobs: int = 1) -> Floats:
     """Undiscounted, by policy and objective. The result does not depend on `jobs`."""
     spec = spec_of(coupling_of(form).environment)
-    blocks = np.array_split(parameters, -(-len(parameters) // LANES))
+    blocks = np.array_split(parameters, math.ceil(len(parameters) / LANES))
     jobs = jobs if worker_count(jobs) > 1 and len(blocks) > 1 else 1
     return np.vstack(run_tasks(_play, [(spec, form, block, list(seeds)) for block in blocks], jobs, processes=True))
 

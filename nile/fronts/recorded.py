@@ -7,7 +7,7 @@ from pathlib import PurePath
 from nile.basin.files import load_basin, shipped_basins
 from nile.basin.schema import Basin
 from nile.environments.catalogue import BENCHMARKS
-from nile.errors import InputError
+from nile.errors import ArgumentError, InputError
 from nile.fronts.front import Front
 from nile.fronts.schema import MAX_POLICIES
 from nile.objective import Objective
@@ -121,8 +121,8 @@ def _of_table(table: Table, known: Mapping[str, Objective], chosen: Mapping[str,
         elif _REWARD.fullmatch(key):  # rewards are maximised
             objectives[heading] = _plain(heading, lower_is_better=False)
         elif any(map(is_number, table.cells(heading))):
-            raise InputError(
-                f"{table.source}: it does not say what {quoted(heading)} is. Map it with --column to an objective's "
+            raise ArgumentError(
+                f"{table.source}: it does not say what {quoted(heading)} is. Map it with `columns` to an objective's "
                 "name, to min or max, or to nothing"
             )
     return objectives

@@ -27,8 +27,10 @@ class Memory(NamedTuple):
     hidden: Floats
     """By layer too."""
     firing: Integers
+    """The units of a layer that are not zero in every lane."""
     values: Floats
     handicaps: Floats
+    """By choice: zero while it is in the running, and then huge."""
 
 
 def new_memory(form: Form) -> Memory:
@@ -96,11 +98,8 @@ def choose(preferences: Floats, values: NDArray[Any]) -> Integers:
     """The preferred choice, by preference and case. `values` goes by preference, case, choice and objective."""
     count, cases, choices, objectives = values.shape
     preferences, values = np.array(preferences, float, order="C"), np.array(values, float, order="C")
-    chosen, block, handicaps = (
-        np.empty((count, cases), np.int64),
-        np.zeros((choices * objectives, LANES)),
-        np.zeros((choices, LANES)),
-    )
+    block, handicaps = np.zeros((choices * objectives, LANES)), np.zeros((choices, LANES))
+    chosen = np.empty((count, cases), np.int64)
     _choose_all(preferences, values.reshape(count, cases, -1), chosen, block, handicaps)
     return chosen
 
@@ -118,8 +117,8 @@ def _dense(parameters: Floats, first: int, inputs: Floats, outputs: Floats, firi
     for unit in range(len(outputs)):
         total, weights = in_all_lanes(parameters[first]), parameters[first + 1 :]
         for place in range(count):
-            row = np.uintp(firing[place])
-            total += in_all_lanes(weights[row]) * load(inputs, row)
+            source = np.uintp(firing[place])  # unsigned, which spares the test for a negative index
+            total += in_all_lanes(weights[source]) * load(inputs, source)
         store(outputs, unit, maximum(total, in_all_lanes(least)))
         first += 1 + len(inputs)
     return first
@@ -156,12 +155,10 @@ def act_on_image(form: Form, parameters: Floats, image: NDArray[np.uint8]) -> Fl
         weights = layer[:, 1:].reshape(filters, channels, size, size)
         features = np.maximum(np.tensordot(weights, windows, ((1, 2, 3), (0, 3, 4))) + layer[:, :1, None], 0)
         first += layer.size
-    sizes = (
-        1 + form.objectives,
-        form.hidden * (1 + form.inputs),
-        len(form.choices) * form.objectives * (1 + form.hidden),
-    )
-    preference, hidden_layer, last_layer, _ = np.split(parameters, np.cumsum(sizes))
+    hidden_size = form.hidden * (1 + form.inputs)
+    last_size = len(form.choices) * form.objectives * (1 + form.hidden)
+    ends = np.cumsum([1 + form.objectives, hidden_size, last_size])
+    preference, hidden_layer, last_layer, _ = np.split(parameters, ends)
     values = _linear(last_layer, np.maximum(_linear(hidden_layer, features.ravel()), 0))
     return np.array(form.choices[choose(preference[None], values.reshape(1, 1, -1, form.objectives)).item()])
 

@@ -106,7 +106,7 @@ def _proposals(record: Proceedings) -> Iterator[Row]:
     for minute in record.minutes:
         choices = []
         for method, choice in minute.proposals.items():
-            title, _explanation = METHODS[method]
+            title = METHODS[method].title
             choices.append((title, choice.policy, choice.note))
         choices += [("Nearest", policy, " ".join(minute.obstacles(policy))) for policy in minute.nearest]
         for method, policy, note in choices:

@@ -52,7 +52,7 @@ def start_episodes(river: River, state: State, trends: Floats, futures: Integers
         elif node.kind == REACH:
             for lane in range(len(futures)):
                 now.transit_m3s[lane] = node.initial
-                now.loss_fraction[lane] = trends[futures[lane], node.partner]
+                now.loss_fraction[lane] = trends[futures[lane], node.column]
 
 
 @kernel
@@ -208,7 +208,7 @@ def run_month(river: River, state: State, month: int, flows_m3s: Floats, futures
                 basin.outflow_m3s[lane] += now.joining_m3s[lane]
                 now.joining_m3s[lane] = 0.0
         if node.kind == INFLOW:
-            column = node.partner
+            column = node.column
             for lane in range(len(futures)):
                 now.inflow_m3s[lane] = flows_m3s[futures[lane], month, column]
             for lane in range(lanes):
@@ -218,7 +218,7 @@ def run_month(river: River, state: State, month: int, flows_m3s: Floats, futures
             _settle_requests(river, state, index, month % 12)
             _pass_dam(river, state, index, month % 12, len(futures))
         elif node.kind == DISTRICT:
-            drawn, reserved_m3s = state.nodes[node.partner], node.reserved_m3s
+            drawn, reserved_m3s = state.nodes[node.demand_of], node.reserved_m3s
             for lane in range(lanes):
                 supply_m3s = min(drawn.demand_m3s[lane], max(0.0, basin.outflow_m3s[lane] - reserved_m3s))
                 deficit_m3s = now.demand_m3s[lane] - supply_m3s

@@ -1,5 +1,6 @@
 """Episodes that a caller steps a month at a time. The single and the batched environment are both made of this."""
 
+import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -104,7 +105,7 @@ class SteppedEpisodes:
         self.form = form = form_for(self.basin)
         recorded = compile_signals(self.basin, [each.signal for each in recipes])
         self._program = compile_river(self.basin), compile_controls(self.basin, form), recorded, rewarding
-        self._blocks = lane_array(-(-count // LANES), first_memory_row(len(self.basin.river)))
+        self._blocks = lane_array(math.ceil(count / LANES), first_memory_row(len(self.basin.river)))
         self._scratch = lane_array(2, max(form.inputs, 2 * form.outputs, len(recipes)))
         self._count, self._month = count, self.months
         self._shapes = (count, form.outputs), (count, form.inputs), (count, len(recipes))

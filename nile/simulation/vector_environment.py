@@ -65,7 +65,8 @@ class NileVectorEnv(SteppedEpisodes, VectorEnv[Observation, Any, Any]):
             observations, rewards = self.reset()[0], np.zeros((self.num_envs, self.reward_dim))
         else:
             observations, rewards = self._run(actions)
-        terminated, truncated = np.zeros(self.num_envs, bool), np.full(self.num_envs, self._month == self.months)
+        terminated = np.zeros(self.num_envs, bool)
+        truncated = ~terminated if self._month == self.months else terminated.copy()
         return observations, rewards, terminated, truncated, {}
 
     def read(self, name: str, quantity: str) -> Floats:

@@ -8,7 +8,7 @@ from nile.basin.scenario import Scenario
 from nile.decisions.baseline import no_agreement, values_of
 from nile.decisions.deals import deal_limits
 from nile.decisions.limits import Limits
-from nile.errors import InputError
+from nile.errors import ArgumentError, InputError
 from nile.fronts.evaluation import evaluate
 from nile.fronts.front import Front
 from nile.objective import Objective, signs
@@ -49,10 +49,12 @@ def check_chosen_starts(fronts: Sequence[Front], request: Request) -> None:
     """Refuses a front that the user named, and that `starting_front` would pass over whatever it holds."""
     for front in fronts:
         if not can_vary(front, request):
-            searcher = f"--policy {request.policy}" if request.policy else request.algorithm
-            raise InputError(f"--start {front.name}: {searcher} cannot start from policies of that form")
+            searcher = f"`policy` {request.policy}" if request.policy else request.algorithm
+            raise ArgumentError(f"`start` {front.name}: {searcher} cannot start from policies of that form")
         if (request.keep_start or not request.is_aimed) and not _are_alike(front, fronts[0]):
-            raise InputError(f"--start {front.name}: has another form than {fronts[0].name}, and a search varies one")
+            raise ArgumentError(
+                f"`start` {front.name}: has another form than {fronts[0].name}, and a search varies one"
+            )
 
 
 def aim_of(request: Request, scenario: Scenario) -> Limits:

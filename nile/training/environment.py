@@ -9,7 +9,7 @@ import numpy as np
 from nile.environments.catalogue import BENCHMARKS, Benchmark, make, objectives_of, spec_of
 from nile.environments.coupling import form_for, looks_deterministic
 from nile.environments.play import mean_returns
-from nile.errors import InputError
+from nile.errors import ArgumentError, InputError
 from nile.fronts.front import Front
 from nile.fronts.returns import evaluate_returns
 from nile.parallel import ALL_CORES
@@ -58,7 +58,7 @@ class EnvironmentTraining(Training):
             raise InputError(f"the policy form {request.form_name} is only for a river")
         self.name, self.jobs, form = name, jobs, form_for(name, *shape)
         if (request.futures or 1) > 1 and name in BENCHMARKS and BENCHMARKS[name].is_deterministic:
-            raise InputError(f"--futures would have no effect: every episode of {name} is the same")
+            raise ArgumentError(f"`futures` would have no effect: every episode of {name} is the same")
         repeats = not looks_deterministic(name)
         first = _FIRST_SEED + request.seed % 10**6 * 2000
         episodes = request.futures or (_EPISODES if repeats else 1)

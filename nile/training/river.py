@@ -12,7 +12,7 @@ from nile.basin.scenario import Scenario
 from nile.decisions.baseline import no_agreement, operating_limits
 from nile.decisions.deals import deals_in, distinct
 from nile.decisions.limits import Limits, as_red_lines, stricter, within
-from nile.errors import InputError
+from nile.errors import ArgumentError, InputError
 from nile.fronts.evaluation import evaluate, replay_policy
 from nile.fronts.front import Front
 from nile.fronts.rule_space import RuleSpace
@@ -85,8 +85,8 @@ class RiverTraining(Training):
         if start is not None and request.algorithm not in AIMABLE:
             raise InputError(f"only {' and '.join(AIMABLE)} can start from a front")
         if request.futures and not scenario.is_generated and request.futures > len(scenario.futures):
-            raise InputError(
-                f"--futures {request.futures} is more than there are: {len(scenario.futures)}, in {scenario.label}"
+            raise ArgumentError(
+                f"`futures` {request.futures} is more than there are: {len(scenario.futures)}, in {scenario.label}"
             )
 
     @cached_property

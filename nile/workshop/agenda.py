@@ -10,7 +10,7 @@ import pandas as pd
 
 from nile.basin.schema import Basin
 from nile.basin.stresses import described, stress_named
-from nile.decisions.bargaining import Stakes, against_baseline, stakes_on
+from nile.decisions.bargaining import Weights, against_baseline, stakes_on
 from nile.decisions.defection import defection, defection_title
 from nile.decisions.picks import best_for
 from nile.decisions.stress import Study, stressed
@@ -63,7 +63,7 @@ class Agenda:
     policies: Collection
 
     @cached_property
-    def stakes(self) -> Stakes:
+    def stakes(self) -> Weights:
         return stakes_on(self.policies.scenario.basin, self.room.weights)
 
     @cached_property
@@ -121,11 +121,9 @@ class Agenda:
         """With every indicator, since red lines may be on any."""
         scenario, chosen = stressed(self.policies.scenario, stress), stress_named(self.policies.scenario.basin, stress)
         every = self.policies.objectives
-        studies = (
-            Study(self.policies.front_of(name), [name], list(every))
-            for name in dict.fromkeys([NO_AGREEMENT, *policies])
-        )
-        table = pd.concat([study.by_policy(scenario) for study in studies]).set_index("policy")
+        names = list(dict.fromkeys([NO_AGREEMENT, *policies]))
+        fronts = list(dict.fromkeys(map(self.policies.front_of, names)))
+        table = Study(fronts, names, list(every)).by_policy(scenario).set_index("policy")
         subject = f"{chosen.title}: {described(chosen, scenario.futures.months)}"
         figures, all_indicators = Figures.of(table, self.objectives), Figures.of(table, list(every.values()))
         return self.minute("stress", subject, figures=figures, all_indicators=all_indicators)

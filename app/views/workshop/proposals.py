@@ -64,7 +64,7 @@ def _proposed(screen: Screen) -> list[str]:
         )
         board.cards(
             [
-                (_(METHODS[method][0]), each.policy, _(METHODS[method][1]), named(each.note))
+                (_(METHODS[method].title), each.policy, _(METHODS[method].explanation), named(each.note))
                 for method, each in minute.proposals.items()
             ]
         )
