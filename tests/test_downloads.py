@@ -2,6 +2,7 @@
 
 import re
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
@@ -96,6 +97,7 @@ def test_the_record_arrives_every_time_in_a_busy_room(chromium, nile_home):
     def hold_back(route):
         held.append(route.request.url)
         runs = sum(polls)
+        time.sleep(1)
         wait_until(lambda: sum(polls) >= runs + 4)  # two were enough to lose a file
         route.continue_()
 
