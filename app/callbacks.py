@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SafeSessionState
 
 _call_back = SafeSessionState.on_script_will_rerun
@@ -39,9 +41,16 @@ def _call_back_to_the_end(state: Any, *arguments: Any, **options: Any) -> None:
     with _in_line(runner):
         runner._execing = False  # only while this is true does a runner heed a request to stop
         try:
+            if not getattr(get_script_run_ctx(), "fragment_ids_this_run", None):
+                st.session_state.actions = actions_so_far() + 1
             _call_back(state, *arguments, **options)
         finally:
             runner._execing = True
+
+
+def actions_so_far() -> int:
+    """How often this browser has asked for the whole page. The room's news and a job's end draw it again unasked."""
+    return st.session_state.get("actions", 0)
 
 
 def let_callbacks_finish() -> None:

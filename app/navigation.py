@@ -15,7 +15,7 @@ from . import access, languages
 from .view import current_view, follow_history
 from .views import assumptions, explore, in_force, research, rules, stress
 from .views.workshop import page as workshop
-from .widgets import reporting_errors, show_pending_error
+from .widgets import reporting_errors, show_page_error
 
 _STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8") + lakes.STYLE
 _SIDEBAR_PX = 256
@@ -29,7 +29,7 @@ def run() -> None:
     languages.settle()
     st.html(f"<style>{_STYLE}{languages.style()}</style>")
     languages.menu()
-    show_pending_error()
+    show_page_error()
     with reporting_errors():
         # Pages that are not listed for a browser cannot be run by it.
         if seat := access.guest_seat():

@@ -19,6 +19,7 @@ from nile.language import ENGLISH, _, named, reader
 from nile.objective import Objective
 from nile.tables.writing import to_csv
 
+from .callbacks import actions_so_far
 from .downloads import download_button
 
 _UNSET = object()
@@ -50,7 +51,8 @@ def reporting_errors() -> Iterator[None]:
 
 @contextmanager
 def errors_after_rerun() -> Iterator[None]:
-    """For callbacks, which cannot draw. `show_pending_error` does, in the full rerun that follows."""
+    """For callbacks, which cannot draw. The rerun that follows does."""
+    st.session_state.pop("page_error", None)
     try:
         yield
     except InputError as error:
@@ -67,7 +69,19 @@ def acting(action: Callable[[], object]) -> Callable[[], None]:
     return callback
 
 
+def show_page_error() -> None:
+    """It stays until the next action, though the room's news may draw the page again before it is read."""
+    state, slot = st.session_state, st.empty()
+    if "pending_error" in state:
+        state.page_error = state.pending_error, actions_so_far()
+        del state.pending_error
+    message, action = state.get("page_error", ("", None))
+    if action == actions_so_far():
+        slot.error(plain(named(message)))
+
+
 def show_pending_error() -> None:
+    """In a fragment, beside what was refused."""
     slot = st.empty()
     if message := st.session_state.pop("pending_error", None):
         slot.error(plain(named(message)))
