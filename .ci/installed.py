@@ -26,7 +26,7 @@ with tempfile.TemporaryDirectory() as folder, socket.socket() as probe, sync_pla
                     if client.connect_ex(address) == 0:
                         break
                 time.sleep(0.2)
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+            page = playwright.chromium.launch(executable_path=shutil.which("chromium-headless-shell")).new_page()
             page.set_default_timeout(90_000)
             for path, text in (
                 ("", "compass1 ("),

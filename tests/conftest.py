@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sys
@@ -14,6 +15,7 @@ from nile.files import shipped
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # with PyTorch and Numba loaded, each full collection is slow
 
 
 def unavailable(reason):
@@ -60,7 +62,8 @@ def basin():
 
 @pytest.fixture(scope="session")
 def chromium():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]  # the first is the quickest
+    program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
         unavailable("Chromium or Chrome is not on the PATH")
     expect.set_options(timeout=60_000)

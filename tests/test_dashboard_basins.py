@@ -104,7 +104,7 @@ def test_a_dam_is_left_out_and_put_back(chromium, server):
         assert not page.traffic.errors
 
 
-def test_a_renamed_dam_runs_and_new_titles_and_objectives_show(chromium, server, basin, tmp_path):
+def test_a_renamed_dam_runs_and_new_titles_and_objectives_show(chromium, server, basin, tmp_path, quick_baselines):
     renamed = basin.with_part("HAD", name="Aswan", title=None)
     retitled = renamed.with_part("Aswan", title="Sadd el-Ali").changed(objectives=basin.objectives[:3], scale=None)
     assert Scenario.of(retitled).fingerprint == Scenario.of(renamed).fingerprint
@@ -120,7 +120,9 @@ def test_a_renamed_dam_runs_and_new_titles_and_objectives_show(chromium, server,
         assert shown_table(page).loc[RULE].tolist() == pytest.approx(expected.iloc[0].tolist())
 
         page.get_by_role("link", name="Assumptions").click()
-        open_basin(page, load_basin("practice-river").changed(name="ours"), tmp_path / "ours.toml")
+        ours = load_basin("practice-river").changed(name="ours")
+        no_agreement(Scenario.of(ours))  # kept on disk, it spares the server a search
+        open_basin(page, ours, tmp_path / "ours.toml")
         expect(page.get_by_role("button", name="Train a first front")).to_be_visible()
         page.get_by_role("button", name="Back to the defaults").click()
         expect(page.locator(PLOT)).to_have_attribute("data-axes", re.compile("ethiopia"))

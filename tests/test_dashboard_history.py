@@ -12,14 +12,14 @@ from nile.files import shipped
 SLOW_EDITS = after("""
 import time
 import streamlit as st
-from nile.basin import assumptions
-assume = assumptions.assume
-def slowly(*arguments):
+from nile.app import setting
+keep = setting.keep
+def slowly(scenario):
     for _ in range(20):
         time.sleep(0.05)
         st.session_state.get("view")  # where Streamlit may stop a run
-    return assume(*arguments)
-assumptions.assume = slowly
+    return keep(scenario)
+setting.keep = slowly
 """)
 
 

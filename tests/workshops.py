@@ -1,6 +1,8 @@
 """A small workshop with all its seats."""
 
 from dataclasses import replace
+from functools import cache
+from unittest.mock import patch
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from nile.rules.rule import Rule
 from nile.workshop.agenda import fronts_of
 from nile.workshop.changes import store_front
 from nile.workshop.files import create_workshop
+from nile.workshop.passphrase import Passphrase
 from nile.workshop.seat import Seat
 
 PASSPHRASE = "the quiet words"
@@ -29,11 +32,13 @@ WASTEFUL = Rule(
     ]
 )
 """As no agreement, it leaves every country much to gain."""
+_hashed_once = cache(Passphrase.made_from)  # hashing is slow on purpose
 
 
 def delegation(facilitator, country):
     """A new link, with which the delegation sets its passphrase."""
-    return Seat.at_link(facilitator.new_link(country)).set_passphrase(f"{PASSPHRASE} of {country}")
+    with patch.object(Passphrase, "made_from", _hashed_once):
+        return Seat.at_link(facilitator.new_link(country)).set_passphrase(f"{PASSPHRASE} of {country}")
 
 
 def add_front(facilitator, front, stem):
