@@ -71,20 +71,27 @@ def environment_s(basin: str | Path) -> float:
     return median_s(episode, 200)
 
 
+def steps_a_second(actions: np.ndarray) -> float:
+    """`actions` go by month, copy and dam, and the last month's reset the copies."""
+    envs = gymnasium.make_vec("nile/EasternNile-v0", actions.shape[1])
+    envs.reset()
+
+    def episode() -> None:
+        for action in actions:
+            envs.step(action)
+
+    return 240 * envs.num_envs / median_s(episode, 15)
+
+
 def batched_environments() -> None:
+    """Actions that jump at random take the small lakes through many more bends of their curves than steady ones do."""
     single = 240 / environment_s("eastern-nile")
     for copies in (16, 256, 4096):
-        envs = gymnasium.make_vec("nile/EasternNile-v0", copies)
         actions = np.random.default_rng(0).uniform(0, 0.4, (241, copies, 4)).astype(np.float32)
-        envs.reset()
-
-        def episode(envs: gymnasium.vector.VectorEnv = envs, actions: np.ndarray = actions) -> None:
-            for action in actions:  # the last one resets
-                envs.step(action)
-
-        rate = 240 * copies / median_s(episode, 15)
+        jumping, steady = steps_a_second(actions), steps_a_second(np.repeat(actions[:1], len(actions), axis=0))
         print(
-            f"{copies:,} batched environments: {rate / 1e6:.2f} million steps a second, {rate / single:.0f} times one"
+            f"{copies:,} batched environments: {jumping / 1e6:.2f} million steps a second, {jumping / single:.0f} times "
+            f"one; {steady / 1e6:.2f} million if each keeps its first action"
         )
 
 

@@ -67,7 +67,8 @@ def chromium():
     if program is None:
         unavailable("Chromium or Chrome is not on the PATH")
     expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+    flags = ["--js-flags=--no-opt --no-maglev --single-threaded-gc"]  # no page lives long enough to repay these
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=flags) as browser:
         yield browser
 
 

@@ -232,6 +232,7 @@ def test_a_front_of_one_point_says_so_and_scores_nothing():
 
 def test_minecart_follows_its_seed_and_leaves_the_global_generators_alone(monkeypatch):
     monkeypatch.setattr("nile.training.environment._PRUNING_EPISODES", 1)  # its episodes are slow
+    monkeypatch.setattr("nile.fronts.returns.EPISODES", 3)
 
     def ore(seed):
         env = make(spec_of("minecart-v0"))

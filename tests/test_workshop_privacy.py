@@ -77,7 +77,7 @@ def test_a_reset_discards_what_is_private_and_keeps_the_rest(seats):
         facilitator.reset_seat(country)
     assert not any(word in facilitator.store.path.read_bytes() for word in (str(SECRET).encode(), b"walk away"))
     assert facilitator.common_ground().count.policies == with_search - len(found)
-    assert not any(knows(delegation(facilitator, "Egypt")))
+    assert not any(knows(Seat.at_link(facilitator.new_link("Egypt")).set_passphrase(f"{PASSPHRASE} of Egypt")))
     assert not seats["Egypt"].look().is_unlocked  # though the same words were chosen again
     sudan = delegation(facilitator, "Sudan").look().positions["Sudan"]
     assert (sudan.red_lines, sudan.notes) == ({}, "kept")
