@@ -90,8 +90,8 @@ def batched_environments() -> None:
         actions = np.random.default_rng(0).uniform(0, 0.4, (241, copies, 4)).astype(np.float32)
         jumping, steady = steps_a_second(actions), steps_a_second(np.repeat(actions[:1], len(actions), axis=0))
         print(
-            f"{copies:,} batched environments: {jumping / 1e6:.2f} million steps a second, {jumping / single:.0f} times "
-            f"one; {steady / 1e6:.2f} million if each keeps its first action"
+            f"{copies:,} batched environments: {jumping / 1e6:.2f} million steps a second, "
+            f"{jumping / single:.0f} times one; {steady / 1e6:.2f} million if each keeps its first action"
         )
 
 
