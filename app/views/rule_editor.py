@@ -91,8 +91,9 @@ class _Form:
             self.opened = _Card(clause)
             self.cards.append(self.opened)
 
-    def toggle(self, card: _Card) -> None:
-        self.opened, self.refusal = None if self.opened is card else card, None
+    def show(self, card: _Card | None) -> None:
+        """Not a toggle, because a browser reports a click twice if a poll leaves just after it."""
+        self.opened, self.refusal = card, None
 
     def describe(self, description: str) -> None:
         self.typed_description, self.dropped_description = description, ""
@@ -190,9 +191,8 @@ def _card(form: _Form, card: _Card, index: int, menu: NewClauses, changes: Diffe
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         shown = " ".join(f":{colour}-badge[{words}]" for colour, words, applies in badges if applies)
         st.markdown(f"**{index + 1}\\. {_(clause.title)}** {shown}", width="stretch")
-        st.button(
-            _("Close") if is_open else _("Edit"), f"{card.key}-edit", size="small", on_click=partial(form.toggle, card)
-        )
+        show = partial(form.show, None if is_open else card)
+        st.button(_("Close") if is_open else _("Edit"), f"{card.key}-edit", size="small", on_click=show)
     notes = [use.in_words()] if use else []
     if index in changes.changed:
         before = _sentence(changes.changed[index], basin)
