@@ -112,6 +112,21 @@ def test_amendments_to_other_clauses_combine_and_those_to_the_same_do_not(seats)
     assert floor_of(lead).amendments[2].effects.figures.values[AFTER] == values_of(both, load_scenario()).to_dict()
 
 
+def test_a_withdrawn_amendment_comes_back_to_be_revised(seats):
+    lead, egypt = seats["facilitator"], seats["Egypt"]
+    first, second = amend(egypt, term(0, mw=1400), "Steadier"), amend(egypt, term(0, mw=1300))
+    lead.edit_rule("draft", LEAST_RELEASE)
+    withdraw(egypt, first)
+    withdraw(egypt, second)  # which must not replace the copy that is now begun
+    copy = working_copy(egypt)
+    assert (copy.rule.clauses, copy.reason) == (term(0, mw=1400)(draft_of(lead)).clauses, "Steadier")
+
+    again = propose(egypt).number
+    lead.edit_rule("draft", term(0, mw=1000))
+    withdraw(egypt, again)
+    assert not working_copy(egypt).is_begun
+
+
 def test_a_removal_is_carried_over_but_a_new_order_is_not():
     rule = load_rule()
     latest, shorter = term(0, mw=1000)(rule), rule.changed(clauses=rule.clauses[:-1])

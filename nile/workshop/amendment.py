@@ -131,6 +131,10 @@ class WorkingCopy(Document):
     def is_changed(self) -> bool:
         return self.rule.clauses != self.draft.clauses
 
+    @property
+    def is_begun(self) -> bool:
+        return self.is_changed or bool(self.reason)
+
 
 class MarginSeed(Document):
     """No seat may see it. It is kept, because fresh margins for each suggestion could be averaged away."""

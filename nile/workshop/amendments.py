@@ -38,8 +38,10 @@ class AmendmentFloor:
     def open(self) -> list[Amendment]:
         return [each for each in self.amendments if each.decision is None]
 
-    def count_from(self, country: str) -> int:
-        return sum(each.proposer == country for each in self.amendments)
+    def moves_by(self, country: str) -> int:
+        """How often it has sent or withdrawn one."""
+        own = [each for each in self.amendments if each.proposer == country]
+        return len(own) + sum(each.status == "withdrawn" for each in own)
 
     def news(self, draft: Rule) -> list[str]:
         """The latest decision, and the search's last word if it is about this draft. The newer comes first."""
@@ -204,11 +206,16 @@ def propose(seat: Seat, seen: Rule | None = None) -> Amendment:
 
 
 def withdraw(seat: Seat, number: int) -> None:
+    """It becomes the delegation's copy again, to revise, unless another is begun or it no longer applies."""
     with _unlocked(seat, writing=True) as (documents, country):
         amendment = _still_open(documents, number)
         if amendment.proposer != country:
             raise NotAllowed(_("Only the delegation that proposed an amendment can withdraw it"))
         _settle(documents, amendment, "withdrawn")
+        copy = _latest_copy(documents, country)
+        rule = carried_over(amendment.before, amendment.after, copy.draft)
+        if rule is not None and not copy.is_changed:
+            documents.put(copy.changed(rule=rule, reason=copy.reason or amendment.reason), country)
 
 
 def _still_open(documents: Documents, number: int) -> Amendment:

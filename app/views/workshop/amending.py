@@ -9,6 +9,7 @@ import streamlit as st
 
 from nile.decisions.redraft import changed_passages
 from nile.decisions.verdict import change_in_words, verdict_on
+from nile.errors import InputError
 from nile.fronts.rules import NO_AGREEMENT
 from nile.language import _, named
 from nile.workshop import amendments
@@ -23,6 +24,7 @@ from .board import PAGE_WIDTH, lines_of
 from .screen import Screen
 
 _LINE_HEIGHT = 1.45
+_ANSWER = "amendment_answer"
 
 
 def _paragraph(style: str, inner: str) -> str:
@@ -136,12 +138,17 @@ def propose(screen: Screen) -> None:
             return
         copy = amendments.working_copy(screen.seat)
         # The form simulates, so it is drawn only for those who ask for it or have begun.
-        is_begun = copy.is_changed or bool(copy.reason)
-        # It is in the keys, so that sending one shuts the form and empties the reason.
-        sent = amendments.floor_of(screen.seat).count_from(screen.country)
-        if st.container(key="amending").toggle(_("Propose an amendment"), is_begun, f"amending-{sent}"):
+        if st.container(key="amending").toggle(_("Propose an amendment"), copy.is_begun, _form_key(screen, "amending")):
             with reporting_errors():
-                _own_copy(screen, copy, f"amend-reason-{sent}")
+                _own_copy(screen, copy, _form_key(screen, "amend-reason"))
+    # On a phone the floor, and the page's own refusals, are several screens above the button that sends.
+    if answer := st.session_state.pop(_ANSWER, None):
+        st.toast(plain(answer), duration="long")
+
+
+def _form_key(screen: Screen, name: str) -> str:
+    """It changes, so that sending an amendment shuts and empties the form, and withdrawing one fills it again."""
+    return f"{name}-{amendments.floor_of(screen.seat).moves_by(screen.country)}"
 
 
 def _own_copy(screen: Screen, copy: WorkingCopy, reason_key: str) -> None:
@@ -157,7 +164,11 @@ def _own_copy(screen: Screen, copy: WorkingCopy, reason_key: str) -> None:
     def send() -> None:
         if amendments.working_copy(seat).is_changed:  # not a second click
             amendments.give_reason(seat, st.session_state.get(reason_key, copy.reason))
-            amendments.propose(seat, copy.rule)
+            try:
+                st.session_state[_ANSWER] = amendments.propose(seat, copy.rule).sentence
+            except InputError as error:
+                st.session_state[_ANSWER] = named(str(error))
+                raise
 
     _reason(screen, copy.reason, reason_key)
     with st.container(horizontal=True):
@@ -170,9 +181,13 @@ def _own_copy(screen: Screen, copy: WorkingCopy, reason_key: str) -> None:
 @st.fragment
 def _reason(screen: Screen, reason: str, key: str) -> None:
     """Saved as it is typed."""
-    save = acting(lambda: amendments.give_reason(screen.seat, st.session_state[key]))
+
+    def save() -> None:
+        if key == _form_key(screen, "amend-reason"):  # a browser may still report the reason of one that is sent
+            amendments.give_reason(screen.seat, st.session_state[key])
+
     label = _("Our reason, if we give one")
-    st.text_input(label, reason, MOST_REASON_CHARACTERS, key, autocomplete="off", on_change=save, live=True)
+    st.text_input(label, reason, MOST_REASON_CHARACTERS, key, autocomplete="off", on_change=acting(save), live=True)
 
 
 def _own_effects(screen: Screen, copy: WorkingCopy) -> None:
