@@ -160,4 +160,11 @@ class Screen:
 
     def arranging(self, field: str, value: object, options: object = None) -> dict[str, Any]:
         """Arguments for a widget that shows this value, and sets one field of the room. New options renew it."""
-        return bound(f"room-{field}-{hash(repr(options))}", value, lambda chosen: self.seat.arrange(**{field: chosen}))
+        latest = st.session_state.setdefault("arranging", {})
+        name = latest[field] = f"room-{field}-{hash(repr(options))}"
+
+        def arrange(chosen: object) -> None:
+            if name == latest[field]:  # a late poll still reports the widget with the old options, and its old value
+                self.seat.arrange(**{field: chosen})
+
+        return bound(name, value, arrange)
