@@ -1,7 +1,8 @@
-"""Makes a browser's actions take effect whole, and in their order.
+"""Makes each of a browser's actions take effect once, whole, and in its order.
 
 At a new action Streamlit stops the run under way, even inside a callback, and starts another beside it. The stopped
-callback is never called again, so an edit would be lost whenever the next click, or a poll, came soon after it.
+callback is never called again, so an edit would be lost whenever the next action came soon after it. And a poll that
+leaves between a click and the click's own message carries the click too, which would then count twice.
 """
 
 import threading
@@ -10,10 +11,13 @@ from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
+from streamlit.proto.ClientState_pb2 import ClientState
+from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SafeSessionState
 
 _call_back = SafeSessionState.on_script_will_rerun
+_request_rerun = AppSession.request_rerun
 _JOINING = threading.Lock()
 _last_in_line: dict[str, threading.Event] = {}
 """By session: set when its latest run's callbacks are over."""
@@ -48,10 +52,19 @@ def _call_back_to_the_end(state: Any, *arguments: Any, **options: Any) -> None:
             runner._execing = True
 
 
+def _request_without_early_clicks(session: AppSession, client_state: ClientState | None) -> None:
+    if client_state is not None and client_state.is_auto_rerun:
+        widgets = client_state.widget_states.widgets
+        for click in [each for each in widgets if "trigger" in str(each.WhichOneof("value"))]:
+            widgets.remove(click)
+    _request_rerun(session, client_state)
+
+
 def actions_so_far() -> int:
     """How often this browser has asked for the whole page. The room's news and a job's end draw it again unasked."""
     return st.session_state.get("actions", 0)
 
 
-def let_callbacks_finish() -> None:
+def install() -> None:
+    AppSession.request_rerun = _request_without_early_clicks  # type: ignore[method-assign,assignment]
     SafeSessionState.on_script_will_rerun = _call_back_to_the_end  # type: ignore[method-assign,assignment]

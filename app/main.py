@@ -27,7 +27,7 @@ async def open_browser(_: st.App) -> AsyncIterator[None]:
     yield
 
 
-callbacks.let_callbacks_finish()
+callbacks.install()
 routes = [*downloads.ROUTES, *languages.ROUTES, *certificate.ROUTES, *device.ROUTES]
 app = st.App(draw, routes=routes, lifespan=open_browser)
 

@@ -53,6 +53,10 @@ def test_neither_a_delegate_nor_a_visitor_can_act_as_the_facilitator(shared):
         assert (seat.look().room.step, Run.all()) == (0, [])
         lead.run("workshop", values={onward: "click"})
         assert seat.look().room.step == 1  # the same message works from the facilitator
+        # A poll that leaves between a click and its own message carries the click too.
+        lead.run("workshop", next(iter(lead.polls)), {onward: "click"}, automatic=True)
+        lead.run("workshop", values={onward: "click"})
+        assert seat.look().room.step == 2
 
     with Client(shared, f"key={key}") as delegate:
         delegate.run()

@@ -92,7 +92,6 @@ class _Form:
             self.cards.append(self.opened)
 
     def show(self, card: _Card | None) -> None:
-        """Not a toggle, because a browser reports a click twice if a poll leaves just after it."""
         self.opened, self.refusal = card, None
 
     def describe(self, description: str) -> None:

@@ -7,7 +7,6 @@ from html import escape
 from pathlib import Path
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from nile.errors import InputError
 from nile.language import _, later, named, reader, translation_note, writing_for
@@ -153,12 +152,7 @@ def _at_a_desk(screen: Screen, pages: int) -> None:
 
 def _controls(screen: Screen, pages: int) -> None:
     def setting(**changes: int) -> Callable[[], None]:
-        def arrange() -> None:
-            # A poll that leaves just after a click carries it too, which would move the room twice.
-            if not getattr(get_script_run_ctx(), "fragment_ids_this_run", None):
-                screen.seat.arrange(**changes)
-
-        return acting(arrange)
+        return acting(lambda: screen.seat.arrange(**changes))
 
     step, page = screen.room.step, min(screen.room.page, pages - 1)
     with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
