@@ -55,6 +55,7 @@ def test_neither_a_delegate_nor_a_visitor_can_act_as_the_facilitator(shared):
         assert seat.look().room.step == 1  # the same message works from the facilitator
         # A poll that leaves between a click and its own message carries the click too.
         lead.run("workshop", next(iter(lead.polls)), {onward: "click"}, automatic=True)
+        assert seat.look().room.step == 1
         lead.run("workshop", values={onward: "click"})
         assert seat.look().room.step == 2
 
