@@ -116,7 +116,8 @@ def test_the_whole_agenda_in_three_languages_with_a_crash_halfway(chromium, shar
         settled(lead.page)
         lead.page.get_by_role("button", name=re.compile("^Shortlist .")).first.click()
         egypt.sees("Shortlist:")
-        expect(lead.page.get_by_test_id("stMultiSelect")).to_contain_text("acceptable to all")
+        # The box is made anew, and for a moment stands beside the old one.
+        expect(lead.page.get_by_test_id("stMultiSelect").filter(has_text="acceptable to all").first).to_be_visible()
         next_step(lead, screens, "Stress tests")
         lead.page.get_by_role("radio", name="Floods").click()
         expect(sudan.page.get_by_role("heading", name="Floods")).to_be_visible()
